@@ -1,0 +1,50 @@
+"""How kernels are compiled, and the array type that they take."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class _CompileNotice(event.Listener):
+    """Explains the wait, once. Numba sends this event only when its cache has no copy."""
+
+    told = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.told and event.data["dispatcher"].py_func.__module__.startswith(__package__):
+            self.told = True
+            logging.getLogger(__name__).info("Compiling kernels. This happens once per install.")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile on first use and cache on disk. Kernels release the GIL.
+
+    Numba notices a change only in the kernel's own file, so after editing a kernel that another
+    file calls, delete the `__pycache__` folders.
+    """
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+@kernel
+def bisect(values: Array, low: int, high: int, value: Any) -> int:
+    """The first place from `low` to `high` whose value is not below `value`."""
+    while low < high:
+        middle = (low + high) >> 1
+        if values[middle] < value:
+            low = middle + 1
+        else:
+            high = middle
+    return low
