@@ -1,0 +1,1 @@
+"""Language identification, transliteration and decoding: Roman text to native script."""

@@ -1,0 +1,115 @@
+"""CTC prefix beam search, guided by the lexicon."""
+
+import numpy as np
+
+from lipisearch.derom.lexicon import COST_UNIT, UNKNOWN_COST, Lexicon, child
+from lipisearch.kernel import Array, kernel
+
+WIDTH = 16
+MIN_LETTER = 3e-4
+"""Letters less likely than this in a frame are not tried there."""
+MIN_RATIO = 2e-5
+"""Prefixes this far below the best one are dropped."""
+GUIDANCE = np.exp(-0.45 * COST_UNIT * np.arange(UNKNOWN_COST + 1))
+"""By cost: how much the search favours a prefix for the most frequent word that it starts."""
+
+_PREFIX = np.dtype(
+    [
+        ("parent", np.int32),
+        ("letter", np.int32),
+        ("length", np.int32),
+        ("node", np.int32),  # in the lexicon, or -1
+        ("child", np.int32),  # the newest longer prefix, or -1
+        ("sibling", np.int32),
+        ("guide", np.float64),
+        ("closed", np.float64),  # probability of the paths that end in a blank
+        ("open", np.float64),  # and of those that end in the letter
+        ("incoming", np.float64),  # what the current frame adds to `open`; -1 until it is touched
+    ]
+)
+
+
+@kernel
+def _start(prefix: np.void, parent: int, letter: int, length: int, node: int, cost: int) -> None:
+    prefix["parent"], prefix["letter"], prefix["length"] = parent, letter, length
+    prefix["node"], prefix["guide"] = node, GUIDANCE[cost]
+    prefix["child"] = prefix["sibling"] = prefix["incoming"] = -1
+    prefix["closed"] = prefix["open"] = 0
+
+
+@kernel
+def _settle(
+    prefixes: Array, touched: Array, count: int, blank: float, beam: Array, ranks: Array
+) -> int:
+    """End a frame: update the touched prefixes and keep the best in `beam`; return how many."""
+    size = 0
+    for i in range(count):
+        prefix = prefixes[touched[i]]
+        prefix.closed = (prefix.closed + prefix.open) * blank
+        prefix.open, prefix.incoming = prefix.incoming, -1
+        rank, place = (prefix.closed + prefix.open) * prefix.guide, size
+        while place > 0 and ranks[place - 1] < rank:
+            beam[place], ranks[place] = beam[place - 1], ranks[place - 1]
+            place -= 1
+        beam[place], ranks[place] = touched[i], rank
+        if size < WIDTH:
+            size += 1
+        else:
+            prefixes[beam[WIDTH]].closed = prefixes[beam[WIDTH]].open = 0
+    while ranks[size - 1] < MIN_RATIO * ranks[0]:
+        size -= 1
+        prefixes[beam[size]].closed = prefixes[beam[size]].open = 0
+    return size
+
+
+@kernel
+def beam_search(frames: Array, lexicon: Lexicon, words: Array, nodes: Array, scores: Array) -> int:
+    """Find the likely outputs of one word's `frames` (frame, letter; 0 is the blank).
+
+    Fills the zeroed `words` with their code points, `nodes` with their lexicon nodes and `scores`
+    with their log probabilities, and returns how many there are.
+    """
+    letters, children, best_costs = lexicon.letters, lexicon.children, lexicon.best_costs
+    prefixes = np.empty(1 + WIDTH * np.count_nonzero(frames > MIN_LETTER), _PREFIX)
+    beam, ranks = np.zeros(WIDTH + 1, np.int64), np.ones(WIDTH + 1)
+    touched = np.empty(WIDTH * frames.shape[1], np.int64)
+    _start(prefixes[0], -1, 0, 0, 0, best_costs[0])
+    prefixes[0].closed, ranks[0], size, made = 1, prefixes[0].guide, 1, 1
+    for frame in frames:
+        for i in range(size):
+            prefix = prefixes[beam[i]]
+            touched[i], prefix.incoming = beam[i], prefix.open * frame[prefix.letter]
+        count = size
+        for letter in range(1, len(frame)):
+            chance = frame[letter]
+            for i in range(size if chance > MIN_LETTER else 0):
+                if ranks[i] * chance < MIN_RATIO * ranks[0]:
+                    break
+                prefix = prefixes[beam[i]]
+                longer = prefix.child
+                while longer >= 0 and prefixes[longer].letter != letter:
+                    longer = prefixes[longer].sibling
+                if longer < 0:
+                    node = child(letters, children, prefix.node, letter)
+                    cost = best_costs[node] if node >= 0 else UNKNOWN_COST
+                    _start(prefixes[made], beam[i], letter, prefix.length + 1, node, cost)
+                    prefixes[made].sibling, prefix.child = prefix.child, made
+                    longer, made = made, made + 1
+                if prefixes[longer].incoming < 0:
+                    touched[count], prefixes[longer].incoming = longer, 0
+                    count += 1
+                repeat = prefix.letter == letter
+                prefixes[longer].incoming += chance * (
+                    prefix.closed + (0 if repeat else prefix.open)
+                )
+        size = _settle(prefixes, touched, count, frame[0], beam, ranks)
+    found = 0
+    for i in range(size):
+        prefix = prefixes[beam[i]]
+        if 0 < prefix.length <= words.shape[1]:
+            nodes[found], scores[found] = prefix.node, np.log(prefix.closed + prefix.open + 1e-300)
+            while prefix.length:
+                words[found, prefix.length - 1] = lexicon.alphabet[prefix.letter]
+                prefix = prefixes[prefix.parent]
+            found += 1
+    return found

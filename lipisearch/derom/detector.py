@@ -1,0 +1,86 @@
+"""Which language a Roman word, or a whole text, looks like."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from lipisearch.cache import BatchCache
+from lipisearch.derom import modelfiles
+from lipisearch.derom.languages import ENGLISH, LANGUAGES
+from lipisearch.derom.spelling import plain_roman
+from lipisearch.derom.tokens import Tokens, script_of
+from lipisearch.hashing import hash_values
+from lipisearch.kernel import Array, kernel
+from lipisearch.ragged import Ragged
+
+BUCKETS = 1 << 17
+LONGEST_GRAM = 5
+LABELS = (*LANGUAGES, ENGLISH)
+_STRAY = 0.02
+"""The chance that a word says nothing about its text's language: a name, a typo."""
+
+
+class Spellings(NamedTuple):
+    """A logistic regression from a word's character n-grams to `LABELS`."""
+
+    weights: Array
+
+
+@kernel
+def _buckets(words: Ragged) -> tuple[Array, Array]:
+    buckets = np.empty(len(words.values) * LONGEST_GRAM, np.int64)
+    starts = np.zeros_like(words.starts)
+    size = 0
+    for w in range(len(starts) - 1):
+        word = words.values[words.starts[w] : words.starts[w + 1]]
+        buckets[size] = hash_values(word, 1) % np.uint64(BUCKETS)
+        size += 1
+        for n in range(1, LONGEST_GRAM + 1):
+            for i in range(len(word) - n + 1):
+                buckets[size] = hash_values(word[i : i + n], 0) % np.uint64(BUCKETS)
+                size += 1
+        starts[w + 1] = size
+    return buckets[:size], starts
+
+
+def spelling_features(romans: Sequence[str]) -> Ragged:
+    """Per word: the hash bucket of the whole word, then those of its character n-grams."""
+    return Ragged(*_buckets(Ragged.of_strings([f"<{roman}>" for roman in romans])))
+
+
+def sum_weights(weights: Array, features: Ragged) -> Array:
+    """Per word, the sum of its features' rows of `weights`."""
+    sums: Array = np.add.reduceat(weights[features.values].astype(np.float32), features.starts[:-1])
+    return sums
+
+
+class Detector:
+    def __init__(self, folder: Path) -> None:
+        self._weights = modelfiles.load(Spellings, folder).weights
+        self._evidence = BatchCache(self._weigh)
+
+    def word_chances(self, features: Ragged) -> Array:
+        """Per word, P(label | spelling) for each of `LABELS`, were the labels equally common."""
+        scores = sum_weights(self._weights, features)
+        chances: Array = np.exp(scores - scores.max(1, keepdims=True))
+        chances /= chances.sum(1, keepdims=True)
+        return chances
+
+    def text_scores(self, tokens: Tokens) -> Array:
+        """Per text, the log likelihood of each of `LANGUAGES`, mixed with English."""
+        evidence = np.array(self._evidence(tokens.words))
+        scores: Array = np.add.reduceat(evidence[tokens.ids], tokens.starts[:-1])
+        return scores
+
+    def _weigh(self, words: list[str]) -> list[list[float]]:
+        chances = np.ones((len(words), len(LABELS)))
+        romans = [plain_roman(word) for word in words]
+        rows = [i for i, roman in enumerate(romans) if roman]
+        chances[rows] = self.word_chances(spelling_features([romans[i] for i in rows]))
+        for i, word in enumerate(words):
+            if not romans[i] and (script := script_of(word)):
+                chances[i] = [label == script for label in LABELS]
+        evidence: list[list[float]] = np.log(chances[:, :-1] + chances[:, -1:] + _STRAY).tolist()
+        return evidence

@@ -1,0 +1,35 @@
+"""The Indic languages. Each is one TOML file in this folder."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lipisearch.errors import LipisearchError
+
+ENGLISH = "en"
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    """One language's file; `hi.toml` explains the fields."""
+
+    code: str
+    name: str
+    script: str
+    letters: dict[str, str]
+    respell: dict[str, str]
+    train: dict[str, Any]
+
+
+LANGUAGES = {
+    path.stem: Language(path.stem, **tomllib.loads(path.read_text(encoding="utf-8")))
+    for path in sorted(Path(__file__).parent.glob("*.toml"))
+}
+
+
+def language(code: str) -> Language:
+    """The language with this code."""
+    if code not in LANGUAGES:
+        raise LipisearchError(f"unknown language {code!r}; choose {' or '.join(LANGUAGES)}")
+    return LANGUAGES[code]

@@ -1,0 +1,58 @@
+"""Canonical letters: one alphabet of sounds into which every language's script is written.
+
+| word | letters |
+|---|---|
+| `किताब` | k i t aa b |
+| `सुंदर`, `सुन्दर` | s u n d r |
+| `গাড়ি` | g aa r i |
+| `१९`, `১৯`, `19` | 1 9 |
+"""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from lipisearch.derom.languages import LANGUAGES, Language
+from lipisearch.derom.spelling import plain_native
+from lipisearch.derom.tokens import script_of
+from lipisearch.kernel import Array
+
+DIGITS = tuple("0123456789")
+NAMES = ("?", *DIGITS, *sorted({name for lang in LANGUAGES.values() for name in lang.letters}))
+"""By letter number. A word of an unknown script is the single letter 0."""
+NUMBERS = {name: number for number, name in enumerate(NAMES)}
+WORD_START = 128
+"""In a text's letters, this bit marks the first of each word."""
+
+
+class Confusions(NamedTuple):
+    """How one language's letters get mixed up when a word goes through Roman script, in nats."""
+
+    substitutions: Array
+    """By two letters: log odds that they stand for each other, against meeting by chance."""
+    gaps: Array
+    """By letter: log probability that it has no counterpart."""
+
+
+class _Speller:
+    def __init__(self, language: Language) -> None:
+        self._rules = [(re.compile(old), new) for old, new in language.respell.items()]
+        self._any_rule = re.compile("|".join(language.respell))
+        self._table = {c: NUMBERS[name] for name, chars in language.letters.items() for c in chars}
+
+    def __call__(self, word: str) -> bytes:
+        word = unicodedata.normalize("NFD", plain_native(word))
+        if self._any_rule.search(word):
+            for pattern, replacement in self._rules:
+                word = pattern.sub(replacement, word)
+        return bytes(filter(None, map(self._table.get, word)))
+
+
+_SPELLERS = {code: _Speller(language) for code, language in LANGUAGES.items()}
+
+
+def letters_of(word: str) -> bytes:
+    """The letter numbers of a native word or a number. Every word has at least one."""
+    if script := script_of(word):
+        return _SPELLERS[script](word) or b"\0"
+    return bytes(NUMBERS[DIGITS[int(digit)]] for digit in word) if word.isdecimal() else b"\0"

@@ -1,0 +1,96 @@
+"""Cutting text into words. Offsets point into the text as it was given.
+
+| text | words |
+|---|---|
+| `किताब पढ़ो` | `किताब`, `पढ़ो` |
+| `चलो।घर॥` | `चलो`, `घर` |
+| `don't stop-2` | `don't`, `stop`, `2` |
+| `postটা` | `post`, `টা` |
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from lipisearch.derom.languages import LANGUAGES
+from lipisearch.kernel import Array
+
+LINE_BREAK = "\n"
+
+_JOINERS = r"\u200c\u200d\u00ad\u2060\ufeff"
+_LATIN = r"a-zA-Z\p{Latin}"
+_SCRIPTS = [language.script for language in LANGUAGES.values()]
+_OTHER = rf"[\p{{L}}\p{{M}}--[{_LATIN}{''.join(_SCRIPTS)}]]"
+
+
+def _word(first: str, rest: str) -> str:
+    return rf"[{first}][{rest}]*+(?:['’{_JOINERS}]++[{rest}]++)*+"
+
+
+_WORD = "|".join(
+    [
+        _word(_LATIN, _LATIN + r"\u0300-\u036f"),
+        *(_word(script, script) for script in _SCRIPTS),
+        r"\d++",
+        _word(rf"\p{{L}}&&{_OTHER}", _OTHER),
+    ]
+)
+_NOT_LANGUAGE = r"""
+    (?<![\w.+-]) (?: [a-z][a-z0-9]*+:// | www\. ) \S++                       # URL
+  | (?<![\w.+-]) [\w.+-]++ @ [\w-]++ (?: \.[\w-]++ )++                       # mail address
+  | (?<![\w.+-]) [a-z0-9-]++ (?: \.[a-z0-9-]++ )++                           # bare domain
+    (?<= \. (?: com|org|net|in|bd|io|edu|gov|info|ly ) ) (?: /\S*+ )?
+  | (?<!\w) [@\#] \w++                                                       # handle, hashtag
+  | (?<!\S) [:;] -? [dpo] (?!\w)                                             # emoticon
+  | (?<![a-z0-9]) (?: [a-z]++[0-9] | [0-9]++[a-z] ) [a-z0-9]*+               # mp3, 2nd
+"""
+
+WORD = regex.compile(_WORD, regex.V1)
+WORD_OR_BREAK = regex.compile(rf"{_WORD}|\n", regex.V1)
+PROSE_TOKEN = regex.compile(rf"((?xi-f:{_NOT_LANGUAGE})|{_WORD}|\n)", regex.V1)
+"""Like `WORD_OR_BREAK`, but an address or a code is one token, which is never transliterated."""
+
+_SCRIPT_OF = regex.compile("|".join(f"(?P<{c}>[{lang.script}])" for c, lang in LANGUAGES.items()))
+
+
+def script_of(word: str) -> str | None:
+    """The code of the language in whose script the word is written, if any."""
+    match = _SCRIPT_OF.match(word)
+    return match.lastgroup if match else None
+
+
+class Tokens(NamedTuple):
+    """The tokens of a batch of texts, so that work on a word is done once."""
+
+    words: list[str]
+    """The distinct tokens. The first is always `LINE_BREAK`."""
+    ids: Array
+    """Each token's place in `words`. Every text ends with a line break."""
+    starts: Array
+    """Where each text starts in `ids`, and where the last one ends."""
+
+    @classmethod
+    def of(cls, texts: Iterable[Iterable[str]]) -> "Tokens":
+        tokens: list[str] = []
+        starts = [0]
+        for text in texts:
+            tokens += text
+            tokens.append(LINE_BREAK)
+            starts.append(len(tokens))
+        words = list(dict.fromkeys([LINE_BREAK, *tokens]))
+        places = dict(zip(words, range(len(words)), strict=True))
+        ids = np.fromiter(map(places.__getitem__, tokens), np.int64, len(tokens))
+        return cls(words, ids, np.array(starts))
+
+    def select(self, chosen: Array) -> "Tokens":
+        """The texts for which `chosen` is true."""
+        if chosen.all():
+            return self
+        lengths = np.diff(self.starts)
+        ids = self.ids[chosen.repeat(lengths)]
+        used = np.zeros(len(self.words), bool)
+        used[ids] = used[0] = True
+        words = [self.words[i] for i in np.flatnonzero(used).tolist()]
+        return Tokens(words, (used.cumsum() - 1)[ids], np.append(0, lengths[chosen].cumsum()))

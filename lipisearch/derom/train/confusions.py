@@ -1,0 +1,40 @@
+"""Learning which letters the decoder mixes up, for the alignment of queries with documents."""
+
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from lipisearch.derom.decoder import Decoder
+from lipisearch.derom.letters import NAMES, Confusions, letters_of
+from lipisearch.derom.train.corpus import Corpus
+
+SMOOTHING = 20.0
+"""Each letter is also seen this often with a random partner, and as often with itself."""
+
+
+def count_confusions(corpus: Corpus, decoder: Decoder) -> Confusions:
+    """Align right words with their likely readings, and count what stands for what."""
+    pairs = {pair for sentence in corpus.running[1] for pair in sentence}
+    pairs.update(corpus.word_pairs(corpus.language.train["tuning_words"]), corpus.pairs("typed"))
+    romans, natives = zip(*sorted(pairs), strict=True)
+    lattice = decoder.lattice(list(romans))
+    together, alone = np.zeros((len(NAMES), len(NAMES))), np.zeros(len(NAMES))
+    for native, readings, scores in zip(
+        natives, lattice.natives, lattice.readings["scores"], strict=True
+    ):
+        right, chances = letters_of(native), np.exp(scores[: len(readings)])
+        for reading, chance in zip(readings, chances / chances.sum(), strict=True):
+            read = letters_of(reading)
+            for _, a, a_end, b, b_end in SequenceMatcher(None, right, read).get_opcodes():
+                ours, theirs = list(right[a:a_end]), list(read[b:b_end])
+                if len(ours) == len(theirs):
+                    np.add.at(together, (ours, theirs), chance)
+                elif not (ours and theirs):
+                    np.add.at(alone, ours + theirs, chance)
+    together = together + together.T
+    # A floor keeps letters that this language lacks, and digits, from counting as very rare.
+    shares = np.maximum(together.sum(1) / together.sum(), 0.004)
+    together += SMOOTHING * (np.eye(len(NAMES)) + np.minimum.outer(shares, shares))
+    totals = together.sum(1) + alone
+    odds = together / np.sqrt(np.outer(totals * shares, totals * shares))
+    return Confusions(np.log(odds), np.log((alone + 0.01 * SMOOTHING) / totals))
