@@ -1,0 +1,1 @@
+"""Reading documents, analyzing text, and writing and opening segments."""

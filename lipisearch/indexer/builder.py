@@ -1,0 +1,125 @@
+"""Building one segment in memory."""
+
+from pathlib import Path
+
+import numpy as np
+
+from lipisearch.derom.letters import WORD_START
+from lipisearch.derom.tokens import WORD
+from lipisearch.indexer.analyzer import Analyzer
+from lipisearch.indexer.document import Document
+from lipisearch.indexer.segment import (
+    DOC_BITS,
+    MAX_DOCS,
+    MAX_FREQUENCY,
+    Letters,
+    Postings,
+    Store,
+    write_segment,
+)
+from lipisearch.kernel import Array, kernel
+from lipisearch.ragged import Ragged
+
+MAX_BYTES = 400 << 20
+"""A segment is written once its terms and documents take this much memory."""
+
+
+@kernel
+def _append_keys(terms: Ragged, docs: Array, keys: Array) -> None:
+    """Write `term << DOC_BITS | document` for every occurrence; `docs` numbers the rows."""
+    for row, doc in enumerate(docs):
+        for i in range(terms.starts[row], terms.starts[row + 1]):
+            keys[i] = terms.values[i] << DOC_BITS | doc
+
+
+@kernel
+def _invert(keys: Array) -> tuple[Array, Array, Array]:
+    """Terms, their starts and their postings, from sorted keys. Equal keys are one posting."""
+    terms, starts = np.empty(len(keys), np.int64), np.empty(len(keys) + 1, np.uint32)
+    postings = np.empty(len(keys), np.uint32)
+    term_count = size = i = 0
+    while i < len(keys):
+        key, first = keys[i], i
+        while i < len(keys) and keys[i] == key:
+            i += 1
+        term = np.int64(key >> np.uint64(DOC_BITS))
+        if term_count == 0 or terms[term_count - 1] != term:
+            terms[term_count], starts[term_count] = term, size
+            term_count += 1
+        postings[size] = min(i - first, MAX_FREQUENCY) << DOC_BITS | np.int64(key) & MAX_DOCS - 1
+        size += 1
+    starts[term_count] = size
+    return terms[:term_count], starts[: term_count + 1], postings[:size]
+
+
+@kernel
+def _prefix_lengths(letters: Ragged, word_counts: Array) -> Array:
+    """Per row, how many letters its first `word_counts` words have."""
+    lengths = np.diff(letters.starts)
+    for row, words in enumerate(word_counts):
+        for i in range(lengths[row]):
+            words -= letters.values[letters.starts[row] + i] >= WORD_START
+            if words < 0:
+                lengths[row] = i
+                break
+    return lengths
+
+
+class SegmentBuilder:
+    """Analyzes documents as they come, and inverts them by one sort when it is written."""
+
+    def __init__(self, analyzer: Analyzer, lang: str | None) -> None:
+        self._analyzer, self._lang = analyzer, lang
+        self.origins: list[tuple[str, str]] = []
+        """Each document's id and origin, in the order of the input."""
+        self._ids: list[str] = []
+        self._records: list[bytes] = []
+        self._letters: list[bytes] = []
+        self._terms: list[Ragged] = []
+        self._columns: list[tuple[Array, Array, Array]] = []
+        self._bytes = 0
+
+    def room(self) -> int:
+        """How many more documents may be added."""
+        return MAX_DOCS - len(self._ids) if self._bytes < MAX_BYTES else 0
+
+    def add(self, documents: list[Document]) -> None:
+        self.origins += ((document.id, document.origin) for document in documents)
+        analysis = self._analyzer.analyze([f"{d.title}\n{d.text}" for d in documents], self._lang)
+        documents = [documents[i] for i in analysis.texts.tolist()]
+        title_words = np.array([len(WORD.findall(d.title)) for d in documents])
+        letters, terms = self._analyzer.letters_and_terms(analysis, title_words)
+        self._ids += (document.id for document in documents)
+        self._records += (document.stored for document in documents)
+        self._letters += (letters.row(i).tobytes() for i in range(len(documents)))
+        self._terms.append(terms)
+        self._columns.append(
+            (np.diff(terms.starts), _prefix_lengths(letters, title_words), analysis.langs)
+        )
+        self._bytes += terms.values.nbytes + 2 * sum(len(d.stored) for d in documents)
+
+    def write(self, folder: Path) -> None:
+        ids = np.array(self._ids)
+        order = ids.argsort()
+        lengths, titles, langs = (
+            np.concatenate(c)[order] for c in zip(*self._columns, strict=True)
+        )
+        letters = Ragged.of_bytes([self._letters[i] for i in order.tolist()])
+        records = Ragged.of_bytes([self._records[i] for i in order.tolist()])
+        write_segment(
+            folder,
+            Postings(*_invert(self._sorted_keys(order.argsort())), lengths.astype(np.uint32)),
+            Letters(*letters, titles.astype(np.uint32), langs.astype(np.uint8)),
+            Store(ids[order], *records),
+        )
+
+    def _sorted_keys(self, docs: Array) -> Array:
+        keys = np.empty(sum(len(terms.values) for terms in self._terms), np.uint64)
+        size = 0
+        while self._terms:  # freed as they are copied
+            terms = self._terms.pop(0)
+            own, docs = np.split(docs, [len(terms.starts) - 1])
+            _append_keys(terms, own, keys[size:])
+            size += len(terms.values)
+        keys.sort()
+        return keys

@@ -1,0 +1,64 @@
+"""The manifest: the one file that says what an index holds. Replacing it is the commit."""
+
+import json
+import os
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from lipisearch.derom import modelfiles
+from lipisearch.errors import LipisearchError
+from lipisearch.indexer.analyzer import Analyzer
+from lipisearch.indexer.segment import sync_folder
+
+FORMAT = 1
+FILE = "lipisearch.json"
+PENDING_FILE = "lipisearch.json.pending"
+LOCK_FILE = "lipisearch.lock"
+
+
+@dataclass
+class Manifest:
+    format: int
+    gram_sizes: list[int]
+    analyzer_fingerprint: str
+    models_fingerprint: str
+    segments: dict[str, list[int]] = field(default_factory=dict)
+    """Each segment's folder, and the numbers of its deleted documents."""
+
+    @classmethod
+    def new(cls, analyzer: Analyzer) -> "Manifest":
+        sizes = analyzer.gram_sizes.tolist()
+        return cls(FORMAT, sizes, analyzer.fingerprint(), modelfiles.fingerprint())
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        """The last commit, if this version of lipisearch analyzes text as its writer did."""
+        path = folder / FILE
+        if not path.is_file():
+            reason = f"not an index (it has no {FILE})" if folder.exists() else "no such index"
+            raise LipisearchError(f"{folder}: {reason}")
+        try:
+            fields = json.loads(path.read_bytes())
+            if fields["format"] != FORMAT:
+                raise LipisearchError(
+                    f"{folder}: index format {fields['format']!r}, "
+                    f"but this version of lipisearch reads format {FORMAT}"
+                )
+            manifest = cls(**fields)
+            current = cls.new(Analyzer(manifest.gram_sizes))
+        except (ValueError, KeyError, TypeError) as error:
+            raise LipisearchError(f"{path}: damaged ({error})") from error
+        if replace(manifest, segments={}) != current:
+            raise LipisearchError(
+                f"{folder}: built with another analyzer or other models; build the index again"
+            )
+        return manifest
+
+    def commit(self, folder: Path) -> None:
+        with (folder / PENDING_FILE).open("w", encoding="utf-8") as file:
+            json.dump(asdict(self), file)
+            file.flush()
+            os.fsync(file.fileno())
+        sync_folder(folder)
+        (folder / PENDING_FILE).replace(folder / FILE)
+        sync_folder(folder)

@@ -1,0 +1,152 @@
+"""Adding documents to an index: all of them, or none."""
+
+import re
+import shutil
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from lipisearch.derom.languages import language
+from lipisearch.errors import LipisearchError
+from lipisearch.indexer import manifest as manifests
+from lipisearch.indexer.analyzer import Analyzer
+from lipisearch.indexer.builder import SegmentBuilder
+from lipisearch.indexer.document import Document
+from lipisearch.indexer.manifest import Manifest
+from lipisearch.indexer.segment import Segment
+
+BATCH_CHARACTERS = 1 << 20
+
+Progress = Callable[[int], object]
+"""Called with the number of documents analyzed since the last call."""
+
+_SEGMENT = re.compile(r"segment-[0-9a-f]{32}")
+
+
+def write(
+    folder: Path,
+    documents: Iterable[Document],
+    lang: str | None = None,
+    progress: Progress | None = None,
+    analyzer: Analyzer | None = None,
+) -> int:
+    """Add `documents` in one commit and return their number. A known id is replaced.
+
+    An index is made, with `analyzer`, if there is none. A second writer waits for the first.
+    """
+    if lang is not None:
+        language(lang)
+    with _locked(folder):
+        exists = (folder / manifests.FILE).exists()
+        manifest = Manifest.read(folder) if exists else Manifest.new(analyzer or Analyzer())
+        old = [Segment(folder / name, deleted) for name, deleted in manifest.segments.items()]
+        try:
+            builders = _builders(iter(documents), Analyzer(manifest.gram_sizes), lang, progress)
+            return _commit(folder, manifest, old, builders)
+        finally:
+            _sweep(folder)
+
+
+def _commit(
+    folder: Path, manifest: Manifest, old: list[Segment], builders: Iterator[SegmentBuilder]
+) -> int:
+    new: list[Segment] = []
+    for builder in builders:
+        _refuse_repeats(builder.origins, new)
+        path = folder / f"segment-{uuid.uuid4().hex}"
+        builder.write(path)
+        new.append(Segment(path, []))
+        for segment in old:
+            replaced = segment.find(new[-1].store.ids)
+            segment.live[replaced[replaced >= 0]] = False
+    manifest.segments = {
+        s.name: np.flatnonzero(~s.live).tolist() for s in old + new if s.live.any()
+    }
+    manifest.commit(folder)
+    return sum(len(segment.live) for segment in new)
+
+
+def _builders(
+    documents: Iterator[Document], analyzer: Analyzer, lang: str | None, progress: Progress | None
+) -> Iterator[SegmentBuilder]:
+    while True:
+        builder = SegmentBuilder(analyzer, lang)
+        while batch := _take(documents, builder.room()):
+            builder.add(batch)
+            if progress:
+                progress(len(batch))
+        if not builder.origins:
+            return
+        yield builder
+
+
+def _take(documents: Iterator[Document], most: int) -> list[Document]:
+    batch, size = [], 0
+    for document in islice(documents, most):
+        batch.append(document)
+        size += len(document.title) + len(document.text)
+        if size >= BATCH_CHARACTERS:
+            break
+    return batch
+
+
+def _refuse_repeats(origins: list[tuple[str, str]], written: list[Segment]) -> None:
+    """One document would silently replace another of the same input."""
+    ids = np.array([identifier for identifier, _ in origins])
+    seen = {
+        identifier: "an earlier document"
+        for segment in written
+        for identifier in ids[segment.find(ids) >= 0].tolist()
+    }
+    for identifier, origin in origins:
+        if identifier in seen:
+            raise LipisearchError(
+                f"{origin}: the id {identifier!r} is also that of {seen[identifier]}"
+            )
+        seen[identifier] = origin
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Hold the write lock, and leave no trace of a new index that was never committed."""
+    created = [path for path in (folder, *folder.parents) if not path.exists()]
+    if folder.exists() and not (folder / manifests.FILE).exists() and not _is_blank(folder):
+        raise LipisearchError(f"{folder}: not an index, and not an empty folder")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / manifests.LOCK_FILE):
+            try:
+                yield
+            finally:
+                if not (folder / manifests.FILE).exists():
+                    with suppress(OSError):
+                        (folder / manifests.LOCK_FILE).unlink()
+    except OSError as error:
+        raise LipisearchError(f"{error.filename or folder}: {error.strerror or error}") from error
+    finally:
+        with suppress(OSError):
+            for path in created:
+                path.rmdir()
+
+
+def _is_blank(folder: Path) -> bool:
+    """Whether `folder` holds nothing but what an interrupted first write leaves."""
+    ours = {manifests.LOCK_FILE, manifests.PENDING_FILE, manifests.FILE}
+    return folder.is_dir() and all(
+        p.name in ours or _SEGMENT.fullmatch(p.name) for p in folder.iterdir()
+    )
+
+
+def _sweep(folder: Path) -> None:
+    """Remove the segments that the last commit does not name."""
+    exists = (folder / manifests.FILE).exists()
+    committed = Manifest.read(folder).segments if exists else {}
+    for path in folder.iterdir():
+        if _SEGMENT.fullmatch(path.name) and path.name not in committed:
+            shutil.rmtree(path, ignore_errors=True)
+    (folder / manifests.PENDING_FILE).unlink(missing_ok=True)

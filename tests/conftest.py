@@ -1,0 +1,51 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from lipisearch import Index, index_files
+from lipisearch.cli.demo import SAMPLE
+from lipisearch.indexer.readers import read_documents
+from lipisearch.queries.topics import read_topics
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def sample_records():
+    documents = read_documents(SAMPLE / "docs.jsonl")
+    return [{"id": d.id, "title": d.title, "text": d.text} for d in documents]
+
+
+@pytest.fixture(scope="session")
+def sample_queries():
+    return list(read_topics(SAMPLE / "topics.tsv").values())
+
+
+@pytest.fixture(scope="session")
+def sample_index(tmp_path_factory):
+    path = tmp_path_factory.mktemp("sample")
+    index_files([SAMPLE / "docs.jsonl"], path)
+    return Index.open(path)
+
+
+@pytest.fixture
+def index_of(tmp_path_factory):
+    """Makes an index of texts, whose ids are "0", "1", ..., or of records."""
+
+    def make(*items, lang=None):
+        index = Index.create(tmp_path_factory.mktemp("index"))
+        records = [
+            {"id": str(i), "text": item} if isinstance(item, str) else item
+            for i, item in enumerate(items)
+        ]
+        index.add(records, lang=lang)
+        return index
+
+    return make
