@@ -1,0 +1,39 @@
+"""Search Hindi and Bengali text across scripts."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from lipisearch.errors import LipisearchError
+
+if TYPE_CHECKING:
+    from lipisearch.derom.deromanizer import Deromanizer, deromanize, label
+    from lipisearch.index import Index, index_files
+    from lipisearch.retrieval.hit import Hit
+    from lipisearch.retrieval.scorers import BM25, DFR
+
+__all__ = [
+    "BM25",
+    "DFR",
+    "Deromanizer",
+    "Hit",
+    "Index",
+    "LipisearchError",
+    "deromanize",
+    "index_files",
+    "label",
+]
+
+# Imported on first use, so that `lipisearch --help` does not wait for NumPy and Numba.
+_MODULES = {
+    "derom.deromanizer": ("Deromanizer", "deromanize", "label"),
+    "index": ("Index", "index_files"),
+    "retrieval.hit": ("Hit",),
+    "retrieval.scorers": ("BM25", "DFR"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""Qrels, runs and measures."""

@@ -1,0 +1,1 @@
+"""Scoring, alignment and highlights."""

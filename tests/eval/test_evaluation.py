@@ -1,0 +1,87 @@
+from math import log2
+
+import pytest
+
+from lipisearch import LipisearchError
+from lipisearch.eval.measures import evaluate
+from lipisearch.eval.trec import make_run, read_qrels, read_run, run_lines
+from lipisearch.queries.topics import read_topics
+
+FIRE_TOPICS = """<topics>
+<top lang='bn'> 
+<num>076</num>
+<title>বৃষ্টি &
+  নদী</title>
+<desc>বর্ণনা</desc>
+</top>
+<top><num> Number: 77 <title> late trains <desc> Description: delays </top>
+</topics>
+"""  # noqa: W291
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content):
+        (tmp_path / "f").write_text(content, encoding="utf-8", newline="")
+        return tmp_path / "f"
+
+    return write
+
+
+def test_measures_on_a_graded_topic():
+    means = evaluate({"1": {"a": 2, "b": 1, "c": 0}}, {"1": {"c": 3.0, "b": 2.0, "x": 1.0}}).means
+    ndcg = (1 / log2(3)) / (2 + 1 / log2(3))
+    expected = {"nDCG@1": 0, "nDCG@5": ndcg, "nDCG@10": ndcg, "MAP": 0.25, "MRR": 0.5}
+    assert means == pytest.approx(expected | {"R@10": 0.5, "R@1000": 0.5})
+
+
+def test_ties_go_by_falling_id():
+    assert evaluate({"1": {"a": 1}}, {"1": {"a": 1.0, "b": 1.0}}).means["MRR"] == 0.5
+
+
+@pytest.mark.parametrize("rest", [{}, {"2": {}}])
+def test_a_topic_without_hits_counts_and_is_reported(rest):
+    result = evaluate({"1": {"a": 1}, "2": {"a": 1}}, {"1": {"a": 1.0}, "3": {"a": 1.0}, **rest})
+    assert (result.means["MRR"], result.unanswered, result.unjudged) == (0.5, ["2"], ["3"])
+
+
+def test_our_runs_evaluate_in_the_order_that_users_saw(index_of, sample_records, file):
+    index = index_of(*({**r, "id": f"{n}{r['id']}"} for r in sample_records for n in ("007", "-3")))
+    run = read_run(file("".join(run_lines(make_run(index, {"007": "raat ki baat hai"})))))
+    hits = index.search("raat ki baat hai", 1000)
+    assert len(hits) > 20
+    for rank, hit in enumerate(hits, 1):
+        assert evaluate({"007": {hit.id: 1}}, run).means["MRR"] == pytest.approx(1 / rank)
+
+
+def test_an_id_with_a_space_is_refused_by_name():
+    with pytest.raises(LipisearchError, match="'my song' has a space"):
+        run_lines({"1": {"my song": 1.0}})
+
+
+def test_topics(file):
+    assert read_topics(file("qid\tquery\r\n007\tमेरा दिल\r\n\r\nb\t\r\n")) == {
+        "007": "मेरा दिल",
+        "b": "",
+    }
+    assert read_topics(file(FIRE_TOPICS)) == {"076": "বৃষ্টি & নদী", "77": "late trains"}
+
+
+@pytest.mark.parametrize(
+    ("reader", "content", "message"),
+    [
+        (read_topics, "1\tdil\n2 dil\n", "f:2: expected a topic id, a tab"),
+        (read_topics, "1\tdil\n1\traat\n", "f:2: topic 1 is given twice"),
+        (read_topics, "a b\tdil\n", "f:1: the topic id 'a b'"),
+        (read_topics, "\n<top><num>1</num></top>", "f:2: this <top> needs"),
+        (read_topics, "", "f: no topics"),
+        (read_qrels, "1 0 a 1\n1 0 b\n", "f:2: expected 4 fields"),
+        (read_qrels, "1 0 a yes\n", "f:1: the grade 'yes'"),
+        (read_qrels, "1 0 a 1\n1 0 a 0\n", "f:2: 'a' has two different grades"),
+        (read_run, "1 Q0 a 1 high x\n", "f:1: the score 'high'"),
+        (read_run, "1 Q0 a 1 2 x\n1 Q0 a 2 1 x\n", "f:2: 'a' is listed twice"),
+    ],
+)
+def test_bad_lines_name_the_place(file, reader, content, message):
+    with pytest.raises(LipisearchError, match=message):
+        reader(file(content))

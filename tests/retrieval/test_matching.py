@@ -1,0 +1,136 @@
+"""What finds what, with default settings."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lipisearch import DFR, LipisearchError
+from lipisearch.cli.demo import SAMPLE
+from lipisearch.eval.measures import evaluate
+from lipisearch.eval.trec import make_run, read_qrels
+from lipisearch.queries.topics import read_topics
+
+OTHERS = ["हम बाज़ार गए", "আমরা বাজারে গেলাম", "we went shopping"]
+
+
+def ids(index, query, **options):
+    return [hit.id for hit in index.search(query, **options)]
+
+
+def test_vowels_count(index_of):
+    index = index_of("दिल", "दाल")
+    assert ids(index, "दिल")[0] == ids(index, "dil")[0] == "0"
+    assert ids(index, "दाल")[0] == ids(index, "daal")[0] == "1"
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("ज़मीन", "जमीन"),
+        ("चाँद", "चांद"),
+        ("सुन्दर", "सुंदर"),
+        ("রানী", "রাণী"),
+        ("हैं", "है"),
+        ("pyaar", "pyar"),
+        ("१९४२", "১৯৪২", "1942"),
+    ],
+)
+@pytest.mark.parametrize("padding", ["", " बहुत दूर तक फैला खेत" * 20])
+def test_variants_find_each_other_and_the_exact_spelling_is_first(index_of, spellings, padding):
+    for exact, query in enumerate(spellings):
+        texts = [word + padding * (i == exact) for i, word in enumerate(spellings)]
+        found = ids(index_of(*texts, *OTHERS), query)
+        assert found[0] == str(exact)
+        assert sorted(found) == [str(i) for i in range(len(spellings))]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("रक्\u200dषा", "रक्षा"),
+        ("रक्\u200cषा", "रक्षा"),
+        ("গা\u09dcি", "গা\u09a1\u09bcি"),
+        ("चलो।घर॥", "घर"),
+        ("zindagī", "ज़िंदगी"),
+        ("pyaaaaar", "प्यार"),
+        ("MERA", "मेरा"),
+        ("dilsa", "dil sa"),
+        ("doctor", "डॉक्टर"),
+        ("computer", "কম্পিউটার"),
+        ("ma", "माँ"),
+        ("de", "দে"),
+        ("мир", "Мир"),
+    ],
+)
+def test_these_find_each_other_and_are_shown_unchanged(index_of, one, other):
+    for query, text in ((one, other), (other, one)):
+        assert [hit.snippet for hit in index_of(text, *OTHERS).search(query)] == [text]
+
+
+@pytest.mark.parametrize("query", ["বৃষ্টি", "", "  ", "?!", "🙂", "1943", "мир", "ज़िंदगी"])
+def test_nothing_in_common_gives_no_hits(index_of, sample_records, query):
+    english = [record for record in sample_records if record["id"].startswith("en")]
+    assert ids(index_of(*english, "British trains, the first street in 1942, дом"), query) == []
+
+
+def test_a_stray_gram_is_no_match(index_of):
+    index = index_of("हमारी किताब")
+    assert ids(index, "कितने सपने", align=False) == ["0"]
+    assert ids(index, "कितने सपने") == []
+
+
+def test_empty_documents_an_empty_index_and_a_large_k(index_of):
+    assert ids(index_of(), "dil") == []
+    assert ids(index_of("", "..."), "dil") == []
+    index = index_of("", "मेरा दिल", "...")
+    assert len(index) == 3
+    assert ids(index, "dil", k=10**12) == ["1"]
+    with pytest.raises(LipisearchError, match="at least 1"):
+        index.search("dil", 0)
+
+
+def test_a_roman_query_finds_either_language(index_of):
+    index = index_of("तुम्हारी आँखें", "তোমার চোখ", "your eyes")
+    assert [ids(index, q) for q in ("tumhari aankhen", "tomar chokh", "eyes")] == [
+        ["0"],
+        ["1"],
+        ["2"],
+    ]
+
+
+def test_words_in_order_beat_the_same_words_scattered(index_of):
+    index = index_of("रात भर चाँद, दिन की धूप, रात और चाँद", "आज फिर वही चाँद की रात आई है दोस्तो")
+    assert ids(index, "chand ki raat") == ["1", "0"]
+
+
+def test_a_whole_title_beats_a_line(index_of):
+    records = [{"id": "a", "title": "নদী", "text": "জল বয়ে যায়"}, {"id": "b", "text": "নদী"}]
+    assert ids(index_of(*records), "nodi") == ["a", "b"]
+
+
+def test_ties_go_by_falling_id_across_segments(index_of):
+    index = index_of(*({"id": name, "text": "दिल"} for name in "bd"))
+    index.add({"id": name, "text": "दिल"} for name in "ace")
+    assert ids(index, "dil") == list("edcba")
+    assert ids(index, "dil", k=2, align=False) == list("ed")
+
+
+def test_the_order_does_not_depend_on_k_or_on_the_batch(index_of, sample_records, sample_queries):
+    index = index_of(*({**r, "id": f"{r['id']}-{n}"} for r in sample_records for n in range(8)))
+    for query, hits in zip(sample_queries, index.search_many(sample_queries, 800), strict=True):
+        assert [(h.id, h.score) for h in index.search(query, 12)] == [
+            (h.id, h.score) for h in hits[:12]
+        ]
+
+
+@pytest.mark.parametrize("options", [{}, {"scorer": DFR()}])
+def test_the_sample_is_ranked_well(sample_index, options):
+    run = make_run(sample_index, read_topics(SAMPLE / "topics.tsv"), **options)
+    assert evaluate(read_qrels(SAMPLE / "qrels.txt"), run).means["nDCG@10"] > 0.95
+
+
+@given(st.one_of(st.text(), st.text("aehikmnrt दिলা", max_size=300)))
+def test_any_text_is_a_query(sample_index, query):
+    hits = sample_index.search(query)
+    assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
+    assert all(hit.highlights or hit.title_highlights for hit in hits)
