@@ -1,0 +1,3 @@
+from lipisearch.cli.app import main
+
+main()

@@ -1,0 +1,64 @@
+"""The `lipisearch` program: its commands, and how it reports mistakes."""
+
+import io
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from lipisearch.cli import demo, evaluation, indexing, searching, text, training
+from lipisearch.cli.terminal import inert
+from lipisearch.errors import LipisearchError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(demo.demo)
+app.command()(indexing.index)
+app.command()(searching.search)
+app.command()(searching.run)
+app.command("eval")(evaluation.evaluate)
+app.command()(text.derom)
+app.command()(text.label)
+app.command()(training.train)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Search Hindi and Bengali text across Roman, Devanagari and Bengali script."""
+    if version:
+        from importlib import metadata
+
+        print(metadata.version("lipisearch"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("lipisearch").setLevel(logging.INFO)
+    try:
+        status = app(prog_name="lipisearch", standalone_mode=False)
+        sys.stdout.flush()
+    except typer.TyperException as error:
+        status = _complain(error.format_message(), error.exit_code)
+    except LipisearchError as error:
+        status = _complain(str(error))
+    except BrokenPipeError:  # as under `| head`; the last flush must not fail again
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    except OSError as error:
+        status = _complain(f"{error.filename or 'output'}: {error.strerror or error}")
+    sys.exit(status)
+
+
+def _complain(message: str, status: int = 1) -> int:
+    print(f"lipisearch: {inert(message)}", file=sys.stderr)
+    return status

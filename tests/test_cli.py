@@ -1,0 +1,108 @@
+"""The program, run as a user runs it, in the C locale."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from lipisearch.cli.demo import SAMPLE
+
+
+@pytest.fixture
+def lipisearch(tmp_path):
+    def run(*args, stdin="", status=0):
+        result = subprocess.run(
+            [sys.executable, "-m", "lipisearch", *map(str, args)],
+            input=stdin.encode(),
+            capture_output=True,
+            cwd=tmp_path,
+            env=os.environ | {"LC_ALL": "C"},
+        )
+        assert result.returncode == status, result.stderr.decode()
+        errors = [x for x in result.stderr.decode().splitlines() if not x.startswith("Compiling")]
+        return result.stdout.decode(), errors
+
+    return run
+
+
+def test_demo(lipisearch):
+    out, _ = lipisearch("demo")
+    assert "*चाँद* *की* *रात*" in out
+    assert "nDCG@10" in out
+
+
+def test_index_search_run_and_eval(lipisearch, tmp_path):
+    out, errors = lipisearch("index", SAMPLE / "docs.jsonl", "--index", "i")
+    assert (out, errors[-1][:21]) == ("", "Indexed 100 documents")
+
+    out, _ = lipisearch("search", "বৃষ্টি ভেজা বিকেল", "--index", "i", "-k", 2, "--json")
+    first, second = map(json.loads, out.splitlines())
+    assert (first["id"], second["id"]) == ("bn-verse-01", "bn-verse-11")
+    assert first["snippet"][slice(*first["highlights"][0])] == "বৃষ্টি"
+    assert first["score"] > second["score"] and first["title"] and first["metadata"]["kind"]
+    assert lipisearch("search", "", "--index", "i") == ("", ["No hits."])
+
+    out, _ = lipisearch("run", SAMPLE / "topics.tsv", "--index", "i")
+    lipisearch("run", SAMPLE / "topics.tsv", "--index", "i", "--output", "run")
+    assert (tmp_path / "run").read_text() == out
+    (tmp_path / "part").write_text("".join(x for x in out.splitlines(True) if x[:2] != "7 "))
+    out, errors = lipisearch("eval", SAMPLE / "qrels.txt", "run", "part")
+    header, whole, part = map(str.split, out.splitlines())
+    assert header == ["run", "nDCG@1", "nDCG@5", "nDCG@10", "MAP", "MRR", "R@10", "R@1000"]
+    assert float(whole[3]) > float(part[3]) > 0.9
+    assert errors == ["part: judged topics without hits score 0: 7"]
+
+
+def test_derom_and_label(lipisearch, tmp_path):
+    text = "kal  meeting hai!\r\n\nmera दोस्त"
+    (tmp_path / "t").write_bytes(text.encode())
+    assert lipisearch("derom", "--lang", "hi", stdin=text)[0] == "कल  meeting है!\r\n\nमेरा दोस्त"
+    assert "मीटिंग" in lipisearch("derom", "t", "--lang", "hi", "--all")[0]
+    assert lipisearch("label", "t", "--lang", "hi")[0] == "hi en hi\n\nhi hi\n"
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        ("index good.jsonl missing.jsonl --index new/i", "missing.jsonl: no such file"),
+        ("index good.jsonl bad.jsonl --index new/i", "bad.jsonl:2:2: bad JSON"),
+        ("index good.jsonl --index mine", "mine: not an index"),
+        ("index good.jsonl --index bad.jsonl", "bad.jsonl: not an index"),
+        ("index good.jsonl --index new --lang ta", "unknown language 'ta'"),
+        ("index empty --index new", "empty: no documents"),
+        ("search dil --index mine", "mine: not an index"),
+        ("search dil --index new", "new: no such index"),
+        ("run missing.tsv --index mine", "missing.tsv: No such file"),
+        ("eval bad.jsonl bad.jsonl", "bad.jsonl:1:"),
+        ("derom missing.txt --lang hi", "missing.txt: No such file"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_leaves_nothing(lipisearch, tmp_path, args, message):
+    (tmp_path / "good.jsonl").write_text('{"id": "1", "text": "dil"}\n')
+    (tmp_path / "bad.jsonl").write_text('{"id": "2", "text": "dil"}\n{oops\n')
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "notes.txt").write_text("mine")
+    before = sorted(tmp_path.rglob("*"))
+    out, (line,) = lipisearch(*args.split(), status=1)
+    assert out == "" and line.startswith(f"lipisearch: {message}")
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+@pytest.mark.parametrize("args", ["search dil", "search dil --index i -k 0", "derom", "serch"])
+def test_wrong_usage_gets_one_line(lipisearch, args):
+    assert len(lipisearch(*args.split(), status=2)[1]) == 1
+
+
+def test_documents_cannot_drive_the_terminal(lipisearch, index_of):
+    index = index_of({"id": "[red]", "title": "\x1b]0;x\x07", "text": "dil \x1b[2J\x9b\u202e [b]"})
+    for options in ([], ["--json"]):
+        out, _ = lipisearch("search", "dil", "--index", index.path, *options)
+        assert out.replace("\n", "").isprintable() and "[red]" in out and "[b]" in out
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, lipisearch.cli.app; print({'numpy', 'numba'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
