@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lipisearch.kernel import Array, kernel
+from lipisearch.kernel import Array, inner, kernel
 from lipisearch.ragged import Ragged
 
 
-@kernel
+@inner
 def hash_values(values: Array, seed: int) -> np.uint64:
     """64 well-mixed bits from a run of integers."""
     state = np.uint64(seed + 1) * np.uint64(0x9E3779B97F4A7C15)

@@ -1,13 +1,13 @@
 """An index on disk: adding documents to it, and searching it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lipisearch.errors import LipisearchError
+from lipisearch.errors import LipisearchError, many
 from lipisearch.indexer import manifest
 from lipisearch.indexer.analyzer import GRAM_SIZES, Analyzer
 from lipisearch.indexer.document import Document
@@ -74,12 +74,10 @@ class Index:
         return self.search_many([query], k, scorer=scorer, align=align)[0]
 
     def search_many(
-        self, queries: Sequence[str], k: int = 10, *, scorer: Scorer = BM25(), align: bool = True
+        self, queries: Iterable[str], k: int = 10, *, scorer: Scorer = BM25(), align: bool = True
     ) -> list[list[Hit]]:
         """`search` for each query, several times faster than one by one."""
-        if isinstance(queries, str):
-            raise TypeError("search_many takes a list of queries; search takes one")
-        return search(self._snapshot, queries, k, scorer, align)
+        return search(self._snapshot, many(queries), k, scorer, align)
 
 
 def index_files(
@@ -93,5 +91,5 @@ def index_files(
 
     The index is made if there is none. After an error, all is as it was before.
     """
-    readers = [read_documents(source) for source in sources]
+    readers = [read_documents(source) for source in many(sources)]
     return write(Path(path), chain.from_iterable(readers), lang, progress)

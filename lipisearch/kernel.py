@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_compile = partial(numba.njit, cache=True, nogil=True, error_model="numpy")
 
 
 class _CompileNotice(event.Listener):
@@ -35,10 +37,18 @@ def kernel(function: _Function) -> _Function:
     Numba notices a change only in the kernel's own file, so after editing a kernel that another
     file calls, delete the `__pycache__` folders.
     """
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(_Function, _compile(function))
 
 
-@kernel
+def inner(function: _Function) -> _Function:
+    """A kernel that allocates nothing, for inner loops.
+
+    It skips Numba's reference counting, which costs an atomic operation per array per call.
+    """
+    return cast(_Function, _compile(function, _nrt=False))
+
+
+@inner
 def bisect(values: Array, low: int, high: int, value: Any) -> int:
     """The first place from `low` to `high` whose value is not below `value`."""
     while low < high:

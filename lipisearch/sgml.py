@@ -13,7 +13,11 @@ _ENTITY = re.compile(r"&#?\w{1,30};")
 
 
 def records(lines: Iterable[tuple[int, str]], tag: str, path: StrPath) -> Iterator[tuple[int, str]]:
-    """The first line number and the content of each `<tag>` element. There must be one."""
+    """The first line number and the content of each `<tag>` element. There must be one.
+
+    The next start tag also ends an element, as FIRE's own files need. The end of the file does not:
+    the file may have been cut short.
+    """
     boundary = re.compile(rf"<(/?){tag}{_ATTRIBUTES}>", re.IGNORECASE)
     opened, pieces, seen = 0, [], False
     for number, line in lines:
@@ -23,9 +27,7 @@ def records(lines: Iterable[tuple[int, str]], tag: str, path: StrPath) -> Iterat
         for closing, text in zip(rest[::2], rest[1::2], strict=True):
             if closing and not opened:
                 raise LipisearchError(f"{path}:{number}: </{tag}> without <{tag}>")
-            if opened and not closing:
-                raise LipisearchError(f"{path}:{opened}: this <{tag}> is never closed")
-            if closing:
+            if opened:
                 yield opened, "".join(pieces)
             opened, pieces, seen = 0 if closing else number, [text], True
     if opened:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lipisearch.derom.lexicon import COST_UNIT, UNKNOWN_COST, Lexicon, child
-from lipisearch.kernel import Array, kernel
+from lipisearch.kernel import Array, inner, kernel
 
 WIDTH = 16
 MIN_LETTER = 3e-4
@@ -29,7 +29,16 @@ _PREFIX = np.dtype(
 )
 
 
-@kernel
+@inner
+def _likely(frames: Array) -> int:
+    count = 0
+    for f in range(len(frames)):
+        for letter in range(1, frames.shape[1]):
+            count += frames[f, letter] > MIN_LETTER
+    return count
+
+
+@inner
 def _start(prefix: np.void, parent: int, letter: int, length: int, node: int, cost: int) -> None:
     prefix["parent"], prefix["letter"], prefix["length"] = parent, letter, length
     prefix["node"], prefix["guide"] = node, GUIDANCE[cost]
@@ -37,7 +46,7 @@ def _start(prefix: np.void, parent: int, letter: int, length: int, node: int, co
     prefix["closed"] = prefix["open"] = 0
 
 
-@kernel
+@inner
 def _settle(
     prefixes: Array, touched: Array, count: int, blank: float, beam: Array, ranks: Array
 ) -> int:
@@ -70,12 +79,13 @@ def beam_search(frames: Array, lexicon: Lexicon, words: Array, nodes: Array, sco
     with their log probabilities, and returns how many there are.
     """
     letters, children, best_costs = lexicon.letters, lexicon.children, lexicon.best_costs
-    prefixes = np.empty(1 + WIDTH * np.count_nonzero(frames > MIN_LETTER), _PREFIX)
+    prefixes = np.empty(1 + WIDTH * _likely(frames), _PREFIX)
     beam, ranks = np.zeros(WIDTH + 1, np.int64), np.ones(WIDTH + 1)
     touched = np.empty(WIDTH * frames.shape[1], np.int64)
     _start(prefixes[0], -1, 0, 0, 0, best_costs[0])
     prefixes[0].closed, ranks[0], size, made = 1, prefixes[0].guide, 1, 1
-    for frame in frames:
+    for f in range(len(frames)):
+        frame = frames[f]
         for i in range(size):
             prefix = prefixes[beam[i]]
             touched[i], prefix.incoming = beam[i], prefix.open * frame[prefix.letter]
@@ -106,7 +116,7 @@ def beam_search(frames: Array, lexicon: Lexicon, words: Array, nodes: Array, sco
     found = 0
     for i in range(size):
         prefix = prefixes[beam[i]]
-        if 0 < prefix.length <= words.shape[1]:
+        if 0 < prefix.length < words.shape[1]:
             nodes[found], scores[found] = prefix.node, np.log(prefix.closed + prefix.open + 1e-300)
             while prefix.length:
                 words[found, prefix.length - 1] = lexicon.alphabet[prefix.letter]

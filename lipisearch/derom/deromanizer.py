@@ -12,6 +12,7 @@ from lipisearch.derom.languages import ENGLISH, language
 from lipisearch.derom.spelling import plain_roman
 from lipisearch.derom.tagger import Crf, Tagger, WordFeatures
 from lipisearch.derom.tokens import PROSE_TOKEN, Tokens, script_of
+from lipisearch.errors import many
 from lipisearch.textfile import StrPath
 
 load_decoder = cache(Decoder)
@@ -33,7 +34,7 @@ class Deromanizer:
 
     def deromanize(self, texts: Iterable[str], *, keep_english: bool = True) -> list[str]:
         """Each text with its Indic words in native script, and all else as it was."""
-        pieces = [PROSE_TOKEN.split(text) for text in texts]
+        pieces = [PROSE_TOKEN.split(text) for text in many(texts)]
         tokens = Tokens.of(parts[1::2] for parts in pieces)
         lattice = self._decoder.lattice(tokens.words)
         choices = self._decoder.choose(lattice, tokens.ids)
@@ -52,7 +53,7 @@ class Deromanizer:
 
         The label is this language's code if the token holds a word of it, and otherwise `en`.
         """
-        split = [[PROSE_TOKEN.findall(chunk) for chunk in line.split()] for line in lines]
+        split = [[PROSE_TOKEN.findall(chunk) for chunk in line.split()] for line in many(lines)]
         tokens = Tokens.of([word for chunk in chunks for word in chunk] for chunks in split)
         ours = [bool(plain_roman(word)) or script_of(word) == self.lang for word in tokens.words]
         chances = zip(tokens.ids.tolist(), self._tagger.english(tokens).tolist(), strict=True)

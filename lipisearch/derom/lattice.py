@@ -6,7 +6,7 @@ import numpy as np
 
 from lipisearch.derom.transliterator import Candidates
 from lipisearch.derom.trigrams import LOG_UNIT, Trigrams, advance
-from lipisearch.kernel import Array, kernel
+from lipisearch.kernel import Array, inner, kernel
 
 MAX_READINGS = 6
 MARGIN = 6.0
@@ -67,7 +67,7 @@ def rank(candidates: Candidates, weights: Weights, model_ids: Array, readings: A
     return chosen
 
 
-@kernel
+@inner
 def _decode_line(
     line: Array, readings: Array, model: Trigrams, weight: float, paths: Array, choices: Array
 ) -> None:

@@ -9,11 +9,10 @@
 """
 
 import re
-import unicodedata
 from typing import NamedTuple
 
 from lipisearch.derom.languages import LANGUAGES, Language
-from lipisearch.derom.spelling import plain_native
+from lipisearch.derom.spelling import normalize, plain_native
 from lipisearch.derom.tokens import script_of
 from lipisearch.kernel import Array
 
@@ -41,7 +40,7 @@ class _Speller:
         self._table = {c: NUMBERS[name] for name, chars in language.letters.items() for c in chars}
 
     def __call__(self, word: str) -> bytes:
-        word = unicodedata.normalize("NFD", plain_native(word))
+        word = normalize("NFD", plain_native(word))
         if self._any_rule.search(word):
             for pattern, replacement in self._rules:
                 word = pattern.sub(replacement, word)

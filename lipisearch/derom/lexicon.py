@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.kernel import Array, bisect, kernel
+from lipisearch.kernel import Array, bisect, inner, kernel
 
 COST_UNIT = 0.1
 """A word's cost is its negative log frequency, in these units."""
@@ -35,7 +35,7 @@ class Lexicon(NamedTuple):
     """Per pair: its count in running text, and in word lists."""
 
 
-@kernel
+@inner
 def child(letters: Array, children: Array, node: int, letter: int) -> int:
     """The node that `letter` leads to, or -1. From -1 every letter leads to -1."""
     if node >= 0:
@@ -45,7 +45,7 @@ def child(letters: Array, children: Array, node: int, letter: int) -> int:
     return -1
 
 
-@kernel
+@inner
 def spell(lexicon: Lexicon, node: int, out: Array) -> None:
     """Write a node's word into the zeroed array `out`, as code points."""
     length = 0

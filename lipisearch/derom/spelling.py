@@ -1,24 +1,31 @@
 """The normal forms in which the models see words."""
 
 import unicodedata
+from typing import Literal
 
 import regex
 
 MAX_WORD_LETTERS = 40
 """Longer runs of Roman letters are not words, and are never transliterated."""
 
+_LONGEST_NORMALIZED = 1000
 _SCHOLARLY = str.maketrans({"ā": "aa", "ś": "sh", "ṣ": "sh", "ṃ": "n", "ṁ": "n"})
 _IGNORED = regex.compile(r"[\p{M}\p{Cf}'’]+")
 _STRETCHED = regex.compile(r"(.)\1{2,}")
 _FORMATTING = regex.compile(r"\p{Cf}+")
 
 
+def normalize(form: Literal["NFC", "NFD", "NFKC"], word: str) -> str:
+    """Unicode normalization, except of runs far longer than any word, where it is quadratic."""
+    return unicodedata.normalize(form, word) if len(word) <= _LONGEST_NORMALIZED else word
+
+
 def plain_roman(word: str) -> str:
     """`word` in the letters a to z, unstretched; empty if it is not a Roman word."""
     plain = word.lower()
     if not (plain.isascii() and plain.isalpha()):
-        plain = unicodedata.normalize("NFKC", word).lower().translate(_SCHOLARLY)
-        plain = _IGNORED.sub("", unicodedata.normalize("NFD", plain))
+        plain = normalize("NFKC", word).lower().translate(_SCHOLARLY)
+        plain = _IGNORED.sub("", normalize("NFD", plain))
         if not (plain.isascii() and plain.isalpha()):
             return ""
     return _STRETCHED.sub(r"\1\1", plain) if len(plain) <= MAX_WORD_LETTERS else ""
@@ -26,4 +33,4 @@ def plain_roman(word: str) -> str:
 
 def plain_native(word: str) -> str:
     """`word` in NFC, without joiners."""
-    return unicodedata.normalize("NFC", word if word.isprintable() else _FORMATTING.sub("", word))
+    return normalize("NFC", word if word.isprintable() else _FORMATTING.sub("", word))

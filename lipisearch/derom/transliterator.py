@@ -15,7 +15,7 @@ from lipisearch.ragged import starts_of
 
 NETWORK_FILE = "network.onnx"
 MAX_CANDIDATES = WIDTH + 4
-MAX_NATIVE_LETTERS = MAX_WORD_LETTERS + 24
+MAX_NATIVE_LETTERS = MAX_WORD_LETTERS + 8
 WORDS_PER_RUN = 48
 """The network is fastest when a batch's activations stay in the processor's cache."""
 FEATURES = (
@@ -76,7 +76,7 @@ def _collect(frames: Array, starts: Array, keys: Array, lexicon: Lexicon, out: C
             features[5] = np.log1p(pairs[c, 1])
             features[6] = known
             features[7] = np.log1p(lexicon.typed_totals[node]) if node >= 0 else 0
-            features[8] = np.count_nonzero(points[c])
+            features[8] = points[c].argmin()
 
 
 def network_input(words: Sequence[str]) -> Array:

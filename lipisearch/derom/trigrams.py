@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lipisearch.kernel import Array, bisect, kernel
+from lipisearch.kernel import Array, bisect, inner
 
 LOG_UNIT = 0.05
 """Log probabilities and back-off weights are integers in these units, in nats."""
@@ -26,14 +26,14 @@ class Trigrams(NamedTuple):
     """Each word's log relative frequency. Kneser-Ney's unigrams are not that."""
 
 
-@kernel
+@inner
 def _continuation(model: Trigrams, entry: int, word: int) -> int:
     end = model.children[entry + 1]
     found = bisect(model.words, model.children[entry], end, word)
     return found if found < end and model.words[found] == word else -1
 
 
-@kernel
+@inner
 def advance(model: Trigrams, last: int, bigram: int, word: int) -> tuple[float, int]:
     """log P(word | context), and the entry of the bigram (last, word) or -1.
 

@@ -8,14 +8,12 @@
 | title | the sound of a word in the title | `sundr` |
 """
 
-import unicodedata
-
 import numpy as np
 
 from lipisearch.derom.letters import DIGITS, NAMES, NUMBERS, WORD_START
-from lipisearch.derom.spelling import plain_native
+from lipisearch.derom.spelling import normalize, plain_native
 from lipisearch.hashing import hash_strings, hash_values
-from lipisearch.kernel import Array, kernel
+from lipisearch.kernel import Array, inner, kernel
 from lipisearch.ragged import Ragged
 
 GRAM, SOUND, SPELLING, TITLE = range(4)
@@ -48,7 +46,7 @@ def fold_table(groups: str) -> Array:
 SOUND_FOLD, GRAM_FOLD = fold_table(SOUND_GROUPS), fold_table(GRAM_GROUPS)
 
 
-@kernel
+@inner
 def fold(letters: Array, table: Array, out: Array) -> int:
     """Fold `letters` into `out`, doubled letters counting once; return how many are left."""
     size, last = 0, 0
@@ -59,7 +57,7 @@ def fold(letters: Array, table: Array, out: Array) -> int:
     return size
 
 
-@kernel
+@inner
 def grams(folded: Array, sizes: Array, out: Array) -> int:
     """Write every n-gram of the given sizes to `out`, letters packed; return how many."""
     size = 0
@@ -86,7 +84,7 @@ def sound_terms(words: Ragged, table: Array) -> Array:
 
 
 def spelling_terms(words: list[str]) -> list[int]:
-    plain = [plain_native(unicodedata.normalize("NFKC", word).casefold()) for word in words]
+    plain = [plain_native(normalize("NFKC", word).casefold()) for word in words]
     digests = hash_strings([word.replace("’", "'") for word in plain]) >> (64 - KIND_SHIFT)
     terms: list[int] = (digests | SPELLING << KIND_SHIFT).tolist()
     return terms

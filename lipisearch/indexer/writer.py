@@ -1,5 +1,6 @@
 """Adding documents to an index: all of them, or none."""
 
+import logging
 import re
 import shutil
 import uuid
@@ -19,6 +20,8 @@ from lipisearch.indexer.builder import SegmentBuilder
 from lipisearch.indexer.document import Document
 from lipisearch.indexer.manifest import Manifest
 from lipisearch.indexer.segment import Segment
+
+log = logging.getLogger(__name__)
 
 BATCH_CHARACTERS = 1 << 20
 
@@ -56,18 +59,22 @@ def _commit(
     folder: Path, manifest: Manifest, old: list[Segment], builders: Iterator[SegmentBuilder]
 ) -> int:
     new: list[Segment] = []
+    replacements = 0
     for builder in builders:
         _refuse_repeats(builder.origins, new)
         path = folder / f"segment-{uuid.uuid4().hex}"
         builder.write(path)
         new.append(Segment(path, []))
         for segment in old:
-            replaced = segment.find(new[-1].store.ids)
-            segment.live[replaced[replaced >= 0]] = False
+            found = segment.find(new[-1].store.ids)
+            segment.live[found[found >= 0]] = False
+            replacements += int((found >= 0).sum())
     manifest.segments = {
         s.name: np.flatnonzero(~s.live).tolist() for s in old + new if s.live.any()
     }
     manifest.commit(folder)
+    if replacements:
+        log.info("Earlier documents replaced by id: %s", f"{replacements:,}")
     return sum(len(segment.live) for segment in new)
 
 

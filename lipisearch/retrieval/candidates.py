@@ -7,7 +7,7 @@ import numpy as np
 from lipisearch.indexer.segment import DOC_BITS, MAX_DOCS, Postings, Segment
 from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.indexer.terms import GRAM, KIND_SHIFT, SOUND, SPELLING, TITLE
-from lipisearch.kernel import Array, bisect, kernel
+from lipisearch.kernel import Array, bisect, inner, kernel
 from lipisearch.ragged import Ragged
 from lipisearch.retrieval.scorers import Scorer, accumulate, idf
 
@@ -67,10 +67,11 @@ def ranked(found: Array, segments: list[Segment], k: int) -> Array:
     """The best `k` of each row. Ties go by falling id, which is trec_eval's order."""
     scores = np.where(found["doc"] < 0, -np.inf, found["score"])
     order = np.lexsort((-found["doc"], -scores))
-    found, scores = np.take_along_axis(found, order, 1), np.take_along_axis(scores, order, 1)
-    if len(segments) > 1:
+    found = np.take_along_axis(found, order if len(segments) > 1 else order[:, :k], 1)
+    if len(segments) > 1:  # numbers follow the ids only within a segment
+        scores = np.take_along_axis(scores, order, 1)
         tied = (scores[:, 1:] == scores[:, :-1]) & (np.diff(found["segment"]) != 0)
-        tied &= (found["doc"][:, 1:] >= 0) & (scores[:, 1:] >= scores[:, k - 1 : k].reshape(-1, 1))
+        tied &= (found["doc"][:, 1:] >= 0) & (scores[:, 1:] >= scores[:, k - 1, None])
         for row in np.flatnonzero(tied.any(1)):
             filled = found[row, : np.count_nonzero(found["doc"][row] >= 0)]
             ids = [segments[s].store.ids[doc] for s, doc in filled[["segment", "doc"]].tolist()]
@@ -112,7 +113,7 @@ def _shares(starts: Array, kinds: Array, importance: Array) -> Array:
     return shares
 
 
-@kernel
+@inner
 def _replace_least(heap: Array, key: int) -> None:
     place = 0
     while 2 * place + 1 < len(heap):

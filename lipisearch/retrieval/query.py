@@ -66,7 +66,6 @@ def _weigh(
     analysis: Analysis, best: Ragged, rows: Array, chances: Array, settings: Settings
 ) -> tuple[Array, Array, Array]:
     """Terms, starts and weights. A term's weight sums over its occurrences and languages."""
-    by_kind = (1.0, settings.sound_weight, settings.spelling_weight, settings.title_weight)
     room = len(best.values) + 2 * analysis.readings.size
     terms, weights, starts = (
         np.empty(room, np.int64),
@@ -75,6 +74,14 @@ def _weigh(
     )
     for query in range(len(rows)):
         first = size = starts[query]
+        words = analysis.starts[rows[query, 0] + 1] - analysis.starts[rows[query, 0]]
+        scale = max(words / 4, 1) ** settings.long_query_words
+        by_kind = (
+            1.0,
+            scale * settings.sound_weight,
+            scale * settings.spelling_weight,
+            settings.title_weight,
+        )
         for lang in np.flatnonzero(chances[query]):
             row, own = rows[query, lang], size
             for term in best.values[best.starts[row] : best.starts[row + 1]]:

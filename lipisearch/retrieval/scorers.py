@@ -8,7 +8,7 @@ import numpy as np
 
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer.segment import DOC_BITS, MAX_DOCS
-from lipisearch.kernel import Array, kernel
+from lipisearch.kernel import Array, inner
 
 _BM25, _DFR = 0, 1
 
@@ -61,12 +61,12 @@ Scorer = BM25 | DFR
 SCORERS: dict[str, Scorer] = {"bm25": BM25(), "dfr": DFR()}
 
 
-@kernel
+@inner
 def _stirling(n: float, m: float) -> float:
     return (m + 0.5) * math.log2(n / m) + (n - m) * math.log2(n)
 
 
-@kernel
+@inner
 def _dfr(tf: float, dl: float, cf: float, mu: float, doc_count: float, total_terms: float) -> float:
     """This can fall as `tf` rises, so no bound on it may be taken from the highest `tf`."""
     tfn = mu * (tf + mu * (cf + 1) / (total_terms + 1)) / (dl + mu)
@@ -76,7 +76,7 @@ def _dfr(tf: float, dl: float, cf: float, mu: float, doc_count: float, total_ter
     return (information - math.log2((n - 1) * math.e)) / (tfn + 1)
 
 
-@kernel
+@inner
 def accumulate(
     postings: Array, lengths: Array, shared: Array, own: float, weight: float, scores: Array
 ) -> None:

@@ -11,6 +11,7 @@ from lipisearch.kernel import Array, kernel
 from lipisearch.retrieval import alignment
 from lipisearch.retrieval.alignment import TEXT, TITLE
 from lipisearch.retrieval.candidates import first_stage, ranked
+from lipisearch.retrieval.fitting import costs_of
 from lipisearch.retrieval.hit import Evidence, Hit
 from lipisearch.retrieval.query import Queries, prepare
 from lipisearch.retrieval.scorers import Scorer
@@ -42,9 +43,7 @@ def search(
         found = first_stage(snapshot, queries.terms, queries.weights, scorer, depth)
         if align:
             for number, segment in enumerate(snapshot.segments):
-                alignment.align(
-                    queries, segment.letters, number, alignment.costs_of(settings), found
-                )
+                alignment.align(queries, segment.letters, number, costs_of(settings), found)
             _rescore(found, np.diff(queries.analysis.starts)[queries.rows[:, 0]], settings)
             found = ranked(found, snapshot.segments, min(k, depth))
         hits += _hits(snapshot, queries, found)

@@ -18,9 +18,11 @@ class Settings(NamedTuple):
     """A language this much less likely than the best is not tried."""
 
     # First stage: the weight of each kind of term, against a gram's 1. Tuned.
-    sound_weight: float = 3.0
+    sound_weight: float = 2.0
     spelling_weight: float = 0.2
     title_weight: float = 0.5
+    long_query_words: float = 1.0
+    """Past four words, word terms gain by this power of the length: such queries are topical."""
 
     # Alignment
     depth: int = 100

@@ -45,6 +45,7 @@ def test_context_picks_the_reading():
         "mp3 2nd 3.14 :D",
         "🙂 мир தமிழ்",
         "a" * 10_000,
+        "क" + "\u093c\u094d" * 100_000,
     ],
     ids=lambda kept: kept[:20],
 )
@@ -89,6 +90,11 @@ def test_the_cache_computes_each_distinct_word_once_and_is_bounded():
     assert cache(list("bcdef")) == list("BCDEF")
     assert cache(list("af")) == list("AF")
     assert calls == [list("ab"), list("cdef"), ["a"]]
+
+
+def test_one_string_is_not_a_batch():
+    with pytest.raises(TypeError, match="expected a list"):
+        Deromanizer("hi").deromanize("mera ghar")
 
 
 def test_unknown_language_or_models(tmp_path):

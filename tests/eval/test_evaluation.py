@@ -13,7 +13,6 @@ FIRE_TOPICS = """<topics>
 <title>বৃষ্টি &
   নদী</title>
 <desc>বর্ণনা</desc>
-</top>
 <top><num> Number: 77 <title> late trains <desc> Description: delays </top>
 </topics>
 """  # noqa: W291

@@ -70,7 +70,7 @@ def test_a_folder_of_text_files(tmp_path):
         ("a.txt", b"fine\ncaf\xe9\n", r"a.txt:2: not UTF-8"),
         ("a.jsonl.gz", gzip.compress(JSON_LINES.encode())[:-20], r"a.jsonl.gz: Compressed file"),
         ("a.xml", b"<DOC><TEXT>x</TEXT></DOC>", r"a.xml:1: this <DOC> has no <DOCNO>"),
-        ("a.xml", b"\n<DOC><DOCNO>1</DOCNO>\n<DOC>", r"a.xml:2: this <DOC> is never closed"),
+        ("a.xml", b"\n<DOC><DOCNO>1</DOCNO>\n<TEXT>cut", r"a.xml:2: this <DOC> is never closed"),
         ("a.xml", b"<html></html>", r"a.xml: no <DOC> element"),
         ("a.csv", b"id,text\n1,x\n", r"a.csv: not JSON Lines"),
     ],

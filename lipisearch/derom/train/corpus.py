@@ -104,7 +104,7 @@ class Corpus:
     def sentences(self, name: str) -> Iterator[list[str]]:
         """The native words of each line of a text file."""
         for _, line in read_lines(self.data / name):
-            yield self._word.findall(plain_native(line.rstrip()))
+            yield [word for found in self._word.findall(line) if (word := plain_native(found))]
 
     @cached_property
     def frequencies(self) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Tuning the decoder's weights on words and sentences that nothing was trained on."""
+"""Tuning the decoder's weights on held-out words and sentences."""
 
 import logging
 from pathlib import Path
@@ -31,9 +31,10 @@ def tune(corpus: Corpus, lexicon: Lexicon, folder: Path) -> None:
     sentences = corpus.running[1]
     running = [pair for sentence in sentences for pair in sentence]
     words = list(corpus.word_pairs(corpus.language.train["tuning_words"]))
-    # The lexicon has no pair for a tuning word. Alone, they would teach that known pairs are
-    # wrong, so as many words of running text join them.
-    alone = words + running[:: max(1, len(running) // len(words))]
+    # The lexicon has no pair for a tuning word. By themselves they would teach that known pairs
+    # are wrong, so words of running text and of the training lists join them.
+    listed = list(corpus.pairs("careful"))
+    alone = words + _spread(running, len(words)) + _spread(listed, len(words) // 3)
     weights = Weights(_fit(transliterator, running), _fit(transliterator, alone), np.zeros(1))
     modelfiles.save(weights, folder)
 
@@ -55,6 +56,10 @@ def tune(corpus: Corpus, lexicon: Lexicon, folder: Path) -> None:
         accuracy(0.0),
     )
     modelfiles.save(weights._replace(context=np.array([best])), folder)
+
+
+def _spread(pairs: list[Pair], count: int) -> list[Pair]:
+    return pairs[:: max(1, len(pairs) // max(1, count))]
 
 
 def _fit(transliterator: Transliterator, pairs: list[Pair]) -> Array:
