@@ -1,0 +1,1 @@
+"""Measurements on the public data. `python -m benchmarks --help` lists them."""

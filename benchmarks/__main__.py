@@ -1,0 +1,52 @@
+"""Measure ranking, deromanization and speed. Exits with 1 if a first step is missed."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import accuracy, speed
+from benchmarks.query_sets import QUERY_SETS, build_indexes
+from benchmarks.report import Figure, print_figures
+
+PARTS = ("ranking", "accuracy", "speed")
+
+
+def ranking(data: Path, split: str, scratch: Path) -> list[Figure]:
+    indexes = build_indexes(data, scratch)
+    return [
+        Figure(
+            f"{s.collection} {s.name}",
+            s.ndcg(data, split, indexes[s.collection].search_many),
+            s.first_step,
+            s.target,
+        )
+        for s in QUERY_SETS
+    ]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("data", type=Path, help="the data folder")
+    parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
+    parser.add_argument("--models", type=Path, help="score these models' accuracy instead")
+    args = parser.parse_args()
+    figures: list[Figure] = []
+
+    def report(title: str, measured: list[Figure], digits: int) -> None:
+        print_figures(title, measured, digits)
+        figures.extend(measured)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        if "ranking" in args.only:
+            report("nDCG@10", ranking(args.data, args.split, Path(scratch)), 3)
+        if "accuracy" in args.only:
+            report("Accuracy, %", accuracy.measure(args.data, args.split, args.models), 1)
+        if "speed" in args.only:
+            report("Ratio", speed.measure(args.data, Path(scratch)), 2)
+    return any(figure.missed for figure in figures)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
