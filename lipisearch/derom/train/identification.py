@@ -1,20 +1,17 @@
 """Training the spelling detector and each language's CRF."""
 
-import logging
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
 import pycrfsuite
-import torch
 
-from lipisearch.derom.detector import BUCKETS, LABELS, Spellings, spelling_features
+from lipisearch.derom.detector import BUCKETS, LABELS, Spellings
 from lipisearch.derom.languages import ENGLISH
 from lipisearch.derom.tagger import SUMMARY_FEATURES, Crf, English, WordFeatures
 from lipisearch.derom.train.labelled import Labelled, Utterance
+from lipisearch.derom.train.regression import regress
 from lipisearch.hashing import hash_strings
-
-log = logging.getLogger(__name__)
 
 FLATTENING = 0.5
 """A word's weight in training is its frequency to this power."""
@@ -36,7 +33,7 @@ def spelling_frequencies(labelled: Labelled) -> dict[str, float]:
         totals[native] += count
     frequencies: dict[str, float] = defaultdict(float)
     for (roman, native), count in pairs.items():
-        if labelled.is_indic(roman):
+        if labelled.is_indic(roman, native):
             frequencies[roman] += corpus.frequencies.get(native, 1e-7) * count / totals[native]
     typed = [word for post in labelled.posts[0] for word, english in post if not english]
     for word in typed:
@@ -44,26 +41,12 @@ def spelling_frequencies(labelled: Labelled) -> dict[str, float]:
     return dict(frequencies)
 
 
-def train_spellings(frequencies: dict[str, dict[str, float]], steps: int) -> Spellings:
-    """Fit the detector to each label's word frequencies."""
-    words = sorted({word for listed in frequencies.values() for word in listed})
-    targets = torch.tensor([[frequencies[label].get(w, 0.0) for label in LABELS] for w in words])
-    targets = targets**FLATTENING / (targets**FLATTENING).sum(0)
-    buckets, starts = map(torch.from_numpy, spelling_features(words))
-    weights = torch.zeros(BUCKETS, len(LABELS), requires_grad=True)
-    optimizer = torch.optim.LBFGS(
-        [weights], max_iter=steps, history_size=10, line_search_fn="strong_wolfe"
+def train_spellings(frequencies: dict[str, dict[str, float]]) -> Spellings:
+    """Fit the detector to each label's word frequencies. Coarse weights compress well."""
+    weights = regress(
+        [{w: p**FLATTENING for w, p in frequencies[label].items()} for label in LABELS]
     )
-
-    def loss() -> torch.Tensor:
-        optimizer.zero_grad()
-        scores = torch.nn.functional.embedding_bag(buckets, weights, starts[:-1], mode="sum")
-        value = 2e-5 * weights.square().sum() - (targets * scores.log_softmax(1)).sum()
-        value.backward()
-        return value
-
-    optimizer.step(loss)
-    return Spellings((weights.detach().numpy() * 64).round().astype(np.float16) / 64)
+    return Spellings((weights * 64).round().astype(np.float16) / 64)
 
 
 def crfsuite_items(utterances: list[Utterance], features: WordFeatures) -> list[list[list[str]]]:

@@ -1,5 +1,6 @@
 """Training data for language identification: labelled posts, and queries made from other data."""
 
+import math
 import random
 from collections import Counter, defaultdict
 from functools import cached_property
@@ -8,13 +9,18 @@ from pathlib import Path
 from lipisearch.derom.languages import ENGLISH
 from lipisearch.derom.spelling import plain_roman
 from lipisearch.derom.tokens import WORD
-from lipisearch.derom.train.corpus import TUNING_SHARE, Corpus, read_blocks, read_counts
+from lipisearch.derom.train.corpus import TUNING_SHARE, Corpus, Pair, read_blocks, read_counts
+from lipisearch.derom.train.loans import loan_odds
 from lipisearch.textfile import read_lines
 
 Utterance = list[tuple[str, bool]]
 """Roman words, each with whether it is English."""
 
 ENGLISH_WORDS = 60_000
+NO_LOAN = -2.5
+"""Log odds of being a loan below which an English spelling counts as an Indic word."""
+STOP_WORDS = 60
+"""The commonest English words come only within English phrases, never as keywords."""
 ENGLISH_SENTENCES = ("text/en/tatoeba.txt.xz", "text/en/common-voice.txt.xz")
 ENGLISH_COUNTS = "text/en/opensubtitles-freq.tsv.xz"
 _ALIASES = {"E": ENGLISH, "H": "hi"}
@@ -63,38 +69,59 @@ class Labelled:
     def _votes(self) -> Counter[tuple[str, bool]]:
         return Counter(row for post in self.posts[0] for row in post)
 
-    def is_indic(self, roman: str) -> bool:
-        """False if the spelling may be an English loan: the transliteration data mark none."""
-        indic, english = self._votes[roman, False], self._votes[roman, True]
-        return roman not in self._english or 4 * indic > english + 1
+    @cached_property
+    def _loan_odds(self) -> dict[Pair, float]:
+        corpus = self.corpus
+        pairs = corpus.pairs("careful") + corpus.pairs("typed") + corpus.running_pairs
+        return loan_odds(pairs, self._english)
 
-    def queries(self, count: int, lexicon_words: list[str]) -> list[Utterance]:
+    def _voted_indic(self, roman: str) -> bool:
+        return 4 * self._votes[roman, False] > self._votes[roman, True] + 1
+
+    def is_indic(self, roman: str, native: str) -> bool:
+        """False if the pair may be an English loan. Short, very frequent words never are."""
+        votes = math.log((self._votes[roman, True] + 1) / (self._votes[roman, False] + 1))
+        spelled_out = len(native) > len(roman) + 1  # as acronyms are
+        return (
+            roman not in self._english
+            or (self._loan_odds[roman, native] + votes < NO_LOAN and not spelled_out)
+            or self._voted_indic(roman)
+            or (len(roman) <= 3 and self.corpus.frequencies.get(native, 0) > 5e-4)
+        )
+
+    def queries(self, count: int, spellings: dict[str, float]) -> list[Utterance]:
         """Short mixes of Indic and English phrases and keywords, which posts are unlike."""
         rng = random.Random(0)
-        indic = [[r for r, _ in pairs if self.is_indic(r)] for pairs in self.corpus.running[0]]
+        indic = [[p[0] for p in pairs if self.is_indic(*p)] for pairs in self.corpus.running[0]]
         indic += [[word for word, english in post if not english] for post in self.posts[0]]
         english = [
             [roman for word in WORD.findall(line) if (roman := plain_roman(word))]
             for name in ENGLISH_SENTENCES
             for _, line in read_lines(self.corpus.data / name)
         ]
-        keywords = [word for word in self._english if len(word) > 2 and not self.is_indic(word)]
+        keywords = [
+            word for word in list(self._english)[STOP_WORDS:] if not self._voted_indic(word)
+        ]
         keywords = rng.choices(keywords, [self._english[w] ** 0.75 for w in keywords], k=count)
-        rare = [word for word in lexicon_words if self.is_indic(word)]
+        others = rng.choices(list(spellings), [p**0.5 for p in spellings.values()], k=4 * count)
 
-        def phrase(sentences: list[list[str]], longest: int) -> list[str]:
-            words, length = rng.choice(sentences), rng.randint(1, longest)
+        def phrase(sentences: list[list[str]], shortest: int, longest: int) -> list[str]:
+            words, length = rng.choice(sentences), rng.randint(shortest, longest)
             start = rng.randint(0, max(0, len(words) - length))
             return words[start : start + length]
 
         def query() -> Utterance:
-            ours = [word if rng.random() < 0.8 else rng.choice(rare) for word in phrase(indic, 6)]
-            parts = [[(word, False) for word in ours]]
+            ours = [
+                word if rng.random() < 0.6 else rng.choice(others) for word in phrase(indic, 1, 6)
+            ]
+            cut = rng.randint(0, len(ours)) if rng.random() < 0.3 else 0
+            parts = [[(word, False) for word in part] for part in (ours[:cut], ours[cut:]) if part]
             for _ in range(rng.choice((0, 1, 1, 2))):
                 pick = rng.random() < 0.7
-                words = rng.choices(keywords, k=rng.randint(1, 2)) if pick else phrase(english, 4)
-                parts.append([(word, True) for word in words])
-            rng.shuffle(parts)
+                words = (
+                    rng.choices(keywords, k=rng.randint(1, 2)) if pick else phrase(english, 2, 4)
+                )
+                parts.insert(rng.randint(0, len(parts)), [(word, True) for word in words])
             return [row for part in parts for row in part]
 
         return [made for _ in range(count) if (made := query())]

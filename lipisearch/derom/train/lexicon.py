@@ -11,12 +11,14 @@ from lipisearch.hashing import hash_strings
 
 
 def known_pairs(corpus: Corpus) -> tuple[Counter[Pair], Counter[Pair]]:
-    """Pairs seen in running text, and in word lists. Mined pairs need a word seen in text."""
+    """Pairs seen in running text, and in word lists. Mined pairs need a word seen in text.
+
+    The typed lists are left to the network: they have many misaligned pairs, and no counts.
+    """
     common = corpus.common_words()
-    typed = corpus.pairs("typed", common)
-    running = typed & corpus.running_pairs
+    running = corpus.pairs("typed", common) & corpus.running_pairs
     mined = {p: n for p, n in corpus.pairs("mined", common).items() if p[1] in corpus.frequencies}
-    return running, typed - running + corpus.pairs("careful", common) + Counter(mined)
+    return running, corpus.pairs("careful", common) + Counter(mined)
 
 
 def build_lexicon(

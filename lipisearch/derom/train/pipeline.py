@@ -98,13 +98,13 @@ def train_identification(
         labelled.corpus.language.code: identification.spelling_frequencies(labelled)
         for labelled in languages
     }
-    detector = identification.train_spellings({**spellings, ENGLISH: english}, ITERATIONS)
+    detector = identification.train_spellings({**spellings, ENGLISH: english})
     modelfiles.save(detector, output)
     for labelled in languages:
         code = labelled.corpus.language.code
         features = WordFeatures(output, code, Decoder(output / code), Detector(output))
         training, tuning = labelled.posts
-        utterances = training + labelled.queries(round(effort * QUERIES), list(spellings[code]))
+        utterances = training + labelled.queries(round(effort * QUERIES), spellings[code])
         crf = identification.train_crf(utterances, features, ITERATIONS, work / code / "crfsuite")
         modelfiles.save(crf, output / code)
 
