@@ -132,7 +132,7 @@ SYSTEMS: dict[str, tuple[Job, Job]] = {
 
 
 def _run(job: Job, data: Path, scratch: Path) -> tuple[float, float]:
-    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     work = job(data, scratch)
     start = time.perf_counter()
     work()

@@ -76,7 +76,7 @@ class Index:
     def search_many(
         self, queries: Iterable[str], k: int = 10, *, scorer: Scorer = BM25(), align: bool = True
     ) -> list[list[Hit]]:
-        """`search` for each query, several times faster than one by one."""
+        """`search` for each query, faster than one by one."""
         return search(self._snapshot, many(queries), k, scorer, align)
 
 

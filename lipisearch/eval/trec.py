@@ -14,7 +14,7 @@ Run = dict[str, dict[str, float]]
 """Scores by topic, then by document."""
 
 RUN_TAG = "lipisearch"
-_TOPICS_PER_BATCH = 256
+_TOPICS_PER_BATCH = 32
 
 
 def read_qrels(path: StrPath) -> Qrels:

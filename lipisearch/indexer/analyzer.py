@@ -24,7 +24,6 @@ VERSION = 1
 GRAM_SIZES = (3, 5)
 
 _letters = BatchCache(lambda words: map(letters_of, words))
-_spellings = BatchCache(terms.spelling_terms)
 
 
 @kernel
@@ -114,5 +113,5 @@ class Analyzer:
         firsts = starts_of(lattice.natives) + len(natives)
         natives += chain.from_iterable(lattice.natives)
         counts = np.add.reduceat(is_word, tokens.starts[:-1], dtype=np.int64)
-        spellings = np.array(_spellings(tokens.words), np.int64)[ids]
+        spellings = np.array(terms.spelling_terms(tokens.words), np.int64)[ids]
         return counts, spellings, *_options(ids, choices, lattice.readings, firsts, width)

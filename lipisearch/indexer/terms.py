@@ -10,6 +10,7 @@
 
 import numpy as np
 
+from lipisearch.cache import BatchCache
 from lipisearch.derom.letters import DIGITS, NAMES, NUMBERS, WORD_START
 from lipisearch.derom.spelling import normalize, plain_native
 from lipisearch.hashing import hash_strings, hash_values
@@ -83,6 +84,7 @@ def sound_terms(words: Ragged, table: Array) -> Array:
     return terms
 
 
+@BatchCache
 def spelling_terms(words: list[str]) -> list[int]:
     plain = [plain_native(normalize("NFKC", word).casefold()) for word in words]
     digests = hash_strings([word.replace("’", "'") for word in plain]) >> (64 - KIND_SHIFT)

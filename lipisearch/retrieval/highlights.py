@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from difflib import SequenceMatcher
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -26,13 +27,6 @@ class Marked(NamedTuple):
     """The start and end of each matched word in `text`."""
 
 
-class _Word(NamedTuple):
-    start: int
-    end: int
-    matched: bool
-    aligned: bool
-
-
 def mark(
     title: str, text: str, letters: Array, places: list[Span], terms: Array, pattern: Array
 ) -> tuple[Marked, Marked]:
@@ -53,51 +47,47 @@ def mark(
     sounds = sound_terms(Ragged(letters.copy(), starts), SOUND_FOLD)
     own = np.array([sounds, spelling_terms([match[0] for match in in_title + in_text])])
     matched = aligned | (terms[np.searchsorted(terms[:-1], own)] == own).any(0)
-    words = [
-        _Word(*match.span(), *flags)
-        for match, *flags in zip(
-            in_title + in_text, matched.tolist(), aligned.tolist(), strict=True
-        )
-    ]
-    title_marks = [(word.start, word.end) for word in words[: len(in_title)] if word.matched]
-    return Marked(title, title_marks), _snippet(text, words[len(in_title) :])
+    title_marks = [match.span() for match in compress(in_title, matched)]
+    marks, core = (
+        [match.span() for match in compress(in_text, flags[len(in_title) :].tolist())]
+        for flags in (matched, aligned)
+    )
+    core = core or _densest(text, marks) or [match.span() for match in in_text[:1]]
+    snippet = _snippet(text, core, marks) if core else Marked(text.strip()[:SNIPPET_LENGTH], [])
+    return Marked(title, title_marks), snippet
 
 
-def _snippet(text: str, words: list[_Word]) -> Marked:
-    if not words:
-        return Marked(text.strip()[:SNIPPET_LENGTH], [])
-    matched = [word for word in words if word.matched]
-    core = [word for word in matched if word.aligned] or _densest(text, matched) or words[:1]
-    first, last = core[0].start, min(core[-1].end, core[0].start + 2 * SNIPPET_LENGTH)
-    line_start, line_end = text.rfind("\n", 0, first) + 1, _line_end(text, last)
+def _snippet(text: str, core: list[Span], marks: list[Span]) -> Marked:
+    """The lines that hold `core`, cut at spaces if they are long, with the `marks` in them."""
+    first, last = core[0][0], min(core[-1][1], core[0][0] + 2 * SNIPPET_LENGTH)
+    line_start, line_end = text.rfind("\n", 0, first) + 1, _find(text, "\n", last, len(text))
     room = max(SNIPPET_LENGTH - (last - first), 0)
     start = max(line_start, min(first - room // 2, line_end - SNIPPET_LENGTH))
     end = min(line_end, max(last, start + SNIPPET_LENGTH))
-    start = (
-        min([first, *(w.start for w in words if w.start >= start)]) if start > line_start else start
-    )
-    end = max([last, *(w.end for w in words if w.end <= end)]) if end < line_end else end
-    piece = text[start:end]
     before, after = ELLIPSIS * (start > line_start), ELLIPSIS * (end < line_end)
+    if before:
+        start = _find(text, " ", start, first)
+    if after:
+        end = max(text.rfind(" ", last, end + 1), last)
+    piece = text[start:end]
     shift = len(before) - start - (len(piece) - len(piece.lstrip()))
-    marks = [(w.start + shift, min(w.end, end) + shift) for w in matched if start <= w.start < end]
-    return Marked(before + piece.strip() + after, marks)
+    inside = [(a + shift, min(b, end) + shift) for a, b in marks if start <= a < end]
+    return Marked(before + piece.strip() + after, inside)
 
 
-def _line_end(text: str, place: int, limit: int | None = None) -> int:
-    limit = len(text) if limit is None else limit
-    found = text.find("\n", place, limit)
-    return limit if found < 0 else found
+def _find(text: str, character: str, start: int, end: int) -> int:
+    found = text.find(character, start, end)
+    return end if found < 0 else found
 
 
-def _densest(text: str, matched: list[_Word]) -> list[_Word]:
-    """The run of matches, within one line and one snippet, with the most distinct letters."""
-    best: list[_Word] = []
-    most = 0
-    for i, first in enumerate(matched):
-        end = _line_end(text, first.end, first.end + SNIPPET_LENGTH)
-        run = matched[i : bisect_left(matched, (end,), i)]
-        size = sum(map(len, {text[word.start : word.end].casefold() for word in run}))
-        if size > most:
-            best, most = run, size
-    return best
+def _densest(text: str, marks: list[Span]) -> list[Span]:
+    """The run of marks, within one line and one snippet, whose distinct words are longest."""
+
+    def run(i: int) -> list[Span]:
+        end = _find(text, "\n", marks[i][1], marks[i][1] + SNIPPET_LENGTH)
+        return marks[i : bisect_left(marks, (end,), i)]
+
+    def size(spans: list[Span]) -> int:
+        return sum(map(len, {text[start:end].casefold() for start, end in spans}))
+
+    return max(map(run, range(len(marks))), key=size, default=[])

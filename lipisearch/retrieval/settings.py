@@ -19,7 +19,7 @@ class Settings(NamedTuple):
 
     # First stage: the weight of each kind of term, against a gram's 1. Tuned.
     sound_weight: float = 2.0
-    spelling_weight: float = 0.2
+    spelling_weight: float = 0.13
     title_weight: float = 0.5
     long_query_words: float = 1.0
     """Past four words, word terms gain by this power of the length: such queries are topical."""
@@ -31,7 +31,7 @@ class Settings(NamedTuple):
     """Tuned: the factor on the learned cost of a missing or extra letter."""
     boundary_cost: float = 2.7
     """Tuned: nats for starting or ending inside a word."""
-    doubt_scale: float = 0.5
+    doubt_scale: float = 0.33
     """Tuned: the factor on how much less likely a reading is than the best."""
 
     # The final score, where the best first-stage score is 1. Tuned.
@@ -40,7 +40,7 @@ class Settings(NamedTuple):
     """The power of a candidate's similarity."""
     trust: float = 2.0
     """The power of the best similarity. When nothing aligns, the query is topical."""
-    whole_title_weight: float = 0.22
+    whole_title_weight: float = 0.33
     shared_words_weight: float = 0.2
 
     # Promises, not tuned
