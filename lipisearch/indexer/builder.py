@@ -1,5 +1,7 @@
 """Building one segment in memory."""
 
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -20,8 +22,25 @@ from lipisearch.indexer.segment import (
 from lipisearch.kernel import Array, kernel
 from lipisearch.ragged import Ragged
 
+BATCH_CHARACTERS = 1 << 20
 MAX_BYTES = 400 << 20
 """A segment is written once its terms and documents take this much memory."""
+
+
+def take(documents: Iterator[Document], most: int) -> list[Document]:
+    """The next batch to analyze."""
+    batch, size = [], 0
+    for document in islice(documents, most):
+        batch.append(document)
+        size += len(document.title) + len(document.text)
+        if size >= BATCH_CHARACTERS:
+            break
+    return batch
+
+
+def cost(terms: int, stored_bytes: int) -> int:
+    """Roughly the bytes that a builder needs for this much."""
+    return 8 * terms + 2 * stored_bytes
 
 
 @kernel
@@ -68,8 +87,8 @@ def _prefix_lengths(letters: Ragged, word_counts: Array) -> Array:
 class SegmentBuilder:
     """Analyzes documents as they come, and inverts them by one sort when it is written."""
 
-    def __init__(self, analyzer: Analyzer, lang: str | None) -> None:
-        self._analyzer, self._lang = analyzer, lang
+    def __init__(self, analyzer: Analyzer) -> None:
+        self._analyzer = analyzer
         self.origins: list[tuple[str, str]] = []
         """Each document's id and origin, in the order of the input."""
         self._ids: list[str] = []
@@ -83,9 +102,9 @@ class SegmentBuilder:
         """How many more documents may be added."""
         return MAX_DOCS - len(self._ids) if self._bytes < MAX_BYTES else 0
 
-    def add(self, documents: list[Document]) -> None:
+    def add(self, documents: list[Document], lang: str | None) -> None:
         self.origins += ((document.id, document.origin) for document in documents)
-        analysis = self._analyzer.analyze([f"{d.title}\n{d.text}" for d in documents], self._lang)
+        analysis = self._analyzer.analyze([f"{d.title}\n{d.text}" for d in documents], lang)
         documents = [documents[i] for i in analysis.texts.tolist()]
         title_words = np.array([len(WORD.findall(d.title)) for d in documents])
         letters, terms = self._analyzer.letters_and_terms(analysis, title_words)
@@ -96,9 +115,9 @@ class SegmentBuilder:
         self._columns.append(
             (np.diff(terms.starts), _prefix_lengths(letters, title_words), analysis.langs)
         )
-        self._bytes += terms.values.nbytes + 2 * sum(len(d.stored) for d in documents)
+        self._bytes += cost(len(terms.values), sum(len(d.stored) for d in documents))
 
-    def write(self, folder: Path) -> None:
+    def write(self, path: Path) -> None:
         ids = np.array(self._ids)
         order = ids.argsort()
         lengths, titles, langs = (
@@ -107,7 +126,7 @@ class SegmentBuilder:
         letters = Ragged.of_bytes([self._letters[i] for i in order.tolist()])
         records = Ragged.of_bytes([self._records[i] for i in order.tolist()])
         write_segment(
-            folder,
+            path,
             Postings(*_invert(self._sorted_keys(order.argsort())), lengths.astype(np.uint32)),
             Letters(*letters, titles.astype(np.uint32), langs.astype(np.uint8)),
             Store(ids[order], *records),

@@ -8,7 +8,6 @@ from pathlib import Path
 from lipisearch.derom import modelfiles
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer.analyzer import Analyzer
-from lipisearch.indexer.segment import sync_folder
 
 FORMAT = 1
 FILE = "lipisearch.json"
@@ -23,7 +22,7 @@ class Manifest:
     analyzer_fingerprint: str
     models_fingerprint: str
     segments: dict[str, list[int]] = field(default_factory=dict)
-    """Each segment's folder, and the numbers of its deleted documents."""
+    """Each segment's file, and the numbers of its deleted documents."""
 
     @classmethod
     def new(cls, analyzer: Analyzer) -> "Manifest":
@@ -59,6 +58,16 @@ class Manifest:
             json.dump(asdict(self), file)
             file.flush()
             os.fsync(file.fileno())
-        sync_folder(folder)
+        _sync(folder)
         (folder / PENDING_FILE).replace(folder / FILE)
-        sync_folder(folder)
+        _sync(folder)
+
+
+def _sync(folder: Path) -> None:
+    """Make the names in `folder` durable. Windows cannot open a folder, and needs no sync."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

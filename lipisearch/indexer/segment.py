@@ -1,11 +1,15 @@
-"""An immutable segment: a folder of `.npy` files, memory-mapped for reading."""
+"""An immutable segment: one memory-mapped file of arrays in NumPy's `.npy` format."""
 
 import json
+import mmap
 import os
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib import format as npy
 
 from lipisearch.errors import LipisearchError
 from lipisearch.kernel import Array
@@ -13,6 +17,7 @@ from lipisearch.kernel import Array
 DOC_BITS = 16
 MAX_DOCS = 1 << DOC_BITS
 MAX_FREQUENCY = (1 << 16) - 1
+_ALIGNMENT = 64
 
 
 class Postings(NamedTuple):
@@ -43,35 +48,27 @@ class Store(NamedTuple):
     record_starts: Array
 
 
-def write_segment(folder: Path, *parts: Postings | Letters | Store) -> None:
-    folder.mkdir()
-    for part in parts:
-        for name, array in part._asdict().items():
-            with (folder / f"{name}.npy").open("wb") as file:
-                np.save(file, array)
-                file.flush()
-                os.fsync(file.fileno())
-    sync_folder(folder)
-
-
-def sync_folder(folder: Path) -> None:
-    """Make the names in `folder` durable. Windows cannot open a folder, and needs no sync."""
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def write_segment(path: Path, postings: Postings, letters: Letters, store: Store) -> None:
+    with path.open("xb") as file:
+        for array in (*postings, *letters, *store):
+            npy.write_array(file, array, version=(1, 0))
+            file.write(bytes(-file.tell() % _ALIGNMENT))
+        file.flush()
+        os.fsync(file.fileno())
 
 
 class Segment:
     """A segment's arrays, and which of its documents have not been replaced since."""
 
-    def __init__(self, folder: Path, deleted: list[int]) -> None:
-        self.name = folder.name
-        self.postings = Postings._make(_open(folder, name) for name in Postings._fields)
-        self.letters = Letters._make(_open(folder, name) for name in Letters._fields)
-        self.store = Store._make(_open(folder, name) for name in Store._fields)
+    def __init__(self, path: Path, deleted: list[int]) -> None:
+        self.name = path.name
+        arrays = _arrays(path)
+        try:
+            self.postings = Postings._make(islice(arrays, len(Postings._fields)))
+            self.letters = Letters._make(islice(arrays, len(Letters._fields)))
+            self.store = Store._make(arrays)
+        except (FileNotFoundError, ValueError, TypeError) as error:
+            raise LipisearchError(f"{path}: missing or damaged; build the index again") from error
         self.live = np.ones(len(self.store.ids), bool)
         self.live[deleted] = False
 
@@ -86,9 +83,12 @@ class Segment:
         return record
 
 
-def _open(folder: Path, name: str) -> Array:
-    path = folder / f"{name}.npy"
-    try:
-        return np.asarray(np.load(path, mmap_mode="r"))
-    except (OSError, ValueError, EOFError) as error:
-        raise LipisearchError(f"{path}: missing or damaged; build the index again") from error
+def _arrays(path: Path) -> Iterator[Array]:
+    with path.open("rb") as file:
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        while file.tell() < len(mapped):
+            npy.read_magic(file)
+            (count,), _, dtype = npy.read_array_header_1_0(file)
+            array = np.frombuffer(mapped, dtype, count, file.tell())
+            file.seek(array.nbytes + -array.nbytes % _ALIGNMENT, os.SEEK_CUR)
+            yield array

@@ -2,11 +2,9 @@
 
 import logging
 import re
-import shutil
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -16,14 +14,13 @@ from lipisearch.derom.languages import language
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer import manifest as manifests
 from lipisearch.indexer.analyzer import Analyzer
-from lipisearch.indexer.builder import SegmentBuilder
+from lipisearch.indexer.builder import SegmentBuilder, take
 from lipisearch.indexer.document import Document
 from lipisearch.indexer.manifest import Manifest
+from lipisearch.indexer.merging import crowded, merged
 from lipisearch.indexer.segment import Segment
 
 log = logging.getLogger(__name__)
-
-BATCH_CHARACTERS = 1 << 20
 
 Progress = Callable[[int], object]
 """Called with the number of documents analyzed since the last call."""
@@ -62,44 +59,40 @@ def _commit(
     replacements = 0
     for builder in builders:
         _refuse_repeats(builder.origins, new)
-        path = folder / f"segment-{uuid.uuid4().hex}"
-        builder.write(path)
-        new.append(Segment(path, []))
+        new.append(_written(builder, folder))
         for segment in old:
             found = segment.find(new[-1].store.ids)
             segment.live[found[found >= 0]] = False
             replacements += int((found >= 0).sum())
-    manifest.segments = {
-        s.name: np.flatnonzero(~s.live).tolist() for s in old + new if s.live.any()
-    }
+    segments = [segment for segment in old + new if segment.live.any()]
+    while group := crowded(segments):
+        segments = [segment for segment in segments if segment not in group]
+        segments.append(_written(merged(group, Analyzer(manifest.gram_sizes)), folder))
+    manifest.segments = {s.name: np.flatnonzero(~s.live).tolist() for s in segments}
     manifest.commit(folder)
     if replacements:
         log.info("Earlier documents replaced by id: %s", f"{replacements:,}")
     return sum(len(segment.live) for segment in new)
 
 
+def _written(builder: SegmentBuilder, folder: Path) -> Segment:
+    path = folder / f"segment-{uuid.uuid4().hex}"
+    builder.write(path)
+    return Segment(path, [])
+
+
 def _builders(
     documents: Iterator[Document], analyzer: Analyzer, lang: str | None, progress: Progress | None
 ) -> Iterator[SegmentBuilder]:
     while True:
-        builder = SegmentBuilder(analyzer, lang)
-        while batch := _take(documents, builder.room()):
-            builder.add(batch)
+        builder = SegmentBuilder(analyzer)
+        while batch := take(documents, builder.room()):
+            builder.add(batch, lang)
             if progress:
                 progress(len(batch))
         if not builder.origins:
             return
         yield builder
-
-
-def _take(documents: Iterator[Document], most: int) -> list[Document]:
-    batch, size = [], 0
-    for document in islice(documents, most):
-        batch.append(document)
-        size += len(document.title) + len(document.text)
-        if size >= BATCH_CHARACTERS:
-            break
-    return batch
 
 
 def _refuse_repeats(origins: list[tuple[str, str]], written: list[Segment]) -> None:
@@ -155,5 +148,6 @@ def _sweep(folder: Path) -> None:
     committed = Manifest.read(folder).segments if exists else {}
     for path in folder.iterdir():
         if _SEGMENT.fullmatch(path.name) and path.name not in committed:
-            shutil.rmtree(path, ignore_errors=True)
+            with suppress(PermissionError):  # Windows keeps a file that a reader has mapped
+                path.unlink()
     (folder / manifests.PENDING_FILE).unlink(missing_ok=True)

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from lipisearch import BM25, DFR, Index, LipisearchError, index_files
-from lipisearch.indexer import builder, manifest, writer
+from lipisearch.indexer import builder, manifest
 
 
 def results(index, queries, **options):
@@ -40,12 +40,39 @@ def test_a_build_past_the_memory_bound_writes_several_segments(
     monkeypatch, index_of, sample_index, sample_records, sample_queries
 ):
     monkeypatch.setattr(builder, "MAX_BYTES", 30_000)
-    monkeypatch.setattr(writer, "BATCH_CHARACTERS", 500)
+    monkeypatch.setattr(builder, "BATCH_CHARACTERS", 500)
     index = index_of(*sample_records)
     assert len(manifest.Manifest.read(index.path).segments) > 3
     assert results(index, sample_queries) == results(sample_index, sample_queries)
     with pytest.raises(LipisearchError, match=r"record 101: the id .* an earlier document"):
         index.add([*sample_records, sample_records[0]])
+
+
+def test_adding_one_by_one_keeps_segments_few(
+    index_of, sample_index, sample_records, sample_queries
+):
+    index = index_of()
+    for record in sample_records:
+        index.add([{**record, "text": "बदलेगा"}])
+        index.add([record])
+    assert len(list(index.path.glob("segment-*"))) < 20
+    assert results(index, sample_queries) == results(sample_index, sample_queries)
+
+
+def test_merging_keeps_a_named_language(index_of):
+    index = index_of()
+    for n in range(8):
+        index.add([{"id": str(n), "text": "tumhari aankhen"}], lang="bn")
+    assert len(list(index.path.glob("segment-*"))) == 1
+    assert [hit.lang for hit in index.search("tumhari aankhen")] == ["bn"] * 8
+
+
+@pytest.mark.parametrize("share", [0, 0.3, 0.95])
+def test_a_truncated_segment_is_refused(index_of, share):
+    (path,) = index_of("गीत").path.glob("segment-*")
+    path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
+    with pytest.raises(LipisearchError, match="missing or damaged"):
+        Index.open(path.parent)
 
 
 def test_more_documents_than_a_segment_can_number(index_of):
