@@ -59,7 +59,9 @@ class Analyzer:
 
     def fingerprint(self) -> str:
         """A digest of all that decides a text's letters and terms, the models aside."""
-        tables = [(x.code, x.script, x.letters, x.respell) for x in LANGUAGES.values()]
+        tables = [
+            (x.code, x.script, x.head_start, x.letters, x.respell) for x in LANGUAGES.values()
+        ]
         rules = [VERSION, self.gram_sizes.tolist(), terms.GRAM_GROUPS, terms.SOUND_GROUPS, tables]
         return hashlib.sha256(json.dumps(rules).encode()).hexdigest()[:16]
 
@@ -74,7 +76,8 @@ class Analyzer:
         """One row per text, in `lang` or else in its likeliest language. Rows go by language."""
         tokens = self.tokenize(texts)
         if lang is None:
-            langs = self.language_scores(tokens).argmax(1)
+            head_starts = [x.head_start for x in LANGUAGES.values()]
+            langs = (self.language_scores(tokens) + head_starts).argmax(1)
         else:
             langs = np.full(len(texts), list(LANGUAGES).index(language(lang).code))
         return self.read(tokens, langs[:, None] == np.arange(len(LANGUAGES)))

@@ -38,12 +38,10 @@ def mark(
     """
     in_title, in_text = list(WORD.finditer(title)), list(WORD.finditer(text))
     starts = np.append(np.flatnonzero(letters >= WORD_START), len(letters))
-    paired = np.zeros(len(letters), np.int64)
+    aligned = np.zeros(len(starts) - 1, bool)
     for start, end in places:
-        sides = GRAM_FOLD[letters[start:end]].tolist(), GRAM_FOLD[pattern[:MAX_LETTERS]].tolist()
-        for first, _, size in SequenceMatcher(None, *sides).get_matching_blocks():
-            paired[start + first : start + first + size] = 1
-    aligned = np.add.reduceat(paired, starts[:-1]) >= np.minimum(np.diff(starts) / 2, 3)
+        if start < end:
+            aligned |= _aligned(letters, starts, start, end, pattern)
     sounds = sound_terms(Ragged(letters.copy(), starts), SOUND_FOLD)
     own = np.array([sounds, spelling_terms([match[0] for match in in_title + in_text])])
     matched = aligned | (terms[np.searchsorted(terms[:-1], own)] == own).any(0)
@@ -55,6 +53,18 @@ def mark(
     core = core or _densest(text, marks) or [match.span() for match in in_text[:1]]
     snippet = _snippet(text, core, marks) if core else Marked(text.strip()[:SNIPPET_LENGTH], [])
     return Marked(title, title_marks), snippet
+
+
+def _aligned(letters: Array, starts: Array, start: int, end: int, pattern: Array) -> Array:
+    """Per word: whether it is in the place and like the query. The likest one always is."""
+    paired = np.zeros(len(letters))
+    paired[start:end] = 0.01
+    sides = GRAM_FOLD[letters[start:end]].tolist(), GRAM_FOLD[pattern[:MAX_LETTERS]].tolist()
+    for first, _, size in SequenceMatcher(None, *sides).get_matching_blocks():
+        paired[start + first : start + first + size] = 1
+    likeness = np.add.reduceat(paired, starts[:-1]) / np.minimum(np.diff(starts) / 2, 3)
+    like: Array = likeness >= min(likeness.max(), 1)
+    return like
 
 
 def _snippet(text: str, core: list[Span], marks: list[Span]) -> Marked:

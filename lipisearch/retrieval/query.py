@@ -47,7 +47,9 @@ def prepare(
 
 
 @kernel
-def _other_readings(analysis: Analysis, row: int, terms: Array, chances: Array) -> int:
+def _other_readings(
+    analysis: Analysis, row: int, scale: float, terms: Array, chances: Array
+) -> int:
     """Write the word terms of a row's less likely readings, with their chances; return how many."""
     size = 0
     for w in range(analysis.starts[row], analysis.starts[row + 1]):
@@ -57,7 +59,7 @@ def _other_readings(analysis: Analysis, row: int, terms: Array, chances: Array) 
                 terms[size] = analysis.sounds[form]
                 terms[size + 1] = terms[size] + SOUND_TO_TITLE
                 size += 2
-                chances[first:size] = np.exp(-0.5 * analysis.doubts[w, r])
+                chances[first:size] = np.exp(-scale * analysis.doubts[w, r])
     return size
 
 
@@ -67,15 +69,12 @@ def _weigh(
 ) -> tuple[Array, Array, Array]:
     """Terms, starts and weights. A term's weight sums over its occurrences and languages."""
     room = len(best.values) + 2 * analysis.readings.size
-    terms, weights, starts = (
-        np.empty(room, np.int64),
-        np.empty(room),
-        np.zeros(len(rows) + 1, np.int64),
-    )
+    terms, weights = np.empty(room, np.int64), np.empty(room)
+    starts = np.zeros(len(rows) + 1, np.int64)
     for query in range(len(rows)):
         first = size = starts[query]
         words = analysis.starts[rows[query, 0] + 1] - analysis.starts[rows[query, 0]]
-        scale = max(words / 4, 1) ** settings.long_query_words
+        scale = max(words / settings.short_query_words, 1) ** settings.long_query_words
         by_kind = (
             1.0,
             scale * settings.sound_weight,
@@ -87,7 +86,9 @@ def _weigh(
             for term in best.values[best.starts[row] : best.starts[row + 1]]:
                 terms[size], weights[size] = term, 1
                 size += 1
-            size += _other_readings(analysis, row, terms[size:], weights[size:])
+            size += _other_readings(
+                analysis, row, settings.other_reading_scale, terms[size:], weights[size:]
+            )
             weights[own:size] *= chances[query, lang]
         order = first + np.argsort(terms[first:size], kind="mergesort")
         sorted_terms, sorted_weights, size = terms[order], weights[order], first

@@ -69,10 +69,12 @@ def _rescore(found: Array, word_counts: Array, settings: Settings) -> None:
                 continue
             score = hit.score / top
             if rank < settings.depth:
-                whole_title = settings.whole_title_weight * title**8 * hit.title_share
+                whole_title = title**settings.whole_title_sharpness * hit.title_share
+                whole_title *= settings.whole_title_weight
                 score += weight * (max(title, text) ** settings.sharpness + whole_title)
                 score += settings.shared_words_weight * hit.sounds
-                score += settings.exact_weight * hit.spellings**4 / word_counts[query]
+                exact = hit.spellings**settings.exact_sharpness
+                score += settings.exact_weight * exact / word_counts[query]
             hit.score = score
             for field in (TITLE, TEXT):
                 if hit.similarities[field] < settings.min_similarity:

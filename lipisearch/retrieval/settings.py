@@ -16,13 +16,16 @@ class Settings(NamedTuple):
     """The power of a language's document count in the chance that a query is in it."""
     least_language: float = 0.1
     """A language this much less likely than the best is not tried."""
+    other_reading_scale: float = 0.5
+    """The power of a reading's relative chance in the weight of its terms."""
+    short_query_words: int = 4
 
     # First stage: the weight of each kind of term, against a gram's 1. Tuned.
     sound_weight: float = 2.0
     spelling_weight: float = 0.13
     title_weight: float = 0.5
     long_query_words: float = 1.0
-    """Past four words, word terms gain by this power of the length: such queries are topical."""
+    """Past a short query, word terms gain by this power of the length: long ones are topical."""
 
     # Alignment
     depth: int = 100
@@ -42,6 +45,10 @@ class Settings(NamedTuple):
     """The power of the best similarity. When nothing aligns, the query is topical."""
     whole_title_weight: float = 0.33
     shared_words_weight: float = 0.2
+
+    # Powers that confine a bonus to near-perfect cases
+    whole_title_sharpness: int = 8
+    exact_sharpness: int = 4
 
     # Promises, not tuned
     exact_weight: float = 0.5

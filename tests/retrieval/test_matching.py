@@ -57,6 +57,7 @@ def test_variants_find_each_other_and_the_exact_spelling_is_first(index_of, spel
         ("dilsa", "dil sa"),
         ("doctor", "डॉक्टर"),
         ("computer", "কম্পিউটার"),
+        ("hospital", "হসপিটাল"),
         ("ma", "माँ"),
         ("de", "দে"),
         ("мир", "Мир"),

@@ -20,6 +20,7 @@ class Language:
     letters: dict[str, str]
     respell: dict[str, str]
     train: dict[str, Any]
+    head_start: float = 0.0
 
 
 LANGUAGES = {

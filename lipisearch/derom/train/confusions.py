@@ -10,11 +10,23 @@ from lipisearch.derom.train.corpus import Corpus
 
 SMOOTHING = 20.0
 """Each letter is also seen this often with a random partner, and as often with itself."""
+ENGLISH_WORDS = 10_000
 
 
-def count_confusions(corpus: Corpus, decoder: Decoder) -> Confusions:
-    """Align right words with their likely readings, and count what stands for what."""
+def count_confusions(
+    corpus: Corpus, decoders: dict[str, Decoder], english: list[str]
+) -> Confusions:
+    """Align right words with their likely readings, and count what stands for what.
+
+    An English text is read in one language but searched in every script, so the other languages'
+    readings of the commonest `english` words count as right words too.
+    """
+    decoder, english = decoders[corpus.language.code], english[:ENGLISH_WORDS]
     pairs = {pair for sentence in corpus.running[1] for pair in sentence}
+    for other in decoders.values():
+        if other is not decoder:
+            best = [natives[0] for natives in other.lattice(english).natives]
+            pairs.update(zip(english, best, strict=True))
     pairs.update(corpus.word_pairs(corpus.language.train["tuning_words"]), corpus.pairs("typed"))
     romans, natives = zip(*sorted(pairs), strict=True)
     lattice = decoder.lattice(list(romans))

@@ -49,6 +49,10 @@ def train(data: Path, output: Path, work: Path, effort: float = 1.0) -> None:
         (work / code).mkdir(parents=True, exist_ok=True)
         alphabet = train_network(corpus, output / code, work / code, effort)
         train_decoder(corpus, alphabet, output / code, work / code)
+    decoders = {code: Decoder(output / code) for code in LANGUAGES}
+    for corpus in corpora:
+        confusions = count_confusions(corpus, decoders, list(english))
+        modelfiles.save(confusions, output / corpus.language.code)
     train_identification(
         [Labelled(corpus, english) for corpus in corpora], english, output, work, effort
     )
@@ -86,7 +90,6 @@ def train_decoder(corpus: Corpus, alphabet: str, folder: Path, work: Path) -> No
     lexicon = build_lexicon(alphabet, corpus.frequencies, *known_pairs(corpus), ids)
     modelfiles.save(lexicon, folder)
     tune(corpus, lexicon, folder)
-    modelfiles.save(count_confusions(corpus, Decoder(folder)), folder)
 
 
 def train_identification(
