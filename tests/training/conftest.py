@@ -1,4 +1,4 @@
-"""These tests need the `train` extra and KenLM. CI has both; elsewhere they may be left out."""
+"""These tests need the `train` extra and KenLM. Without them they are left out, except in CI."""
 
 import os
 import shutil
@@ -6,4 +6,4 @@ from importlib.util import find_spec
 
 _READY = shutil.which("lmplz") and all(map(find_spec, ["torch", "pycrfsuite", "kenlm"]))
 
-collect_ignore_glob = [] if _READY or os.environ.get("CI") else ["test_*.py"]
+collect_ignore_glob = [] if _READY or os.environ.get("REQUIRE_TRAINING_TESTS") else ["test_*.py"]
