@@ -14,7 +14,8 @@ def demo() -> None:
     """Index the bundled sample, then show some cross-script searches and their nDCG."""
     from lipisearch import Index, deromanize, index_files
     from lipisearch.eval.measures import evaluate
-    from lipisearch.eval.trec import make_run, read_qrels
+    from lipisearch.eval.runs import make_run
+    from lipisearch.eval.trec import read_qrels
     from lipisearch.queries.topics import read_topics
 
     topics, qrels = read_topics(SAMPLE / "topics.tsv"), read_qrels(SAMPLE / "qrels.txt")

@@ -47,7 +47,8 @@ def run(
     align: Align = True,
 ) -> None:
     """Search every topic, and write a TREC run."""
-    from lipisearch.eval.trec import make_run, run_lines
+    from lipisearch.eval.runs import make_run
+    from lipisearch.eval.trec import run_lines
     from lipisearch.index import Index
     from lipisearch.queries.topics import read_topics
     from lipisearch.retrieval.scorers import SCORERS

@@ -11,7 +11,7 @@ from lipisearch.derom import modelfiles
 from lipisearch.derom.lattice import READINGS, Weights, decode, rank
 from lipisearch.derom.lexicon import Lexicon, find_words
 from lipisearch.derom.spelling import plain_native, plain_roman
-from lipisearch.derom.transliterator import MAX_NATIVE_LETTERS, NETWORK_FILE, Transliterator
+from lipisearch.derom.transliterator import NETWORK_FILE, Transliterator
 from lipisearch.derom.trigrams import Trigrams
 from lipisearch.kernel import Array
 from lipisearch.ragged import Ragged
@@ -76,7 +76,7 @@ class Decoder:
             readings = np.zeros(len(batch), READINGS)
             readings["count"] = 1
             chosen = rank(candidates, self.weights, self.lexicon.model_ids, readings)
-            spelled = candidates.points.view(f"U{MAX_NATIVE_LETTERS}")[..., 0]
+            spelled = candidates.natives()
             natives = iter(spelled[np.nonzero(chosen >= 0)[0], chosen[chosen >= 0]].tolist())
             counts = (chosen >= 0).sum(1).tolist()
             for roman, count, packed in zip(batch, counts, _packed(readings), strict=True):

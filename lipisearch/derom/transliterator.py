@@ -42,6 +42,10 @@ class Candidates(NamedTuple):
     nodes: Array
     features: Array
 
+    def natives(self) -> Array:
+        """`points` as strings."""
+        return self.points.view(f"U{MAX_NATIVE_LETTERS}")[..., 0]
+
 
 @kernel
 def _collect(frames: Array, starts: Array, keys: Array, lexicon: Lexicon, out: Candidates) -> None:

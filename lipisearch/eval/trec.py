@@ -1,11 +1,9 @@
 """Qrels and runs in TREC's formats."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from lipisearch.errors import LipisearchError
-from lipisearch.index import Index
-from lipisearch.retrieval.scorers import BM25, Scorer
 from lipisearch.textfile import StrPath, read_lines
 
 Qrels = dict[str, dict[str, int]]
@@ -14,7 +12,6 @@ Run = dict[str, dict[str, float]]
 """Scores by topic, then by document."""
 
 RUN_TAG = "lipisearch"
-_TOPICS_PER_BATCH = 32
 
 
 def read_qrels(path: StrPath) -> Qrels:
@@ -51,25 +48,6 @@ def _rows(path: StrPath, layout: str) -> Iterator[tuple[str, list[str]]]:
             if len(fields) != count:
                 raise LipisearchError(f"{path}:{number}: expected {count} fields: {layout}")
             yield f"{path}:{number}", fields
-
-
-def make_run(
-    index: Index,
-    topics: Mapping[str, str],
-    k: int = 1000,
-    *,
-    scorer: Scorer = BM25(),
-    align: bool = True,
-) -> Run:
-    """Search every topic. Each topic's documents are in rank order."""
-    queries, run = list(topics.items()), {}
-    for first in range(0, len(queries), _TOPICS_PER_BATCH):
-        qids, texts = zip(*queries[first : first + _TOPICS_PER_BATCH], strict=True)
-        for qid, hits in zip(
-            qids, index.search_many(texts, k, scorer=scorer, align=align), strict=True
-        ):
-            run[qid] = {hit.id: hit.score for hit in hits}
-    return run
 
 
 def run_lines(run: Run) -> Iterator[str]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lipisearch.derom.letters import WORD_START
-from lipisearch.indexer.terms import SOUND_TO_TITLE, fold, grams
+from lipisearch.indexer.terms import GRAM_FOLD, SOUND_TO_TITLE, fold, grams
 from lipisearch.kernel import Array, kernel
 from lipisearch.ragged import Ragged
 
@@ -48,15 +48,15 @@ def best_letters(analysis: Analysis) -> Ragged:
 
 
 @kernel
-def best_terms(
-    analysis: Analysis, letters: Ragged, title_words: Array, table: Array, sizes: Array
-) -> Ragged:
+def best_terms(analysis: Analysis, letters: Ragged, title_words: Array, sizes: Array) -> Ragged:
     """Per row, the grams of its `letters`, then each word's terms."""
     terms = np.empty(len(sizes) * len(letters.values) + 3 * len(analysis.spellings), np.int64)
     starts, folded = np.zeros_like(analysis.starts), np.empty_like(letters.values)
     size = 0
     for row in range(len(starts) - 1):
-        count = fold(letters.values[letters.starts[row] : letters.starts[row + 1]], table, folded)
+        count = fold(
+            letters.values[letters.starts[row] : letters.starts[row + 1]], GRAM_FOLD, folded
+        )
         size += grams(folded[:count], sizes, terms[size:])
         for w in range(analysis.starts[row], analysis.starts[row + 1]):
             sound = analysis.sounds[analysis.readings[w, 0]]

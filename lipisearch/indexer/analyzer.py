@@ -96,7 +96,7 @@ class Analyzer:
         forms = Ragged.of_bytes(_letters(list(compress(natives, used.tolist()))))
         readings = np.where(readings < 0, -1, used.cumsum()[readings] - 1)
         langs, texts = wanted.T.nonzero()
-        sounds = terms.sound_terms(forms, terms.SOUND_FOLD)
+        sounds = terms.sound_terms(forms)
         starts = np.append(0, counts.cumsum())
         return Analysis(
             texts.copy(), langs.copy(), starts, spellings, readings, doubts, forms, sounds
@@ -105,7 +105,7 @@ class Analyzer:
     def letters_and_terms(self, analysis: Analysis, title_words: Array) -> tuple[Ragged, Ragged]:
         """Per row, the letters and the terms of its best reading. Its first words are a title."""
         letters = best_letters(analysis)
-        return letters, best_terms(analysis, letters, title_words, terms.GRAM_FOLD, self.gram_sizes)
+        return letters, best_terms(analysis, letters, title_words, self.gram_sizes)
 
     def _read(self, tokens: Tokens, lang: str, width: int, natives: list[str]) -> tuple[Array, ...]:
         """Word counts, spellings, readings and doubts. Readings index `natives`, which grows."""

@@ -73,11 +73,11 @@ def grams(folded: Array, sizes: Array, out: Array) -> int:
 
 
 @kernel
-def sound_terms(words: Ragged, table: Array) -> Array:
+def sound_terms(words: Ragged) -> Array:
     """Each word's sound term, or 0 if it has no known letter."""
     terms, folded = np.zeros(len(words.starts) - 1, np.int64), np.empty_like(words.values)
     for w in range(len(terms)):
-        size = fold(words.values[words.starts[w] : words.starts[w + 1]], table, folded)
+        size = fold(words.values[words.starts[w] : words.starts[w + 1]], SOUND_FOLD, folded)
         if size:
             digest = hash_values(folded[:size], 0) >> np.uint64(64 - KIND_SHIFT)
             terms[w] = SOUND << KIND_SHIFT | np.int64(digest)

@@ -48,10 +48,10 @@ def _fields(
 
 
 @kernel
-def _windows(letters: Array, spans: Array, pattern: Array, masks: Array) -> tuple[Array, Array]:
+def _windows(letters: Array, spans: Array, pattern: Array) -> tuple[Array, Array]:
     """Which spans have a place like `pattern`, and a window around each such place."""
     located = min(len(pattern), locating.MAX_LETTERS)
-    ends, distances = locate(letters, spans, masks, located)
+    ends, distances = locate(letters, spans, masks_of(pattern[:located]), located)
     kept, windows, count = np.empty(len(spans), np.int64), np.empty_like(spans), 0
     rest, margin = len(pattern) - located, 2 + len(pattern) // 4
     for i in range(len(spans)):
@@ -70,15 +70,12 @@ def align(queries: Queries, docs: Letters, segment: int, costs: Costs, found: Ar
         for lang, row in enumerate(queries.rows[query]):
             pattern = patterns.values[patterns.starts[row] : patterns.starts[row + 1]]
             words, length, worst = _head(pattern, costs.deletions[lang])
-            masks, first = (
-                masks_of(pattern[: min(length, locating.MAX_LETTERS)]),
-                analysis.starts[row],
-            )
+            first = analysis.starts[row]
             for field in (TITLE, TEXT):
                 ranks, spans = _fields(docs, segment, lang, field, found[query])
                 if len(ranks) == 0 or length == 0:
                     continue
-                kept, windows = _windows(docs.letters, spans, pattern[:length], masks)
+                kept, windows = _windows(docs.letters, spans, pattern[:length])
                 if len(kept) == 0:
                     continue
                 least = fit(analysis, first, first + words, docs.letters, windows, lang, costs)

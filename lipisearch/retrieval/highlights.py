@@ -9,7 +9,7 @@ import numpy as np
 
 from lipisearch.derom.letters import WORD_START
 from lipisearch.derom.tokens import WORD
-from lipisearch.indexer.terms import GRAM_FOLD, SOUND_FOLD, sound_terms, spelling_terms
+from lipisearch.indexer.terms import GRAM_FOLD, sound_terms, spelling_terms
 from lipisearch.kernel import Array
 from lipisearch.ragged import Ragged
 from lipisearch.retrieval.alignment import MAX_LETTERS
@@ -42,7 +42,7 @@ def mark(
     for start, end in places:
         if start < end:
             aligned |= _aligned(letters, starts, start, end, pattern)
-    sounds = sound_terms(Ragged(letters.copy(), starts), SOUND_FOLD)
+    sounds = sound_terms(Ragged(letters.copy(), starts))
     own = np.array([sounds, spelling_terms([match[0] for match in in_title + in_text])])
     matched = aligned | (terms[np.searchsorted(terms[:-1], own)] == own).any(0)
     title_marks = [match.span() for match in compress(in_title, matched)]

@@ -4,7 +4,8 @@ import pytest
 
 from lipisearch import LipisearchError
 from lipisearch.eval.measures import evaluate
-from lipisearch.eval.trec import make_run, read_qrels, read_run, run_lines
+from lipisearch.eval.runs import make_run
+from lipisearch.eval.trec import read_qrels, read_run, run_lines
 from lipisearch.queries.topics import read_topics
 
 FIRE_TOPICS = """<topics>

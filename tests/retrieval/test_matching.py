@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from lipisearch import DFR, LipisearchError
 from lipisearch.cli.demo import SAMPLE
 from lipisearch.eval.measures import evaluate
-from lipisearch.eval.trec import make_run, read_qrels
+from lipisearch.eval.runs import make_run
+from lipisearch.eval.trec import read_qrels
 from lipisearch.queries.topics import read_topics
 
 OTHERS = ["हम बाज़ार गए", "আমরা বাজারে গেলাম", "we went shopping"]

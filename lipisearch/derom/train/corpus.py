@@ -23,6 +23,8 @@ TUNING_SHARE = 5
 COMMON = 10
 """A held-out word seen this often in running text keeps its spellings in the lexicon."""
 MIN_FREQUENCY = 5e-8
+MAX_LETTERS = 24
+"""Words with more letters are not trained on."""
 
 _EDGE_PUNCTUATION = regex.compile(r"^[\p{P}\p{S}]+|[\p{P}\p{S}]+$")
 
@@ -129,7 +131,7 @@ class Corpus:
 
     def _is_word(self, word: str) -> bool:
         return (
-            len(word) <= 24
+            len(word) <= MAX_LETTERS
             and self._word.fullmatch(word) is not None
             and unicodedata.category(word[0]) == "Lo"
         )

@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from lipisearch.derom.train.corpus import MAX_LETTERS
+
 log = logging.getLogger(__name__)
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 ROMAN = "abcdefghijklmnopqrstuvwxyz"
-MAX_LETTERS = 24
-"""Words with more letters are not trained on."""
 CHECKPOINT_STEPS = 250
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from lipisearch.derom.train.fitting import DEVICE, MAX_LETTERS, ROMAN, draw, fit
+from lipisearch.derom.train.corpus import MAX_LETTERS
+from lipisearch.derom.train.fitting import DEVICE, ROMAN, draw, fit
 
 WIDTH = 128
 BLOCKS = 10

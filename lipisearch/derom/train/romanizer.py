@@ -9,7 +9,8 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from lipisearch.derom.train.fitting import DEVICE, MAX_LETTERS, ROMAN, draw, fit, low_precision
+from lipisearch.derom.train.corpus import MAX_LETTERS
+from lipisearch.derom.train.fitting import DEVICE, ROMAN, draw, fit, low_precision
 
 WIDTH = 384
 BATCH = 2048

@@ -6,8 +6,8 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from lipisearch.derom.train.corpus import STYLES, Pair
-from lipisearch.derom.train.fitting import DEVICE, MAX_LETTERS, ROMAN, draw, encode
+from lipisearch.derom.train.corpus import MAX_LETTERS, STYLES, Pair
+from lipisearch.derom.train.fitting import DEVICE, ROMAN, draw, encode
 from lipisearch.derom.train.romanizer import Romanizer
 
 STYLE_SHARES = {"careful": 0.4, "typed": 0.3, "mined": 0.3}

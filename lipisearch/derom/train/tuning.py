@@ -14,7 +14,6 @@ from lipisearch.derom.tokens import Tokens
 from lipisearch.derom.train.corpus import Corpus, Pair
 from lipisearch.derom.transliterator import (
     MAX_CANDIDATES,
-    MAX_NATIVE_LETTERS,
     NETWORK_FILE,
     Transliterator,
 )
@@ -66,9 +65,7 @@ def _fit(transliterator: Transliterator, pairs: list[Pair]) -> Array:
     """The feature weights under which the right candidates are most likely."""
     found = transliterator.candidates([roman for roman, _ in pairs])
     natives = np.array([native for _, native in pairs])
-    right = torch.from_numpy(
-        found.points.view(f"U{MAX_NATIVE_LETTERS}")[..., 0] == natives[:, None]
-    )
+    right = torch.from_numpy(found.natives() == natives[:, None])
     unused = torch.from_numpy(np.arange(MAX_CANDIDATES) >= found.counts[:, None])
     features = torch.from_numpy(found.features).double()
     weights = torch.zeros(features.shape[2], dtype=torch.float64, requires_grad=True)
