@@ -31,7 +31,7 @@ class Manifest:
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
-        """The last commit, if this version of lipisearch analyzes text as its writer did."""
+        """The last commit. Its terms may be used only if it `is_current`."""
         path = folder / FILE
         if not path.is_file():
             reason = f"not an index (it has no {FILE})" if folder.exists() else "no such index"
@@ -44,14 +44,14 @@ class Manifest:
                     f"but this version of lipisearch reads format {FORMAT}"
                 )
             manifest = cls(**fields)
-            current = cls.new(Analyzer(manifest.gram_sizes))
+            Analyzer(manifest.gram_sizes)
         except (ValueError, KeyError, TypeError) as error:
             raise LipisearchError(f"{path}: damaged ({error})") from error
-        if replace(manifest, segments={}) != current:
-            raise LipisearchError(
-                f"{folder}: built with another analyzer or other models; build the index again"
-            )
         return manifest
+
+    def is_current(self) -> bool:
+        """Whether this version of lipisearch analyzes text as the index's writer did."""
+        return replace(self, segments={}) == self.new(Analyzer(self.gram_sizes))
 
     def commit(self, folder: Path) -> None:
         with (folder / PENDING_FILE).open("w", encoding="utf-8") as file:

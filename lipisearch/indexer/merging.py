@@ -30,13 +30,14 @@ def merged(segments: list[Segment], analyzer: Analyzer) -> SegmentBuilder:
     """The live documents, each read in the language that it had."""
     result = SegmentBuilder(analyzer)
     for number, lang in enumerate(LANGUAGES):
-        documents = _documents(segments, number)
+        documents = stored_documents(segments, number)
         while batch := builder.take(documents, MAX_DOCS):
             result.add(batch, lang)
     return result
 
 
-def _documents(segments: list[Segment], lang: int) -> Iterator[Document]:
+def stored_documents(segments: list[Segment], lang: int) -> Iterator[Document]:
+    """The live documents that were read in one of `LANGUAGES`."""
     for segment in segments:
         for doc in np.flatnonzero(segment.live & (segment.letters.langs == lang)).tolist():
             yield Document.of(segment.record(doc), segment.name)

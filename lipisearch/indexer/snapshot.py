@@ -1,5 +1,8 @@
 """One commit of an index, open for reading. Later commits do not change it."""
 
+import logging
+import os
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +12,9 @@ from lipisearch.errors import LipisearchError
 from lipisearch.indexer.analyzer import Analyzer
 from lipisearch.indexer.manifest import Manifest
 from lipisearch.indexer.segment import Segment
+from lipisearch.indexer.writer import migrate
+
+log = logging.getLogger(__name__)
 
 
 class Snapshot:
@@ -29,6 +35,8 @@ class Snapshot:
 def _open(folder: Path) -> tuple[Analyzer, list[Segment]]:
     while True:
         manifest = Manifest.read(folder)
+        if not manifest.is_current():
+            return _open_migrated(folder)
         try:
             segments = [Segment(folder / name, gone) for name, gone in manifest.segments.items()]
             return Analyzer(manifest.gram_sizes), segments
@@ -36,3 +44,17 @@ def _open(folder: Path) -> tuple[Analyzer, list[Segment]]:
             # A writer may have committed, and removed a segment, since the manifest was read.
             if Manifest.read(folder) == manifest:
                 raise
+
+
+def _open_migrated(folder: Path) -> tuple[Analyzer, list[Segment]]:
+    if os.access(folder, os.W_OK):
+        migrate(folder, folder)
+        return _open(folder)
+    log.warning(
+        "The index is read-only, so each opening converts a copy. To convert it for good, "
+        "run `lipisearch search` on it once with write access."
+    )
+    # Mapped files outlive their names, except on Windows.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        migrate(folder, Path(scratch))
+        return _open(Path(scratch))

@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
-from lipisearch.derom.languages import language
+from lipisearch.derom.languages import LANGUAGES, language
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer import manifest as manifests
 from lipisearch.indexer.analyzer import Analyzer
 from lipisearch.indexer.builder import SegmentBuilder, take
 from lipisearch.indexer.document import Document
 from lipisearch.indexer.manifest import Manifest
-from lipisearch.indexer.merging import crowded, merged
+from lipisearch.indexer.merging import crowded, merged, stored_documents
 from lipisearch.indexer.segment import Segment
 
 log = logging.getLogger(__name__)
@@ -44,12 +44,47 @@ def write(
     with _locked(folder):
         exists = (folder / manifests.FILE).exists()
         manifest = Manifest.read(folder) if exists else Manifest.new(analyzer or Analyzer())
-        old = [Segment(folder / name, deleted) for name, deleted in manifest.segments.items()]
+        old = _segments(folder, manifest)
         try:
+            manifest, old = _current(manifest, old, folder)
             builders = _builders(iter(documents), Analyzer(manifest.gram_sizes), lang, progress)
             return _commit(folder, manifest, old, builders)
         finally:
             _sweep(folder)
+
+
+def migrate(source: Path, target: Path) -> None:
+    """Bring the index in `source` up to date, in place or as a copy in the empty `target`."""
+    with _locked(target):
+        manifest = Manifest.read(source)
+        old = _segments(source, manifest)
+        try:
+            _commit(target, *_current(manifest, old, target), iter(()))
+        finally:
+            _sweep(target)
+
+
+def _segments(folder: Path, manifest: Manifest) -> list[Segment]:
+    """Opened before any sweep, which must not touch a damaged index."""
+    return [Segment(folder / name, deleted) for name, deleted in manifest.segments.items()]
+
+
+def _current(
+    manifest: Manifest, old: list[Segment], target: Path
+) -> tuple[Manifest, list[Segment]]:
+    """An index's segments, analyzed anew if another analyzer or other models made them.
+
+    New segments go to `target`, where they count only once the returned manifest is committed.
+    """
+    if manifest.is_current():
+        return manifest, old
+    log.info("The index was made by another version. Analyzing its stored documents again.")
+    analyzer = Analyzer(manifest.gram_sizes)
+    return Manifest.new(analyzer), [
+        _written(builder, target)
+        for number, lang in enumerate(LANGUAGES)
+        for builder in _builders(stored_documents(old, number), analyzer, lang, None)
+    ]
 
 
 def _commit(

@@ -130,8 +130,6 @@ def test_an_index_inside_its_source_folder_is_not_read(tmp_path):
     ("change", "message"),
     [
         ({"format": 99}, "index format 99"),
-        ({"models_fingerprint": "0"}, "other models"),
-        ({"analyzer_fingerprint": "0"}, "another analyzer"),
         ({"segments": {"segment-gone": []}}, "missing or damaged"),
         ({"surprise": 1}, "damaged"),
     ],

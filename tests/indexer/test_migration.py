@@ -1,0 +1,80 @@
+"""Indexes that released versions wrote open whole, with the results of a fresh build."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from lipisearch import Index, LipisearchError, index_files
+from lipisearch.indexer import builder, manifest
+
+FROZEN = Path(__file__).parent / "frozen"
+HINDI = [
+    {"id": "007", "title": "चाँद की रात", "text": "छत पर अकेले बैठे हैं", "year": 1961},
+    {"id": "c", "text": "where the river bends"},
+]
+BENGALI = {"id": "b", "title": "Brishti", "text": "amar janalay brishti pore", "tags": ["rain"]}
+QUERIES = ["chand ki raat", "বৃষ্টি পড়ে", "river", "replaced"]
+
+
+@pytest.fixture(params=[path.name for path in FROZEN.iterdir()])
+def old(request, tmp_path):
+    return Path(shutil.copytree(FROZEN / request.param, tmp_path / "old"))
+
+
+def contents(folder):
+    return {p.name: p.read_bytes() for p in folder.iterdir() if p.name != manifest.LOCK_FILE}
+
+
+def assert_whole(index, tmp_path):
+    fresh = Index.create(tmp_path / "fresh", gram_sizes=(3, 4))
+    fresh.add(HINDI, lang="hi")
+    fresh.add([BENGALI], lang="bn")
+    found, expected = (
+        [[(h.id, h.score, h.lang, h.document) for h in hits] for hits in i.search_many(QUERIES)]
+        for i in (index, fresh)
+    )
+    assert found == expected
+    assert [hits[0][0] if hits else None for hits in found] == ["007", "b", "c", None]
+    assert len(index) == 3
+
+
+def test_opening_migrates_once(old, tmp_path):
+    before = contents(old)
+    assert_whole(Index.open(old), tmp_path)
+    after = contents(old)
+    assert before.keys() & after.keys() == {manifest.FILE}
+    Index.open(old)
+    assert contents(old) == after
+
+
+def test_adding_migrates_in_the_same_commit(old, tmp_path):
+    (tmp_path / "new.jsonl").write_text(json.dumps(HINDI[1]))
+    index_files([tmp_path / "new.jsonl"], old)
+    assert manifest.Manifest.read(old).is_current()
+    assert_whole(Index.open(old), tmp_path)
+
+
+def test_a_read_only_index_is_searched_and_left_alone(old, tmp_path, monkeypatch, caplog):
+    before, access = contents(old), os.access
+    # Permission bits do not stop root.
+    monkeypatch.setattr(os, "access", lambda path, *a, **k: path != old and access(path, *a, **k))
+    assert_whole(Index.open(old), tmp_path)
+    assert contents(old) == before and "read-only" in caplog.text
+
+
+def test_a_failed_migration_changes_nothing(old, monkeypatch):
+    before, write, calls = contents(old), builder.SegmentBuilder.write, []
+
+    def fail_second(self, path):
+        write(self, path)
+        calls.append(path)
+        if len(calls) == 2:
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(builder.SegmentBuilder, "write", fail_second)
+    with pytest.raises(LipisearchError, match="No space"):
+        Index.open(old)
+    assert contents(old) == before
