@@ -7,6 +7,9 @@ from lipisearch.errors import LipisearchError
 
 if TYPE_CHECKING:
     from lipisearch.derom.deromanizer import Deromanizer, deromanize, label
+    from lipisearch.derom.labeller import Labeller
+    from lipisearch.derom.romanizer import Romanizer, romanize
+    from lipisearch.derom.train.adaptation import adapt
     from lipisearch.index import Index, index_files
     from lipisearch.retrieval.hit import Hit
     from lipisearch.retrieval.scorers import BM25, DFR
@@ -17,15 +20,22 @@ __all__ = [
     "Deromanizer",
     "Hit",
     "Index",
+    "Labeller",
     "LipisearchError",
+    "Romanizer",
+    "adapt",
     "deromanize",
     "index_files",
     "label",
+    "romanize",
 ]
 
 # Imported on first use, so that `lipisearch --help` does not wait for NumPy and Numba.
 _MODULES = {
     "derom.deromanizer": ("Deromanizer", "deromanize", "label"),
+    "derom.labeller": ("Labeller",),
+    "derom.romanizer": ("Romanizer", "romanize"),
+    "derom.train.adaptation": ("adapt",),
     "index": ("Index", "index_files"),
     "retrieval.hit": ("Hit",),
     "retrieval.scorers": ("BM25", "DFR"),

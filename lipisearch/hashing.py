@@ -29,3 +29,10 @@ def _hash_rows(rows: Ragged) -> Array:
 def hash_strings(strings: Sequence[str]) -> Array:
     """One uint64 per string."""
     return _hash_rows(Ragged.of_strings(strings))
+
+
+def find_keys(keys: Array, strings: Sequence[str]) -> tuple[Array, Array]:
+    """For each string: a row of the sorted hashes `keys`, and whether that row is its own."""
+    hashes = hash_strings(strings)
+    rows = np.searchsorted(keys[:-1], hashes)
+    return rows, keys[rows] == hashes

@@ -13,27 +13,45 @@ _ENTITY = re.compile(r"&#?\w{1,30};")
 
 
 def records(lines: Iterable[tuple[int, str]], tag: str, path: StrPath) -> Iterator[tuple[int, str]]:
-    """The first line number and the content of each `<tag>` element. There must be one.
+    """`elements` without their attributes."""
+    return ((number, body) for number, _, body in elements(lines, tag, path))
+
+
+def elements(
+    lines: Iterable[tuple[int, str]], tag: str, path: StrPath
+) -> Iterator[tuple[int, str, str]]:
+    """The first line number, attributes and content of each `<tag>` element. There must be one.
 
     The next start tag also ends an element, as FIRE's own files need. The end of the file does not:
     the file may have been cut short.
     """
-    boundary = re.compile(rf"<(/?){tag}{_ATTRIBUTES}>", re.IGNORECASE)
-    opened, pieces, seen = 0, [], False
+    boundary = re.compile(rf"<(/?){tag}({_ATTRIBUTES})(/?)>", re.IGNORECASE)
+    opened, own, pieces, seen = 0, "", [], False
     for number, line in lines:
         text, *rest = boundary.split(line)
         if opened:
             pieces.append(text)
-        for closing, text in zip(rest[::2], rest[1::2], strict=True):
+        for closing, attributes, empty, text in zip(*[iter(rest)] * 4, strict=True):
             if closing and not opened:
                 raise LipisearchError(f"{path}:{number}: </{tag}> without <{tag}>")
             if opened:
-                yield opened, "".join(pieces)
-            opened, pieces, seen = 0 if closing else number, [text], True
+                yield opened, own, "".join(pieces)
+            if empty:
+                yield number, attributes, ""
+            opened, own, pieces, seen = 0 if closing or empty else number, attributes, [text], True
     if opened:
         raise LipisearchError(f"{path}:{opened}: this <{tag}> is never closed")
     if not seen:
         raise LipisearchError(f"{path}: no <{tag}> element")
+
+
+def attribute(attributes: str, name: str) -> str | None:
+    match = re.search(rf"""\s{name}\s*=\s*("[^"]*"|'[^']*'|\S+)""", attributes, re.IGNORECASE)
+    return unescape(match[1].strip("\"'")) if match else None
+
+
+def unescape(text: str) -> str:
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def take(body: str, tag: str) -> tuple[str, str]:
@@ -52,5 +70,4 @@ def take(body: str, tag: str) -> tuple[str, str]:
 
 def plain(body: str) -> str:
     """`body` without its tags and entities."""
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub(" ", body))
-    return text.strip()
+    return unescape(_TAG.sub(" ", body)).strip()

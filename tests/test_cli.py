@@ -76,6 +76,12 @@ def test_derom_and_label(lipisearch, tmp_path):
         ("search dil --index new", "new: no such index"),
         ("run missing.tsv --index mine", "missing.tsv: No such file"),
         ("eval bad.jsonl bad.jsonl", "bad.jsonl:1:"),
+        ("derom good.jsonl --lang hi --words mine/notes.txt", "mine/notes.txt: no Roman spelling"),
+        ("derom good.jsonl --lang hi --models new", "new: no such folder"),
+        ("adapt good.jsonl --lang hi --output new/m", "good.jsonl: expected a name"),
+        ("adapt mine --lang hi --output new/m", "mine/notes.txt: no words in Hindi"),
+        ("adapt mine --lang hi --output mine", "mine: exists already"),
+        ("score mine/notes.txt", "mine/notes.txt: has no Roman words"),
         ("derom missing.txt --lang hi", "missing.txt: No such file"),
     ],
 )
@@ -106,3 +112,46 @@ def test_documents_cannot_drive_the_terminal(lipisearch, index_of):
 def test_help_imports_nothing_heavy():
     code = "import sys, lipisearch.cli.app; print({'numpy', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_derom_json(lipisearch):
+    out, _ = lipisearch(
+        "derom", "--lang", "hi", "--json", "--nbest", 2, stdin="🙂 Kal meeting\r\n\n"
+    )
+    line, empty = map(json.loads, out.splitlines())
+    first, second = line["tokens"]
+    assert (line["output"], empty) == ("🙂 कल meeting", {"output": "", "tokens": []})
+    assert [first[key] for key in ("text", "start", "end", "label")] == ["Kal", 2, 5, "hi"]
+    assert (second["label"], second["output"]) == ("en", "meeting") and second["probability"] > 0.9
+    assert len(second["candidates"]) == 2 and second["candidates"][0]["text"] == "मीटिंग"
+
+
+def test_fire_formats_are_written_and_scored(lipisearch, tmp_path):
+    out, _ = lipisearch(
+        "derom", "--lang", "hi", "--format", "fire2013", "--accurate", stdin="kal meeting\n"
+    )
+    assert out == "kal\\H=कल meeting\\E\n"
+    (tmp_path / "gold").write_text(out + "ghar\\H=गृह\n", encoding="utf-8")
+    scores = json.loads(lipisearch("score", "gold", "--lang", "hi", "--json")[0])
+    assert scores["labels"]["accuracy"] == 1 and scores["deromanization"]["accuracy"] == 2 / 3
+
+    (tmp_path / "in.xml").write_text(
+        '<data>\n<utterance id="7">\nami tomake & you <3\n</utterance></data>'
+    )
+    out, _ = lipisearch("label", "in.xml")
+    assert out == '<data>\n\t<utterance id="7">\n\t\tbn bn X en X \n\t</utterance>\n</data>\n'
+    (tmp_path / "out.xml").write_text(out)
+    out, _ = lipisearch("score", "out.xml", "--input", "in.xml")
+    assert out.startswith("Labels of 5 tokens: accuracy 1.0000, weighted F 1.0000")
+
+
+def test_romanize(lipisearch):
+    assert lipisearch("romanize", stdin="कमल कहाँ?\r\nআমার গান")[0] == "kamal kahan?\r\namar gan"
+
+
+def test_lines_before_a_bad_one_are_written(lipisearch):
+    out, errors = lipisearch("derom", "--lang", "hi", stdin="ghar\n" + "a " * 1_000_001, status=1)
+    assert (out, errors) == (
+        "घर\n",
+        ["lipisearch: standard input:2: longer than 2,000,000 characters"],
+    )

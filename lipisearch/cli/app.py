@@ -20,6 +20,9 @@ app.command()(searching.run)
 app.command("eval")(evaluation.evaluate)
 app.command()(text.derom)
 app.command()(text.label)
+app.command()(text.romanize)
+app.command()(evaluation.score)
+app.command()(training.adapt)
 app.command()(training.train)
 
 

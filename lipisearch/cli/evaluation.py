@@ -1,4 +1,4 @@
-"""The `eval` command."""
+"""The `eval` and `score` commands."""
 
 import logging
 from pathlib import Path
@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from lipisearch.cli.terminal import inert, print_figures
+from lipisearch.cli.options import LANGS, Accurate, All, Method, Models, Words
+from lipisearch.cli.terminal import inert, json_line, print_figures, print_word_scores
+from lipisearch.errors import LipisearchError
 
 log = logging.getLogger(__name__)
 
@@ -32,3 +34,49 @@ def _report(run: str, what: str, topics: list[str]) -> None:
     if topics:
         more = f" and {len(topics) - _LISTED} more" if len(topics) > _LISTED else ""
         log.warning(inert(f"{run}: {what}: {', '.join(topics[:_LISTED])}{more}"))
+
+
+def score(
+    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="Right labels or spellings.")],
+    *,
+    lang: Annotated[
+        str | None,
+        typer.Option(
+            metavar=LANGS, help="Score `derom`. Default: `label` with FIRE 2015's labels."
+        ),
+    ] = None,
+    text: Annotated[
+        Path | None,
+        typer.Option("--input", metavar="FILE", help="The Roman words, if GOLD lacks them."),
+    ] = None,
+    answers: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Score this output instead of the models.")
+    ] = None,
+    every_word: All = False,
+    accurate: Accurate = False,
+    method: Method = None,
+    words: Words = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    models: Models = None,
+) -> None:
+    """Score word labels and deromanization against a gold file."""
+    from lipisearch.derom.annotating import label_model
+    from lipisearch.derom.deromanizer import Deromanizer
+    from lipisearch.eval import words as scoring
+    from lipisearch.eval.gold import read_answers, read_gold
+
+    right = read_gold(gold, text)
+    system: scoring.System
+    if answers:
+        system = read_answers(answers)
+    elif lang:
+        system = Deromanizer(lang, models, accurate=accurate, method=method, words=words)
+    elif accurate or method or every_word or not any(utterance.labels for utterance in right):
+        raise LipisearchError("scoring deromanization needs its language: add --lang")
+    else:
+        system = label_model(None, models, words)
+    scores = scoring.score(right, system, keep_english=not every_word)
+    if as_json:
+        print(json_line(scores.as_dict()))
+    else:
+        print_word_scores(scores)

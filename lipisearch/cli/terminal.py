@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.text import Text
 
+    from lipisearch.eval.words import Scores
     from lipisearch.retrieval.hit import Hit
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -57,3 +58,15 @@ def print_figures(rows: Mapping[str, Mapping[str, float]]) -> None:
     print("run".ljust(width), *(f"{name:>8}" for name in next(iter(rows.values()))))
     for name, figures in rows.items():
         print(inert(name).ljust(width), *(f"{figure:8.4f}" for figure in figures.values()))
+
+
+def print_word_scores(scores: "Scores") -> None:
+    if spelled := scores.deromanization:
+        figures = f"accuracy {spelled.accuracy:.4f}, top 10 {spelled.top_10:.4f}"
+        print(f"Deromanization of {spelled.tokens:,} tokens: {figures}")
+    if labels := scores.labels:
+        figures = f"accuracy {labels.accuracy:.4f}, weighted F {labels.weighted_f:.4f}"
+        print(f"Labels of {labels.tokens:,} tokens: {figures}")
+        print("label   ", *(f"{name:>9}" for name in ("precision", "recall", "F", "tokens")))
+        for name, row in labels.labels.items():
+            print(inert(name).ljust(8), *(f"{x:9.4f}" for x in row[:3]), f"{row.tokens:9}")

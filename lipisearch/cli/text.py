@@ -1,59 +1,116 @@
-"""The `derom` and `label` commands."""
+"""The `derom`, `label` and `romanize` commands."""
 
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from lipisearch.cli.options import LANGS
-from lipisearch.textfile import read_lines, read_stdin
+from lipisearch.cli.options import LANGS, Accurate, All, Lang, Method, Models, Words
+from lipisearch.cli.terminal import json_line
+from lipisearch.errors import LipisearchError
+from lipisearch.textfile import (
+    BATCH_CHARACTERS,
+    MAX_LINE,
+    STANDARD_INPUT,
+    batches,
+    read_lines,
+    read_stdin,
+)
 
-BATCH_CHARACTERS = 1 << 18
-
-File = Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Default: standard input.")]
-Lang = Annotated[str, typer.Option(metavar=LANGS, help="The language of the Indic words.")]
-Models = Annotated[
-    Path | None,
-    typer.Option(metavar="DIR", help="Models written by `train`. Default: the bundled."),
+File = Annotated[
+    Path, typer.Argument(metavar="[FILE]", help="Default: standard input.", show_default=False)
 ]
+_STDIN = Path("-")
 
 
 def derom(
-    file: File = None,
+    file: File = _STDIN,
     *,
     lang: Lang,
-    every_word: Annotated[bool, typer.Option("--all", help="Convert English words too.")] = False,
+    every_word: All = False,
+    accurate: Accurate = False,
+    method: Method = None,
+    words: Words = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="An object a line, with labels, offsets and candidates.")
+    ] = False,
+    nbest: Annotated[
+        int, typer.Option(min=0, max=10, metavar="N", help="Candidates in --json.")
+    ] = 5,
+    form: Annotated[
+        Literal["plain", "fire2013"], typer.Option("--format", help="fire2013 is word\\H=शब्द.")
+    ] = "plain",
     models: Models = None,
 ) -> None:
     """Write Roman Hindi or Bengali in its own script. All else stays as it is."""
+    from lipisearch.derom.annotating import deromanized
+    from lipisearch.derom.annotations import PLAIN, read_utterances, write_utterances
     from lipisearch.derom.deromanizer import Deromanizer
 
-    deromanizer = Deromanizer(lang, models)
+    if as_json and form != PLAIN:
+        raise LipisearchError("choose --json or --format, not both")
+    model = Deromanizer(lang, models, accurate=accurate, method=method, words=words)
+    if form != PLAIN:
+        utterances = deromanized(
+            read_utterances(*_input(file))[1], model, not every_word, _limit(file)
+        )
+        sys.stdout.writelines(write_utterances(utterances, form))
+        return
     for lines in _batches(file):
-        sys.stdout.writelines(deromanizer.deromanize(lines, keep_english=not every_word))
+        if as_json:
+            texts = [line.rstrip("\r\n") for line in lines]
+            results = model.analyze(texts, keep_english=not every_word, nbest=nbest)
+            sys.stdout.writelines(json_line(result.as_dict()) + "\n" for result in results)
+        else:
+            sys.stdout.writelines(model.deromanize(lines, keep_english=not every_word))
 
 
-def label(file: File = None, *, lang: Lang, models: Models = None) -> None:
-    """Label each whitespace token with the language, or `en`."""
-    from lipisearch.derom.deromanizer import Deromanizer
+def label(
+    file: File = _STDIN,
+    *,
+    lang: Annotated[
+        str | None,
+        typer.Option(metavar=LANGS, help="Only this language or en. Default: FIRE 2015's labels."),
+    ] = None,
+    form: Annotated[
+        Literal["plain", "fire2013", "fire2015"] | None,
+        typer.Option("--format", help="Of the output. Default: that of the input."),
+    ] = None,
+    words: Words = None,
+    models: Models = None,
+) -> None:
+    """Label each whitespace token with its language."""
+    from lipisearch.derom.annotating import label_model, labelled
+    from lipisearch.derom.annotations import read_utterances, write_utterances
 
-    deromanizer = Deromanizer(lang, models)
+    model = label_model(lang, models, words)
+    given, utterances = read_utterances(*_input(file))
+    sys.stdout.writelines(
+        write_utterances(labelled(utterances, model, _limit(file)), form or given)
+    )
+
+
+def romanize(file: File = _STDIN, *, models: Models = None) -> None:
+    """Write Devanagari and Bengali script in everyday Roman spelling. All else stays as it is."""
+    from lipisearch.derom.romanizer import Romanizer
+
+    romanizer = Romanizer(models)
     for lines in _batches(file):
-        sys.stdout.writelines(" ".join(labels) + "\n" for labels in deromanizer.label(lines))
+        sys.stdout.writelines(romanizer.romanize(lines))
 
 
-def _batches(file: Path | None) -> Iterator[list[str]]:
+def _input(file: Path) -> tuple[Iterator[tuple[int, str]], str]:
+    if file == _STDIN:
+        return read_stdin(MAX_LINE), STANDARD_INPUT
+    return read_lines(file, MAX_LINE), str(file)
+
+
+def _limit(file: Path) -> int:
     """Many lines at a time, but one by one for somebody who is typing."""
-    piped = file is None or str(file) == "-"
-    limit = 0 if piped and sys.stdin.isatty() else BATCH_CHARACTERS
-    batch, size = [], 0
-    for _, line in read_lines(file) if file and not piped else read_stdin():
-        batch.append(line)
-        size += len(line)
-        if size >= limit:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    return 0 if file == _STDIN and sys.stdin.isatty() else BATCH_CHARACTERS
+
+
+def _batches(file: Path) -> Iterator[list[str]]:
+    return batches((line for _, line in _input(file)[0]), limit=_limit(file))

@@ -1,10 +1,13 @@
-"""The `train` command."""
+"""The `train` and `adapt` commands."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from lipisearch.cli.options import Lang, Models
+from lipisearch.cli.terminal import inert
 from lipisearch.errors import LipisearchError
 
 
@@ -28,3 +31,23 @@ def train(
             f"training needs {error.name}: install lipisearch with its [train] extra"
         ) from error
     pipeline.train(data, output, work or Path(f"{output.resolve()}.work"), effort)
+
+
+def adapt(
+    sources: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="SOURCE...",
+            exists=True,
+            help="Folders or files: .tsv or .csv pairs, .txt native text, an .arpa model.",
+        ),
+    ],
+    lang: Lang,
+    output: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the models.")],
+    models: Models = None,
+) -> None:
+    """Teach the models your own pairs, text or language model. Takes seconds, and no extras."""
+    from lipisearch.derom.train import adaptation
+
+    adaptation.adapt(sources, lang, output, models=models)
+    print(f"Done. Use it with --models {inert(str(output))}", file=sys.stderr)

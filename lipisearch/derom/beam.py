@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lipisearch.derom.candidates import IMPOSSIBLE, NETWORK, Candidates, place
 from lipisearch.derom.lexicon import COST_UNIT, UNKNOWN_COST, Lexicon, child
 from lipisearch.kernel import Array, inner, kernel
 
@@ -72,12 +73,8 @@ def _settle(
 
 
 @kernel
-def beam_search(frames: Array, lexicon: Lexicon, words: Array, nodes: Array, scores: Array) -> int:
-    """Find the likely outputs of one word's `frames` (frame, letter; 0 is the blank).
-
-    Fills the zeroed `words` with their code points, `nodes` with their lexicon nodes and `scores`
-    with their log probabilities, and returns how many there are.
-    """
+def beam_search(frames: Array, lexicon: Lexicon, candidates: Candidates, w: int) -> None:
+    """Add the likely outputs of `frames` (frame, letter; 0 is the blank) to word `w`'s."""
     letters, children, best_costs = lexicon.letters, lexicon.children, lexicon.best_costs
     prefixes = np.empty(1 + WIDTH * _likely(frames), _PREFIX)
     beam, ranks = np.zeros(WIDTH + 1, np.int64), np.ones(WIDTH + 1)
@@ -113,13 +110,13 @@ def beam_search(frames: Array, lexicon: Lexicon, words: Array, nodes: Array, sco
                     prefix.closed + (0 if repeat else prefix.open)
                 )
         size = _settle(prefixes, touched, count, frame[0], beam, ranks)
-    found = 0
+    word = np.empty(len(frames), np.uint8)
     for i in range(size):
         prefix = prefixes[beam[i]]
-        if 0 < prefix.length < words.shape[1]:
-            nodes[found], scores[found] = prefix.node, np.log(prefix.closed + prefix.open + 1e-300)
-            while prefix.length:
-                words[found, prefix.length - 1] = lexicon.alphabet[prefix.letter]
-                prefix = prefixes[prefix.parent]
-            found += 1
-    return found
+        length, chance = prefix.length, prefix.closed + prefix.open
+        while prefix.length:
+            word[prefix.length - 1] = prefix.letter
+            prefix = prefixes[prefix.parent]
+        c = place(candidates, w, word[:length])
+        if c >= 0:
+            candidates.features[w, c, NETWORK] = np.log(chance + np.exp(IMPOSSIBLE))

@@ -1,85 +1,207 @@
 """Turning code-mixed Roman text into native script, and labelling its words."""
 
-from collections.abc import Iterable
-from functools import cache, cached_property
-from itertools import islice, pairwise
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from itertools import accumulate, islice, pairwise
+from typing import NamedTuple
+
+import numpy as np
 
 from lipisearch.derom import modelfiles
-from lipisearch.derom.decoder import Decoder
-from lipisearch.derom.detector import Detector
+from lipisearch.derom.decoder import load_decoder
+from lipisearch.derom.labeller import Labeller
 from lipisearch.derom.languages import ENGLISH, language
-from lipisearch.derom.spelling import plain_roman
-from lipisearch.derom.tagger import Crf, Tagger, WordFeatures
-from lipisearch.derom.tokens import PROSE_TOKEN, Tokens, script_of
-from lipisearch.errors import many
-from lipisearch.textfile import StrPath
+from lipisearch.derom.reading import Decoding, Reader
+from lipisearch.derom.tokens import Tokens, prose_token, script_of
+from lipisearch.derom.transliterator import MAX_NBEST, Discriminative, Pooled
+from lipisearch.derom.wordlists import overrides
+from lipisearch.errors import LipisearchError, many
+from lipisearch.kernel import Array
+from lipisearch.textfile import StrPath, batches
 
-load_decoder = cache(Decoder)
-load_detector = cache(Detector)
+
+class Candidate(NamedTuple):
+    text: str
+    probability: float
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+    """In code points of the text that was given."""
+    label: str
+    probability: float
+    """Of the label."""
+    output: str
+    candidates: list[Candidate]
+    """Native readings, best first, even for a word that is labelled English."""
+
+
+class Analyzed(NamedTuple):
+    output: str
+    tokens: list[Token]
+
+    def as_dict(self) -> dict[str, object]:
+        """For JSON, with probabilities to four places."""
+        tokens = [
+            {
+                **token._asdict(),
+                "probability": round(token.probability, 4),
+                "candidates": [
+                    {"text": c, "probability": round(p, 4)} for c, p in token.candidates
+                ],
+            }
+            for token in self.tokens
+        ]
+        return {"output": self.output, "tokens": tokens}
 
 
 class Deromanizer:
-    """One language's models: the bundled ones, or those that `train` wrote to `models`."""
+    """One language's models: the bundled ones, or those that `train` or `adapt` wrote to `models`.
 
-    def __init__(self, lang: str, models: StrPath | None = None) -> None:
-        self.lang = language(lang).code
-        self._models = Path(models or modelfiles.BUNDLED)
-        self._decoder = load_decoder(self._models / lang)
+    `method` names a transliterator, and `accurate` pools them all. `words` is a file or a mapping
+    of Roman words and how to write them, which overrides the models.
+    """
 
-    @cached_property
-    def _tagger(self) -> Tagger:
-        features = WordFeatures(self._models, self.lang, self._decoder, load_detector(self._models))
-        return Tagger(modelfiles.load(Crf, self._models / self.lang), features)
+    def __init__(
+        self,
+        lang: str,
+        models: StrPath | None = None,
+        *,
+        accurate: bool = False,
+        method: str | None = None,
+        words: StrPath | Mapping[str, str] | None = None,
+    ) -> None:
+        ours, root = language(lang), modelfiles.root(models)
+        if accurate and method not in (None, Pooled.name):
+            raise LipisearchError(f"accurate means the method {Pooled.name!r}, not {method!r}")
+        method = method or (Pooled if accurate else Discriminative).name
+        listed = {f"-{roman}": f"-{native}" for roman, native in ours.suffixes.items()}
+        listed |= {} if words is None else overrides(words, ours)
+        self.lang, self._pattern = ours.code, prose_token(ours.suffixes)
+        self._reader = Reader(root, self.lang, load_decoder(root / self.lang, method), listed)
 
     def deromanize(self, texts: Iterable[str], *, keep_english: bool = True) -> list[str]:
         """Each text with its Indic words in native script, and all else as it was."""
-        pieces = [PROSE_TOKEN.split(text) for text in many(texts)]
-        tokens = Tokens.of(parts[1::2] for parts in pieces)
-        lattice = self._decoder.lattice(tokens.words)
-        choices = self._decoder.choose(lattice, tokens.ids)
-        if keep_english:
-            choices[self._tagger.english(tokens) > 0.5] = -1
-        written = [
-            tokens.words[word] if choice < 0 else lattice.natives[word][choice]
-            for word, choice in zip(tokens.ids.tolist(), choices.tolist(), strict=True)
-        ]
-        for parts, (start, end) in zip(pieces, pairwise(tokens.starts.tolist()), strict=True):
-            parts[1::2] = written[start : end - 1]
+        pieces, decoding = self._decode(texts)
+        odds = self._reader.english_odds(decoding) if keep_english else None
+        written = iter(_written(decoding, odds))
+        for parts in pieces:
+            parts[1::2] = list(islice(written, len(parts) // 2 + 1))[:-1]
         return ["".join(parts) for parts in pieces]
+
+    def stream(self, lines: Iterable[str], *, keep_english: bool = True) -> Iterator[str]:
+        """`deromanize` for any number of lines, such as an open file's, in bounded memory."""
+        for batch in batches(lines):
+            yield from self.deromanize(batch, keep_english=keep_english)
+
+    def analyze(
+        self, texts: Iterable[str], *, keep_english: bool = True, nbest: int = 5
+    ) -> list[Analyzed]:
+        """What `deromanize` writes, with each token's place, label and `nbest` candidates."""
+        if not 0 <= nbest <= MAX_NBEST:
+            raise LipisearchError(f"there are at most {MAX_NBEST} candidates a word, not {nbest}")
+        pieces, decoding = self._decode(texts)
+        (words, ids, starts), natives = decoding.tokens, decoding.lattice.natives
+        odds, chances = self._reader.english_odds(decoding), self._reader.chances(decoding)
+        written = _written(decoding, odds if keep_english else None)
+        chosen = np.arange(MAX_NBEST) == decoding.choices[:, None]
+        order = (-chances - chosen).argsort(axis=1, kind="stable")[:, :nbest]
+        rows = zip(
+            ids.tolist(),
+            self._labels(decoding, odds),
+            (1 / (1 + np.exp(-abs(odds)))).tolist(),
+            written,
+            order.tolist(),
+            np.take_along_axis(chances, order, 1).tolist(),
+            strict=True,
+        )
+        results = []
+        for parts, (first, end) in zip(pieces, pairwise(starts.tolist()), strict=True):
+            offsets, tokens = list(accumulate(map(len, parts))), []
+            for i, (w, tag, sure, output, places, shares) in enumerate(islice(rows, end - first)):
+                if w:
+                    ranked = zip(places, shares, strict=True) if natives[w] != [words[w]] else ()
+                    found = [Candidate(natives[w][r], p) for r, p in ranked if r < len(natives[w])]
+                    start, stop = offsets[2 * i : 2 * i + 2]
+                    tokens.append(Token(words[w], start, stop, tag, sure, output, found))
+            parts[1::2] = written[first : end - 1]
+            results.append(Analyzed("".join(parts), tokens))
+        return results
+
+    def transliterate(self, words: Iterable[str], nbest: int = MAX_NBEST) -> list[list[Candidate]]:
+        """The candidates of each word, taken alone. What is not a Roman word has none."""
+        listed = many(words)
+        decoding = self._reader.decode(Tokens.of([word] for word in listed))
+        ids, (natives, readings) = decoding.tokens.ids[::2], decoding.lattice
+        rows = zip(listed, ids.tolist(), np.exp(readings["alone"][ids]).tolist(), strict=True)
+        return [
+            sorted(map(Candidate, natives[w], chances), key=_likeliest)[:nbest]
+            if natives[w] != [word]
+            else []
+            for word, w, chances in rows
+        ]
 
     def label(self, lines: Iterable[str]) -> list[list[str]]:
         """Per line, a label for each whitespace token.
 
         The label is this language's code if the token holds a word of it, and otherwise `en`.
         """
-        split = [[PROSE_TOKEN.findall(chunk) for chunk in line.split()] for line in many(lines)]
+        split = [[self._pattern.findall(chunk) for chunk in line.split()] for line in many(lines)]
         tokens = Tokens.of([word for chunk in chunks for word in chunk] for chunks in split)
-        ours = [bool(plain_roman(word)) or script_of(word) == self.lang for word in tokens.words]
-        chances = zip(tokens.ids.tolist(), self._tagger.english(tokens).tolist(), strict=True)
-        indic = (ours[word] and english <= 0.5 for word, english in chances if word)
+        decoding = self._reader.decode(tokens)
+        labels = self._labels(decoding, self._reader.english_odds(decoding))
+        indic = (tag != ENGLISH for w, tag in zip(tokens.ids.tolist(), labels, strict=True) if w)
         return [
             [self.lang if sum(islice(indic, len(chunk))) else ENGLISH for chunk in chunks]
             for chunks in split
         ]
 
+    def _decode(self, texts: Iterable[str]) -> tuple[list[list[str]], Decoding]:
+        """Each text in pieces, of which every second one is a token, and the tokens' readings."""
+        pieces = [self._pattern.split(text) for text in many(texts)]
+        return pieces, self._reader.decode(Tokens.of(parts[1::2] for parts in pieces))
+
+    def _labels(self, decoding: Decoding, odds: Array) -> list[str]:
+        native = np.array([script_of(word) == self.lang for word in decoding.tokens.words])
+        indic = native[decoding.tokens.ids] | (odds <= 0)
+        return [self.lang if ours else ENGLISH for ours in indic.tolist()]
+
+
+def _likeliest(candidate: Candidate) -> float:
+    return -candidate.probability
+
+
+def _written(decoding: Decoding, english_odds: Array | None) -> list[str]:
+    """Each token's output. Without odds, only the words that are listed as English stay."""
+    (words, ids, _), natives = decoding.tokens, decoding.lattice.natives
+    odds = decoding.prior[ids] if english_odds is None else english_odds
+    choices = np.where(odds > 0, -1, decoding.choices)
+    return [
+        words[word] if choice < 0 else natives[word][choice]
+        for word, choice in zip(ids.tolist(), choices.tolist(), strict=True)
+    ]
+
 
 _bundled = cache(Deromanizer)
+_labeller = cache(Labeller)
 
 
-def deromanize(text: str, lang: str, *, keep_english: bool = True) -> str:
+def deromanize(text: str, lang: str, *, keep_english: bool = True, accurate: bool = False) -> str:
     """`text` with its Hindi or Bengali words in native script.
 
     >>> deromanize("kal meeting hai", lang="hi")
     'कल meeting है'
     """
-    return _bundled(lang).deromanize([text], keep_english=keep_english)[0]
+    return _bundled(lang, accurate=accurate).deromanize([text], keep_english=keep_english)[0]
 
 
-def label(text: str, lang: str) -> list[str]:
-    """`lang` or `en` for each whitespace token of `text`.
+def label(text: str, lang: str | None = None) -> list[str]:
+    """For each whitespace token of `text`: `lang` or `en`; or without `lang`, FIRE 2015's label.
 
     >>> label("kal meeting hai", lang="hi")
     ['hi', 'en', 'hi']
     """
-    return [tag for tags in _bundled(lang).label(text.split("\n")) for tag in tags]
+    labeller = _labeller() if lang is None else _bundled(lang)
+    return [tag for tags in labeller.label(text.split("\n")) for tag in tags]

@@ -1,6 +1,7 @@
 """Which language a Roman word, or a whole text, looks like."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -84,3 +85,6 @@ class Detector:
                 chances[i] = [label == script for label in LABELS]
         evidence: list[list[float]] = np.log(chances[:, :-1] + chances[:, -1:] + _STRAY).tolist()
         return evidence
+
+
+load_detector = cache(Detector)

@@ -4,93 +4,113 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.derom.transliterator import Candidates
-from lipisearch.derom.trigrams import LOG_UNIT, Trigrams, advance
+from lipisearch.derom.candidates import FREQUENCY, NETWORK, TYPED_PAIR
+from lipisearch.derom.ngrams import LOG_UNIT, NO_CONTEXT, LanguageModel, advance
+from lipisearch.derom.ranker import ALONE, RUNNING
+from lipisearch.derom.transliterator import MAX_NBEST, Ranked
 from lipisearch.kernel import Array, inner, kernel
 
 MAX_READINGS = 6
 MARGIN = 6.0
 """Readings and paths this many nats behind the best are dropped."""
+EVERYDAY = 5.0
+"""A spelling that running text has this often is, given alone, as likely to be from running text
+as from a dictionary."""
 
 _LONGEST_LINE = 500
 """Longer lines are decoded in pieces of this many words, which bounds memory."""
+_MAX_PATHS = MAX_READINGS**2
+_REACH = 2
+"""How many words on each side `lifts` looks at."""
 
 READINGS = np.dtype(
     [
-        ("count", np.int32),
-        ("alone", np.int32),  # the best reading when the word is a whole line
+        ("count", np.int32),  # how many take part in the search
+        ("listed", np.int32),  # how many there are
         ("nativeness", np.float32),  # log P(native word) P(native word | spelling), at best
-        ("ids", np.int32, MAX_READINGS),  # in the language model
-        ("scores", np.float32, MAX_READINGS),  # in running text; the best comes first, at 0
+        ("ids", np.int32, MAX_NBEST),  # in the language model
+        ("scores", np.float32, MAX_NBEST),  # log probabilities in running text, falling
+        ("alone", np.float32, MAX_NBEST),  # and when the word is a whole line
     ]
 )
 _PATH = np.dtype(
-    [("reading", np.int32), ("bigram", np.int32), ("before", np.int32), ("score", np.float32)]
+    [("reading", np.int32), ("state", np.int32), ("before", np.int32), ("score", np.float32)]
 )
 
 
-class Weights(NamedTuple):
-    """What `lipisearch train` tunes: one weight per candidate feature, and the context's."""
+class Tuning(NamedTuple):
+    """What `lipisearch train` tunes for whole lines."""
 
-    running: Array
-    alone: Array
-    """A word given alone is rarer than one met in running text, so frequency counts less."""
     context: Array
+    """The weight of transitions, against 1 for emissions: only their ratio decides a path."""
+    overruling: Array
+    """The weight of a reading's fit to its line, against 1 for the tagger's log odds."""
 
 
 @kernel
-def rank(candidates: Candidates, weights: Weights, model_ids: Array, readings: Array) -> Array:
-    """Fill each word's `readings`; return which candidate each reading is, or -1."""
-    chosen = np.full((len(readings), MAX_READINGS), -1)
+def list_readings(ranked: Ranked, model_ids: Array, readings: Array) -> Array:
+    """Fill each word's zeroed `readings`; return which candidate each reading is."""
+    candidates, chances = ranked
+    chosen = np.zeros((len(readings), MAX_NBEST), np.int64)
+    left, alone = np.empty(chances.shape[1]), np.empty(chances.shape[1])
     for w, count in enumerate(candidates.counts):
-        if count == 0:
-            continue
-        features, out = candidates.features[w, :count], readings[w]
-        scores, alone = np.zeros(count), np.zeros(count)
-        for i in range(count):
-            for f, value in enumerate(features[i]):
-                scores[i] += weights.running[f] * value
-                alone[i] += weights.alone[f] * value
-        best, best_alone = scores.max(), alone.argmax()
-        scores[best_alone] = max(scores[best_alone], best - MARGIN)
-        out.count, missing = 0, True
-        while out.count < MAX_READINGS and scores.max() >= best - MARGIN:
-            c = best_alone if missing and out.count == MAX_READINGS - 1 else scores.argmax()
-            if c == best_alone:
-                out.alone, missing = out.count, False
-            node = candidates.nodes[w, c]
-            out.ids[out.count] = model_ids[node] if node >= 0 else 0
-            out.scores[out.count], scores[c] = scores[c] - best, -np.inf
-            chosen[w, out.count] = c
-            out.count += 1
-        out.nativeness = (features[:, 0] + features[:, 1]).max()
+        out, typed = readings[w], 0.0
+        out.count, out.listed, out.nativeness = 1, min(count, MAX_NBEST), -np.inf
+        for c in range(count):
+            left[c], features = chances[w, c, RUNNING], candidates.features[w, c]
+            if features[NETWORK] + features[FREQUENCY] > out.nativeness:
+                out.nativeness = features[NETWORK] + features[FREQUENCY]
+            typed += np.expm1(features[TYPED_PAIR])
+        everyday = typed**2 / (typed**2 + EVERYDAY**2)
+        for c in range(count):
+            alone[c] = everyday * chances[w, c, RUNNING] + (1 - everyday) * chances[w, c, ALONE]
+        for r in range(out.listed):
+            c = int(left[:count].argmax())
+            if r == MAX_NBEST - 1 and left[alone[:count].argmax()] >= 0:
+                c = int(alone[:count].argmax())
+            chosen[w, r], left[c], node = c, -1, candidates.nodes[w, c]
+            out.ids[r] = model_ids[node] if node >= 0 else 0
+            out.scores[r] = np.log(chances[w, c, RUNNING])
+            out.alone[r] = np.log(alone[c])
+            if r < MAX_READINGS and out.scores[r] >= out.scores[0] - MARGIN:
+                out.count = r + 1
     return chosen
 
 
 @inner
+def _lift(model: LanguageModel, state: int, word: int) -> tuple[float, int]:
+    """log P(word | state) / P(word), and the next state. Emissions already hold P(word)."""
+    log_prob, after = advance(model, state, word)
+    return log_prob - LOG_UNIT * model.ngrams.marginals[word] if state >= 0 else 0.0, after
+
+
+@inner
 def _decode_line(
-    line: Array, readings: Array, model: Trigrams, weight: float, paths: Array, choices: Array
+    line: Array,
+    readings: Array,
+    shifts: Array,
+    model: LanguageModel,
+    weight: float,
+    paths: Array,
+    choices: Array,
 ) -> None:
-    """Viterbi over one line. A state is a reading and the known bigram that it ends, if any."""
-    paths[0].reading, paths[0].bigram, paths[0].score = -1, -1, 0
+    """Viterbi over one line. Paths that reach the same state of the language model are merged."""
+    paths[0].state, paths[0].score = NO_CONTEXT, 0
     first, end, best = 0, 1, 0
     for t, word in enumerate(line):
         here, floor, size = readings[word], paths[best].score - MARGIN, end
         best = end
         for r in range(here.count):
-            own, unigram = size, here.ids[r]
-            base = here.scores[r] - weight * LOG_UNIT * model.marginals[unigram]
+            own, emission = size, here.scores[r] + shifts[t, r]
             for p in range(first, end):
                 if paths[p].score < floor:
                     continue
-                last = readings[line[t - 1]].ids[paths[p].reading] if t else -1
-                log_prob, bigram = advance(model, last, paths[p].bigram, unigram)
-                score = paths[p].score + (base + weight * log_prob if t else here.scores[r])
-                q = own
-                while q < size and paths[q].bigram != bigram:
+                lift, state = _lift(model, paths[p].state, here.ids[r])
+                score, q = paths[p].score + emission + weight * lift, own
+                while q < size and paths[q].state != state:
                     q += 1
-                if q == size or score > paths[q].score:
-                    paths[q].reading, paths[q].bigram = r, bigram
+                if q < end + _MAX_PATHS and (q == size or score > paths[q].score):
+                    paths[q].reading, paths[q].state = r, state
                     paths[q].before, paths[q].score = p, score
                     size = max(size, q + 1)
                     best = q if score > paths[best].score else best
@@ -100,20 +120,44 @@ def _decode_line(
 
 
 @kernel
-def decode(ids: Array, readings: Array, model: Trigrams, weight: float) -> Array:
+def decode(
+    ids: Array, readings: Array, shifts: Array, model: LanguageModel, weight: float
+) -> Array:
     """Each token's best reading. `ids` index `readings`; id 0 ends a line.
 
-    A path scores its readings plus `weight` times log P(word | context) / P(word).
+    A path scores its readings and `shifts`, plus `weight` times log P(word | context) / P(word).
     """
     choices = np.zeros(len(ids), np.int64)
-    paths = np.empty(1 + _LONGEST_LINE * MAX_READINGS**2, _PATH)
+    paths = np.empty(1 + _LONGEST_LINE * _MAX_PATHS, _PATH)
     start, doubtful = 0, False
     for t, word in enumerate(ids):
         if word == 0 or t - start == _LONGEST_LINE:
-            if t - start == 1 and (start == 0 or ids[start - 1] == 0):
-                choices[start] = readings[ids[start]].alone
-            elif doubtful:
-                _decode_line(ids[start:t], readings, model, weight, paths, choices[start:t])
+            if doubtful:
+                line = slice(start, t)
+                _decode_line(ids[line], readings, shifts[line], model, weight, paths, choices[line])
             start, doubtful = t + (word == 0), False
         doubtful |= readings[word].count > 1
     return choices
+
+
+@kernel
+def lifts(ids: Array, path: Array, model: LanguageModel, places: Array, words: Array) -> Array:
+    """How well each of `words[i]` fits at token `places[i]`, among the other words of `path`.
+
+    `path` and `words` hold the language model's numbers.
+    """
+    out = np.zeros(words.shape)
+    for i, t in enumerate(places):
+        start, end, before = t, t + 1, NO_CONTEXT
+        while start > max(t - _REACH, 0) and ids[start - 1]:
+            start -= 1
+        while end <= t + _REACH and ids[end]:
+            end += 1
+        for u in range(start, t):
+            before = advance(model, before, path[u])[1]
+        for j, word in enumerate(words[i]):
+            state = before
+            for u in range(t, end):
+                lift, state = _lift(model, state, word if u == t else path[u])
+                out[i, j] += lift
+    return out

@@ -45,16 +45,24 @@ def child(letters: Array, children: Array, node: int, letter: int) -> int:
     return -1
 
 
-@inner
-def spell(lexicon: Lexicon, node: int, out: Array) -> None:
-    """Write a node's word into the zeroed array `out`, as code points."""
-    length = 0
+@kernel
+def spell(lexicon: Lexicon, node: int, out: Array) -> Array:
+    """A node's word as letter numbers: the end of `out`, which is written to."""
+    start = len(out)
     while node > 0:
-        out[length] = lexicon.alphabet[lexicon.letters[node]]
-        length += 1
+        start -= 1
+        out[start] = lexicon.letters[node]
         node = bisect(lexicon.children, 0, node, node + 1) - 1
-    for i in range(length // 2):
-        out[i], out[length - 1 - i] = out[length - 1 - i], out[i]
+    return out[start:]
+
+
+@inner
+def pair_rows(lexicon: Lexicon, key: np.uint64) -> tuple[int, int]:
+    """The range of the known pairs whose Roman spelling has the hash `key`."""
+    start = end = bisect(lexicon.pair_keys, 0, len(lexicon.pair_keys), key)
+    while end < len(lexicon.pair_keys) and lexicon.pair_keys[end] == key:
+        end += 1
+    return start, end
 
 
 @kernel

@@ -1,6 +1,9 @@
 """Where models lie, and how their arrays are stored: one `.npz` file per tuple of arrays."""
 
 import hashlib
+import shutil
+import zipfile
+import zlib
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -8,32 +11,62 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from lipisearch.errors import LipisearchError
+from lipisearch.textfile import StrPath
 
 BUNDLED = Path(__file__).parent / "models"
+_ANALYZER_FILES = (
+    "spellings.npz",
+    "*/network.onnx",
+    "*/channel.onnx",
+    "*/discriminative-*.npz",
+    "*/letters.npz",
+    "*/lexicon.npz",
+    "*/register.npz",
+    "*/trigrams.npz",
+    "*/tuning.npz",
+)
 
 _Arrays = TypeVar("_Arrays", bound=NamedTuple)
 
 
-def path_of(kind: type[NamedTuple], folder: Path) -> Path:
-    return folder / f"{kind.__name__.lower()}.npz"
+def root(models: StrPath | None) -> Path:
+    """The folder that a user names, or the bundled one."""
+    if models is not None and not Path(models).is_dir():
+        raise LipisearchError(f"{models}: no such folder of models")
+    return BUNDLED if models is None else Path(models).resolve()
 
 
-def save(arrays: NamedTuple, folder: Path) -> None:
-    np.savez_compressed(path_of(type(arrays), folder), **arrays._asdict())
+def _path(kind: type[NamedTuple], folder: Path, name: str) -> Path:
+    return folder / f"{name or kind.__name__.lower()}.npz"
 
 
-def load(kind: type[_Arrays], folder: Path) -> _Arrays:
+def save(arrays: NamedTuple, folder: Path, name: str = "") -> None:
+    np.savez_compressed(_path(type(arrays), folder, name), **arrays._asdict())
+
+
+def load(kind: type[_Arrays], folder: Path, name: str = "") -> _Arrays:
+    path = _path(kind, folder, name)
     try:
-        with np.load(path_of(kind, folder)) as file:
-            return kind._make(file[name] for name in kind._fields)
+        with np.load(path) as file:
+            return kind._make(file[field] for field in kind._fields)
     except OSError as error:
-        raise LipisearchError(f"{path_of(kind, folder)}: no model: {error.strerror}") from error
+        raise LipisearchError(f"{path}: no model: {error.strerror}") from error
+    except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise LipisearchError(f"{path}: damaged, or made by another version") from error
+
+
+def copy(source: Path, target: Path) -> None:
+    """Copy the models alone, and not their permissions: an installed package may be read-only."""
+    for path in [*source.rglob("*.npz"), *source.rglob("*.onnx")]:
+        (target / path.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, target / path.relative_to(source))
 
 
 @cache
 def fingerprint() -> str:
-    """A digest of the bundled models."""
+    """A digest of the bundled models that an index's terms depend on."""
     digest = hashlib.sha256()
-    for path in sorted([*BUNDLED.rglob("*.npz"), *BUNDLED.rglob("*.onnx")], key=Path.as_posix):
-        digest.update(path.read_bytes())
+    for pattern in _ANALYZER_FILES:
+        for path in sorted(BUNDLED.glob(pattern), key=Path.as_posix):
+            digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

@@ -1,5 +1,6 @@
 """The normal forms in which the models see words."""
 
+import re
 import unicodedata
 from typing import Literal
 
@@ -11,7 +12,7 @@ MAX_WORD_LETTERS = 40
 _LONGEST_NORMALIZED = 1000
 _SCHOLARLY = str.maketrans({"ā": "aa", "ś": "sh", "ṣ": "sh", "ṃ": "n", "ṁ": "n"})
 _IGNORED = regex.compile(r"[\p{M}\p{Cf}'’]+")
-_STRETCHED = regex.compile(r"(.)\1{2,}")
+_STRETCHED = re.compile(r"(.)(?=\1\1)")
 _FORMATTING = regex.compile(r"\p{Cf}+")
 
 
@@ -28,7 +29,7 @@ def plain_roman(word: str) -> str:
         plain = _IGNORED.sub("", normalize("NFD", plain))
         if not (plain.isascii() and plain.isalpha()):
             return ""
-    return _STRETCHED.sub(r"\1\1", plain) if len(plain) <= MAX_WORD_LETTERS else ""
+    return _STRETCHED.sub("", plain) if len(plain) <= MAX_WORD_LETTERS else ""
 
 
 def plain_native(word: str) -> str:

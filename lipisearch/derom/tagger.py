@@ -1,6 +1,5 @@
-"""Telling English words from one Indic language's, in context, with a linear-chain CRF."""
+"""The neural tagger, which labels each word from its spelling, its capitals and its line."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,119 +7,68 @@ import numpy as np
 
 from lipisearch.cache import BatchCache
 from lipisearch.derom import modelfiles
-from lipisearch.derom.decoder import Decoder
-from lipisearch.derom.detector import LABELS, Detector, spelling_features, sum_weights
-from lipisearch.derom.spelling import plain_roman
-from lipisearch.derom.tokens import Tokens
-from lipisearch.hashing import hash_strings
+from lipisearch.derom.detector import sum_weights
+from lipisearch.derom.sessions import Session
+from lipisearch.derom.wordfeatures import WordFeatures
 from lipisearch.kernel import Array, kernel
 from lipisearch.ragged import Ragged
 
-RAREST_ENGLISH = -18.0
-"""The log frequency given to words that are not in the English list."""
-_STEPS = 24
-_MEASURES = 6
-SUMMARY_FEATURES = _MEASURES * _STEPS
+CONTEXT_FILE = "tagger.onnx"
+SPELLING_UNIT = 1 / 16
+BLOCKS = 3
+"""Each block of the context network sees one more word on either side."""
+_WORDS_PER_RUN = 2048
 
 
-class English(NamedTuple):
-    keys: Array
-    """Sorted word hashes."""
-    log_frequencies: Array
-
-
-class Crf(NamedTuple):
-    """With two labels only differences matter: each weight favours English over Indic."""
-
+class Embeddings(NamedTuple):
     spelling: Array
-    """Per bucket of `spelling_features`."""
-    summary: Array
-    """Per summary feature: for the word itself, for the word after it, for the word before."""
-    transitions: Array
-    """By (label, next label); Indic is 0."""
-
-
-class WordFeatures:
-    """What the CRF knows about a word, in training and in use."""
-
-    def __init__(self, models: Path, lang: str, decoder: Decoder, detector: Detector) -> None:
-        self._english = modelfiles.load(English, models)
-        self._column = LABELS.index(lang)
-        self._decoder, self._detector = decoder, detector
-
-    def __call__(self, romans: list[str]) -> tuple[Ragged, Array]:
-        """Spelling features, and a matrix of summary features: measures cut into steps."""
-        spelling = spelling_features(romans)
-        chances = np.log(self._detector.word_chances(spelling) + 1e-9)
-        looks = chances[:, -1] - chances[:, self._column]
-        native = self._decoder.lattice(romans).readings["nativeness"]
-        english = self._log_frequencies(romans)
-        lengths = np.array([len(roman) for roman in romans])
-        measures = [
-            looks,
-            native + 14,
-            english + 11,
-            english - native,
-            (english - native) / 3,
-            lengths - 8,
-        ]
-        steps = np.arange(_STEPS) - _STEPS // 2
-        summary = np.stack(measures, 1)[:, :, None] > steps
-        return spelling, summary.reshape(len(romans), SUMMARY_FEATURES)
-
-    def _log_frequencies(self, romans: Sequence[str]) -> Array:
-        keys, (known, log_frequencies) = hash_strings(romans), self._english
-        rows = np.searchsorted(known[:-1], keys)
-        return np.where(known[rows] == keys, log_frequencies[rows], RAREST_ENGLISH)
-
-
-@kernel
-def english_chances(ids: Array, scores: Array, transitions: Array) -> Array:
-    """Each token's marginal probability of being English, by forward-backward in log odds.
-
-    `scores` has a row per word, laid out like `Crf.summary`. Id 0 ends a line; its row is zero.
-    """
-    own, forward = np.zeros(len(ids)), np.zeros(len(ids))
-    for t in range(len(ids) - 1):
-        before = ids[t - 1] if t else 0
-        own[t] = scores[ids[t], 0] + scores[before, 1] + scores[ids[t + 1], 2]
-        forward[t] = own[t] + (_message(forward[t - 1], transitions) if before else 0)
-    backward = 0.0
-    for t in range(len(ids) - 2, -1, -1):
-        backward = _message(own[t + 1] + backward, transitions.T) if ids[t + 1] else 0
-        forward[t] += backward
-    chances: Array = 1 / (1 + np.exp(-forward))
-    return chances
-
-
-@kernel
-def _message(odds: float, transitions: Array) -> float:
-    """The log odds that a neighbour with log odds `odds` lends to a token."""
-    english: float = np.logaddexp(transitions[0, 1], odds + transitions[1, 1])
-    indic: float = np.logaddexp(transitions[0, 0], odds + transitions[1, 0])
-    return english - indic
+    """A row per hash bucket, in `SPELLING_UNIT`s."""
+    projection: Array
+    """From a word's pooled spelling rows and its measures, to its vector."""
 
 
 class Tagger:
-    def __init__(self, crf: Crf, features: WordFeatures) -> None:
-        self._crf, self._features = crf, features
-        self._scores = BatchCache(self._score)
+    def __init__(self, folder: Path, features: WordFeatures) -> None:
+        self._embeddings, self._features = modelfiles.load(Embeddings, folder), features
+        self._context = Session(folder / CONTEXT_FILE)
+        self._vectors = BatchCache(self._embed)
 
-    def english(self, tokens: Tokens) -> Array:
-        """Each Roman word's probability of being English; 0 for the other tokens."""
-        romans = [plain_roman(word) for word in tokens.words]
-        is_roman = np.array([bool(roman) for roman in romans])
-        scores = np.zeros((len(romans), 3))
-        scores[is_roman] = np.reshape(self._scores([roman for roman in romans if roman]), (-1, 3))
-        chain = is_roman[tokens.ids] | (tokens.ids == 0)
-        chances = np.zeros(len(tokens.ids))
-        chances[chain] = english_chances(tokens.ids[chain], scores, self._crf.transitions)
-        chances[tokens.ids == 0] = 0
-        return chances
+    def logits(self, words: list[str], tokens: Array) -> Array:
+        """A row of label scores per token. `tokens` index `words`, and 0 ends a line."""
+        packed = bytearray().join(self._vectors(words))
+        vectors = np.frombuffer(packed, np.float32).reshape(len(words), -1)
+        vectors[0] = 0
+        ids = np.pad(tokens, BLOCKS)
+        pools, lines = pool_lines(ids, vectors)
+        runs = []
+        for first in range(0, len(tokens), _WORDS_PER_RUN):
+            run = slice(first, first + _WORDS_PER_RUN + 2 * BLOCKS)
+            inside = (ids[run, None] > 0).astype(np.float32)
+            runs.append(
+                self._context(vectors[ids[run]], pools[lines[run]], inside)[0][BLOCKS:-BLOCKS]
+            )
+        return np.concatenate(runs)
 
-    def _score(self, romans: list[str]) -> list[list[float]]:
-        spelling, summary = self._features(romans)
-        scores = summary @ self._crf.summary
-        scores[:, 0] += sum_weights(self._crf.spelling, spelling)
-        rows: list[list[float]] = scores.tolist()
-        return rows
+    def _embed(self, words: list[str]) -> list[bytes]:
+        table, projection = self._embeddings
+        vectors: list[bytes] = []
+        for first in range(0, len(words), _WORDS_PER_RUN):
+            (buckets, starts), measures = self._features(words[first : first + _WORDS_PER_RUN])
+            spelling = sum_weights(table, Ragged(buckets % len(table), starts))
+            spelling *= SPELLING_UNIT / np.sqrt(np.diff(starts))[:, None]
+            # Unlike a matrix product, this sums in the same order for a batch of any size.
+            vectors += map(
+                bytes, np.einsum("wi,iv->wv", np.hstack([spelling, measures]), projection)
+            )
+        return vectors
+
+
+@kernel
+def pool_lines(ids: Array, vectors: Array) -> tuple[Array, Array]:
+    """Per line, its words' mean vector, shrunk if they are few; and each token's line."""
+    lines = (ids == 0).cumsum()
+    pools, counts = np.zeros((lines[-1] + 1, vectors.shape[1]), np.float32), np.bincount(lines)
+    for t, word in enumerate(ids):
+        for i in range(vectors.shape[1]):
+            pools[lines[t], i] += vectors[word, i] / (counts[lines[t]] + 1)
+    return pools, lines

@@ -49,8 +49,19 @@ _NOT_LANGUAGE = r"""
 
 WORD = regex.compile(_WORD, regex.V1)
 WORD_OR_BREAK = regex.compile(rf"{_WORD}|\n", regex.V1)
-PROSE_TOKEN = regex.compile(rf"((?xi-f:{_NOT_LANGUAGE})|{_WORD}|\n)", regex.V1)
-"""Like `WORD_OR_BREAK`, but an address or a code is one token, which is never transliterated."""
+
+
+def prose_token(suffixes: Iterable[str] = ()) -> "regex.Pattern[str]":
+    """Like `WORD_OR_BREAK`, but an address or a code is one token, which is never transliterated.
+
+    One of `suffixes` is a token together with the hyphen that joins it to a word: `officer-er`.
+    """
+    endings = "|".join(map(regex.escape, suffixes)) or "(*FAIL)"
+    suffix = rf"-(?<=[a-z]{{3}}-)(?:{endings})(?![\w'’-])"
+    return regex.compile(rf"((?xi-f:{_NOT_LANGUAGE}|{suffix})|{_WORD}|\n)", regex.V1)
+
+
+PROSE_TOKEN = prose_token()
 
 _SCRIPT_OF = regex.compile("|".join(f"(?P<{c}>[{lang.script}])" for c, lang in LANGUAGES.items()))
 

@@ -1,118 +1,171 @@
-"""Native candidates for Roman words, from the network and the lexicon."""
+"""The ways to turn Roman words into ranked native candidates, behind one interface."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
+from functools import cached_property
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from lipisearch.derom.beam import WIDTH, beam_search
-from lipisearch.derom.lexicon import COST_UNIT, UNKNOWN_COST, Lexicon, spell
-from lipisearch.derom.spelling import MAX_WORD_LETTERS
+from lipisearch.derom import ctc, joint, lexical, modelfiles
+from lipisearch.derom.attention import EncoderDecoder
+from lipisearch.derom.candidates import ATTENTION, CHANNEL, JOINT, TYPIST, Candidates, roman_letters
+from lipisearch.derom.ctc import Ctc
+from lipisearch.derom.modelset import ModelSet
+from lipisearch.derom.ranker import SETTINGS, Ranker, rerank, shortlist
 from lipisearch.hashing import hash_strings
-from lipisearch.kernel import Array, bisect, kernel
-from lipisearch.ragged import starts_of
+from lipisearch.kernel import Array
+from lipisearch.ragged import Ragged
 
-NETWORK_FILE = "network.onnx"
-MAX_CANDIDATES = WIDTH + 4
-MAX_NATIVE_LETTERS = MAX_WORD_LETTERS + 8
-WORDS_PER_RUN = 48
-"""The network is fastest when a batch's activations stay in the processor's cache."""
-FEATURES = (
-    "network",
-    "frequency",
-    "high frequency",
-    "unknown",
-    "typed pair",
-    "listed pair",
-    "known pair",
-    "typed word",
-    "length",
-)
-_HIGH_FREQUENCY = -11.0
-_MISSED = -9.0
-"""The network's log probability, at most, of a known pair that the beam did not find."""
+MAX_NBEST = 10
 
 
-class Candidates(NamedTuple):
-    """Unranked candidates. Each array is indexed by word, then by candidate."""
-
-    counts: Array
-    points: Array
-    nodes: Array
-    features: Array
-
-    def natives(self) -> Array:
-        """`points` as strings."""
-        return self.points.view(f"U{MAX_NATIVE_LETTERS}")[..., 0]
+class Ranked(NamedTuple):
+    candidates: Candidates
+    chances: Array
+    """By word, candidate and setting. A word's candidates sum to 1."""
 
 
-@kernel
-def _collect(frames: Array, starts: Array, keys: Array, lexicon: Lexicon, out: Candidates) -> None:
-    """Fill `out` from the frames of a batch, adding the known pairs that the beam missed."""
-    scores, pairs = np.empty(MAX_CANDIDATES), np.empty((MAX_CANDIDATES, 2))
-    for w, key in enumerate(keys):
-        points, nodes = out.points[w], out.nodes[w]
-        own = frames[starts[w] + w + 1 : starts[w + 1] + w + 1]
-        count = beam_search(own.reshape(-1, frames.shape[2]), lexicon, points, nodes, scores)
-        pairs[:] = 0
-        row = bisect(lexicon.pair_keys, 0, len(lexicon.pair_keys), key)
-        while row < len(lexicon.pair_keys) and lexicon.pair_keys[row] == key:
-            node, c = lexicon.pair_nodes[row], 0
-            while c < count and nodes[c] != node:
-                c += 1
-            if c == count < MAX_CANDIDATES:
-                nodes[c], scores[c], count = node, _MISSED, count + 1
-                spell(lexicon, node, points[c])
-            if c < count:
-                pairs[c, 0], pairs[c, 1] = lexicon.pair_counts[row, 0], lexicon.pair_counts[row, 1]
-            row += 1
-        out.counts[w] = count
-        for c in range(count):
-            node, features = nodes[c], out.features[w, c]
-            cost = lexicon.costs[node] if node >= 0 else UNKNOWN_COST
-            known = pairs[c, 0] + pairs[c, 1] > 0
-            features[0] = max(scores[c], _MISSED) if known else scores[c]
-            features[1] = -COST_UNIT * cost
-            features[2] = max(features[1] - _HIGH_FREQUENCY, 0)
-            features[3] = cost == UNKNOWN_COST
-            features[4] = np.log1p(pairs[c, 0])
-            features[5] = np.log1p(pairs[c, 1])
-            features[6] = known
-            features[7] = np.log1p(lexicon.typed_totals[node]) if node >= 0 else 0
-            features[8] = points[c].argmin()
+class Batch(NamedTuple):
+    """Words on their way through a cascade."""
+
+    romans: Ragged
+    frames: Ragged
+    candidates: Candidates
 
 
-def network_input(words: Sequence[str]) -> Array:
-    """Letter numbers from 1, with a 0 before and after each word."""
-    text = f"`{'`'.join(words)}`"  # the character before "a"
-    return np.frombuffer(text.encode(), np.uint8).astype(np.int64) - ord("`")
+class Transliterator(ABC):
+    """Its result for a word never depends on the other words."""
+
+    name: ClassVar[str]
+    words_per_batch: ClassVar[int] = 192
+
+    def __init__(self, models: ModelSet) -> None:
+        self.models = models
+
+    @abstractmethod
+    def rank(self, words: Sequence[str]) -> Ranked:
+        """The candidates of some words, at least one, in `plain_roman` form."""
 
 
-class Transliterator:
-    """One language's network, run by ONNX Runtime, and its lexicon."""
+class Joint(Transliterator):
+    """The joint 6-gram model alone."""
 
-    def __init__(self, network: Path, lexicon: Lexicon) -> None:
-        import onnxruntime  # slow to import, and not needed for native text
+    name = "joint"
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
-        self._lexicon = lexicon
+    def rank(self, words: Sequence[str]) -> Ranked:
+        candidates = Candidates.none(len(words))
+        joint.propose(*self.models.joint, roman_letters(words), candidates, MAX_NBEST)
+        return _by_score(self.models, candidates, JOINT)
 
-    def candidates(self, words: Sequence[str]) -> Candidates:
-        """The candidates of words in `plain_roman` form."""
-        shape = (len(words), MAX_CANDIDATES)
-        out = Candidates(
-            np.zeros(len(words), np.int64),
-            np.zeros((*shape, MAX_NATIVE_LETTERS), np.uint32),
-            np.full(shape, -1, np.int64),
-            np.zeros((*shape, len(FEATURES)), np.float32),
+
+class Attention(Transliterator):
+    """The attention encoder-decoder alone."""
+
+    name = "attention"
+    words_per_batch = 32
+    margin = 12.0
+
+    def rank(self, words: Sequence[str]) -> Ranked:
+        candidates = Candidates.none(len(words))
+        self.models.attention.search(
+            roman_letters(words), candidates, candidates.filled(), MAX_NBEST, self.margin
         )
-        keys = hash_strings(words)
-        for first in range(0, len(words), WORDS_PER_RUN):
-            run = slice(first, first + WORDS_PER_RUN)
-            (frames,) = self._session.run(None, {"letters": network_input(words[run])})
-            part = Candidates(*(array[run] for array in out))
-            _collect(frames, starts_of(words[run]), keys[run], self._lexicon, part)
-        return out
+        return _by_score(self.models, candidates, ATTENTION)
+
+
+def _by_score(models: ModelSet, candidates: Candidates, feature: int) -> Ranked:
+    """Ranked by one model's score. The lexicon only names the words, for the language model."""
+    lexical.describe(models.lexicon, models.letters, candidates)
+    scores = np.where(candidates.filled(), candidates.features[..., feature], -1e9)
+    chances = np.exp(scores - scores.max(1, keepdims=True)).clip(1e-30)
+    chances /= chances.sum(1, keepdims=True)
+    return Ranked(candidates, chances[..., None].repeat(len(SETTINGS), 2))
+
+
+class Discriminative(Transliterator):
+    """The network's candidates, ranked by weights that were learned together.
+
+    It is a cascade. The first ranker sees every candidate; the second sees a shortlist, which the
+    slower models have scored too.
+    """
+
+    name = "discriminative"
+    shortlist_size, shortlist_ratio = 5, 0.04
+
+    @cached_property
+    def rankers(self) -> list[Ranker]:
+        return [modelfiles.load(Ranker, self.models.folder, f"{self.name}-{n}") for n in (1, 2)]
+
+    def rank(self, words: Sequence[str]) -> Ranked:
+        batch = self.propose(words)
+        chances, chosen = self.narrow(batch, self.rankers[0])
+        rerank(self.rankers[1], batch.candidates, chosen, chances)
+        return Ranked(batch.candidates, chances)
+
+    def propose(self, words: Sequence[str]) -> Batch:
+        """The candidates, with the features that the first ranker sees."""
+        romans, lexicon = roman_letters(words), self.models.lexicon
+        batch = Batch(romans, self.models.network.frames(romans), Candidates.none(len(words)))
+        ctc.propose(batch.frames, lexicon, batch.candidates)
+        lexical.propose(hash_strings(words), lexicon, batch.candidates)
+        self._describe(batch)
+        return batch
+
+    def narrow(self, batch: Batch, ranker: Ranker) -> tuple[Array, Array]:
+        """The chances by `ranker`, and the shortlist, with the second ranker's features."""
+        candidates = batch.candidates
+        filled = candidates.filled()
+        even = filled / np.maximum(candidates.counts[:, None], 1).astype(np.float32)
+        chances = even.clip(1e-30)[..., None].repeat(len(SETTINGS), 2)
+        rerank(ranker, candidates, filled, chances)
+        chosen = shortlist(chances, candidates.counts, self.shortlist_size, self.shortlist_ratio)
+        self._examine(batch, chosen)
+        return chances, chosen
+
+    def _describe(self, batch: Batch) -> None:
+        ctc.score_network(batch.frames, batch.candidates)
+        lexical.describe(self.models.lexicon, self.models.letters, batch.candidates)
+
+    def _examine(self, batch: Batch, chosen: Array) -> None:
+        chosen &= chosen.sum(1, keepdims=True) > 1
+        if chosen.any():
+            natives, words = batch.candidates.rows(chosen)
+            for feature, channel in self._channels().items():
+                scores = channel.likelihoods(natives, batch.romans, words)
+                batch.candidates.features[chosen, feature] = scores
+
+    def _channels(self) -> dict[int, Ctc | EncoderDecoder]:
+        """The models that say how likely a typist is to spell a candidate as the word."""
+        return {CHANNEL: self.models.channel}
+
+
+class Pooled(Discriminative):
+    """The candidates of all three transliterators, each scored by all three."""
+
+    name = "pooled"
+    words_per_batch = 48
+    shortlist_size, shortlist_ratio = 8, 0.003
+    beam_width, beam_margin = 3, 4.0
+
+    def propose(self, words: Sequence[str]) -> Batch:
+        batch = super().propose(words)
+        joint.propose(*self.models.joint, batch.romans, batch.candidates, MAX_NBEST)
+        self._describe(batch)
+        return batch
+
+    def _examine(self, batch: Batch, chosen: Array) -> None:
+        romans, _, candidates = batch
+        self.models.attention.search(romans, candidates, chosen, self.beam_width, self.beam_margin)
+        chosen |= ~np.isnan(candidates.features[..., ATTENTION])
+        self._describe(batch)
+        joint.score(*self.models.joint, romans, candidates, chosen)
+        super()._examine(batch, chosen)
+
+    def _channels(self) -> dict[int, Ctc | EncoderDecoder]:
+        return {**super()._channels(), TYPIST: self.models.typist}
+
+
+METHODS: dict[str, type[Transliterator]] = {
+    method.name: method for method in (Discriminative, Joint, Attention, Pooled)
+}

@@ -9,7 +9,8 @@ import numpy as np
 
 from lipisearch.cache import BatchCache
 from lipisearch.derom import modelfiles
-from lipisearch.derom.deromanizer import load_decoder, load_detector
+from lipisearch.derom.decoder import load_decoder
+from lipisearch.derom.detector import load_detector
 from lipisearch.derom.languages import LANGUAGES, language
 from lipisearch.derom.letters import letters_of
 from lipisearch.derom.tokens import WORD_OR_BREAK, Tokens
@@ -19,7 +20,7 @@ from lipisearch.indexer.analysis import Analysis, best_letters, best_terms
 from lipisearch.kernel import Array, kernel
 from lipisearch.ragged import Ragged, starts_of
 
-VERSION = 1
+VERSION = 2
 """Raise this when a change to the code alters the letters or terms of any text."""
 GRAM_SIZES = (3, 5)
 

@@ -1,3 +1,6 @@
+from itertools import islice, repeat
+
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,7 +8,11 @@ from hypothesis import strategies as st
 from lipisearch import Deromanizer, LipisearchError, deromanize, label
 from lipisearch.cache import BatchCache
 from lipisearch.derom import modelfiles
-from lipisearch.derom.decoder import Decoder
+from lipisearch.derom.decoder import Decoder, load_models
+from lipisearch.derom.tokens import Tokens
+from lipisearch.derom.transliterator import METHODS
+
+MODES = pytest.mark.parametrize("accurate", [False, True])
 
 
 @pytest.mark.parametrize(
@@ -20,10 +27,21 @@ from lipisearch.derom.decoder import Decoder
         ("bn", "amar phone kothay", "আমার phone কোথায়"),
         ("bn", "apni kemon achen", "আপনি কেমন আছেন"),
         ("hi", "", ""),
+        ("hi", "nhi", "नहीं"),
+        ("hi", "kyu", "क्यों"),
+        ("hi", "wo kyu nhi aaya", "वो क्यों नहीं आया"),
+        ("hi", "pyaaaaar", "प्यार"),
+        ("bn", "amdr", "আমাদের"),
+        ("bn", "valo", "ভালো"),
+        ("bn", "amdr bari khub valo", "আমাদের বাড়ি খুব ভালো"),
+        ("hi", "purani filmon ke gaane", "पुरानी फिल्मों के गाने"),
+        ("bn", "officer-er gari", "officer-এর গাড়ি"),
+        ("bn", "phone-ta dao", "phone-টা দাও"),
     ],
 )
-def test_deromanize(lang, roman, native):
-    assert deromanize(roman, lang) == native
+@MODES
+def test_deromanize(lang, roman, native, accurate):
+    assert deromanize(roman, lang, accurate=accurate) == native
 
 
 def test_english_can_be_converted_too():
@@ -49,8 +67,73 @@ def test_context_picks_the_reading():
     ],
     ids=lambda kept: kept[:20],
 )
-def test_what_is_not_language_stays(kept):
-    assert deromanize(f"dekho {kept} abhi", "hi", keep_english=False) == f"देखो {kept} अभी"
+@MODES
+def test_what_is_not_language_stays(kept, accurate):
+    written = deromanize(f"dekho {kept} abhi", "hi", keep_english=False, accurate=accurate)
+    assert written == f"देखो {kept} अभी"
+
+
+@pytest.mark.parametrize(
+    ("word", "indic", "english"),
+    [
+        ("main", "main ghar ja raha hun", "the main door was open"),
+        ("to", "wo to kal aayega", "mujhe back to school jana hai"),
+        ("do", "mujhe do roti chahiye", "what do you want"),
+        ("is", "is saal barish kam hui", "ye phone is very good"),
+        ("bar", "ek bar phir se bolo", "they met at the bar last night"),
+    ],
+)
+def test_context_decides_a_word_of_both_languages(word, indic, english):
+    assert label(indic, "hi")[indic.split().index(word)] == "hi"
+    assert label(english, "hi")[english.split().index(word)] == "en"
+
+
+def test_the_decoder_moves_doubtful_labels_towards_what_fits():
+    reader = Deromanizer("hi")._reader
+    decoding = reader.decode(Tokens.of([["ek", "bar", "phir"], ["photographs"]]))
+    odds, fit = reader.evidence(decoding)
+    assert fit[1] > 0 and reader.english_odds(decoding)[1] < odds[1]
+    assert fit[4] == 0
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    ("lang", "roman", "native"), [("hi", "kitab", "किताब"), ("bn", "akash", "আকাশ")]
+)
+def test_each_transliterator_gives_scored_lists(method, lang, roman, native):
+    found, nothing, longest = Deromanizer(lang, method=method).transliterate(
+        [roman, "42", "kh" * 20]
+    )
+    chances = [candidate.probability for candidate in found]
+    assert native in [candidate.text for candidate in found[:2]] and nothing == []
+    assert len({candidate.text for candidate in found}) == len(found) > 5
+    assert chances == sorted(chances, reverse=True) and 0.8 < sum(chances) < 1.001
+    assert all(len(candidate.text) <= 40 for candidate in longest)
+
+
+@given(st.text("aeikmnrt दि1.-@🙂\n", max_size=40), st.booleans(), st.booleans())
+def test_the_analysis_rebuilds_the_output(text, keep_english, accurate):
+    model = Deromanizer("bn", accurate=accurate)
+    (result,) = model.analyze([text], keep_english=keep_english, nbest=3)
+    rebuilt = text
+    for token in reversed(result.tokens):
+        assert text[token.start : token.end] == token.text and 0.5 <= token.probability <= 1
+        assert token.output in (token.text, *(c.text for c in token.candidates[:1]))
+        chances = [candidate.probability for candidate in token.candidates]
+        assert chances == sorted(chances, reverse=True) and len(chances) <= 3
+        rebuilt = rebuilt[: token.start] + token.output + rebuilt[token.end :]
+    assert [rebuilt] == [result.output] == model.deromanize([text], keep_english=keep_english)
+
+
+def test_a_stream_is_read_as_it_is_needed():
+    lines = Deromanizer("hi").stream(repeat("mera ghar\n"))
+    assert set(islice(lines, 30_000)) == {"मेरा घर\n"}
+
+
+def test_no_texts():
+    model = Deromanizer("hi")
+    assert model.deromanize([]) == model.analyze([]) == model.label([]) == []
+    assert model.transliterate([]) == []
 
 
 def test_one_label_per_whitespace_token():
@@ -65,13 +148,17 @@ def test_texts_do_not_affect_each_other(texts):
     assert list(map(len, deromanizer.label(texts))) == [len(text.split()) for text in texts]
 
 
-def test_the_network_reads_a_word_alike_in_any_batch(sample_records):
+@pytest.mark.parametrize("method", METHODS)
+def test_a_word_is_read_alike_in_any_batch(sample_records, method):
     words = sorted({word for record in sample_records for word in record["text"].split()})
-    together = Decoder(modelfiles.BUNDLED / "bn").lattice(words)
-    decoder = Decoder(modelfiles.BUNDLED / "bn")
+    models = load_models(modelfiles.BUNDLED / "bn")
+    together, decoder = Decoder(models, method).lattice(words), Decoder(models, method)
     alone = [decoder.lattice([word]) for word in words]
     assert [lattice.natives[0] for lattice in alone] == together.natives
-    assert b"".join(lattice.readings.tobytes() for lattice in alone) == together.readings.tobytes()
+    scores = np.concatenate([lattice.readings["scores"] for lattice in alone])
+    # Padding changes the order in which attention sums.
+    exact = method in ("discriminative", "joint")
+    assert scores == pytest.approx(together.readings["scores"], abs=0 if exact else 1e-3)
 
 
 def test_a_line_of_thousands_of_words():

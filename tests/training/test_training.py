@@ -6,22 +6,30 @@ import sys
 
 import kenlm
 import numpy as np
-import pycrfsuite
 import pytest
+import torch
 
-from lipisearch import Deromanizer
+from lipisearch import Deromanizer, Labeller
 from lipisearch.derom import modelfiles
-from lipisearch.derom.decoder import Decoder
-from lipisearch.derom.detector import Detector
+from lipisearch.derom.arpa import read_arpa
+from lipisearch.derom.attention import EncoderDecoder
+from lipisearch.derom.candidates import ATTENTION, ROMAN, Candidates, roman_letters
+from lipisearch.derom.ctc import Ctc
 from lipisearch.derom.languages import LANGUAGES
-from lipisearch.derom.tagger import Tagger, WordFeatures
-from lipisearch.derom.tokens import WORD, Tokens, script_of
-from lipisearch.derom.train import labelled
+from lipisearch.derom.modelset import ModelSet
+from lipisearch.derom.ngrams import LOG_UNIT, NO_CONTEXT, LanguageModel, advance, word_log_probs
+from lipisearch.derom.tokens import WORD, script_of
+from lipisearch.derom.train import english, fire
+from lipisearch.derom.train.attention import Attention
 from lipisearch.derom.train.corpus import STYLES, Corpus
-from lipisearch.derom.train.identification import crfsuite_items, train_crf
-from lipisearch.derom.train.lexicon import known_pairs
-from lipisearch.derom.train.trigrams import RARE, compile_arpa, estimate
-from lipisearch.derom.trigrams import LOG_UNIT, advance
+from lipisearch.derom.train.examples import native_words
+from lipisearch.derom.train.export import export_attention, export_network
+from lipisearch.derom.train.fitting import Rows, encode, fit_pairs
+from lipisearch.derom.train.network import Network
+from lipisearch.derom.train.ngrams import RARE, letter_model, word_model
+from lipisearch.derom.train.pairs import known_pairs, shortenings
+from lipisearch.derom.train.wordmodel import WordModel
+from lipisearch.derom.transliterator import METHODS
 
 PAIRS = {
     "hi": "mera मेरा ghar घर yahan यहाँ hai है pani पानी thanda ठंडा raat रात lambi लंबी",
@@ -45,12 +53,12 @@ def data(tmp_path_factory):
         tokens = "".join("".join(f"{r}\t{code}\t{n}\n" for r, n in s) + "\n" for s in sentences)
         for name in names["running"] + names["running_unsplit"]:
             files[name] = "\n".join(map("\t".join, sides)) if ".sentences." in name else tokens
-        for name in names["labelled"]:
+        for name in {*names["labelled"], *fire.OTHER_FILES}:
             files[name] = files.get(name, "") + tokens.replace("\n\n", "\nphone\ten\n\n")
         for name in set(names["text"]) - {"wordfreq"}:
             files[name] = f"{words[1]}\t5\n" if ".tsv" in name else "\n".join(n for _, n in sides)
-    files |= dict.fromkeys(labelled.ENGLISH_SENTENCES, "The water is cold.\n")
-    files[labelled.ENGLISH_COUNTS] = "water\t5\n"
+    files |= dict.fromkeys(english.SENTENCE_FILES, "The water is cold.\n")
+    files[english.COUNT_FILE] = "water\t5\n"
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         content = text.encode()
@@ -65,50 +73,94 @@ def test_train_writes_every_model(data, tmp_path):
         p.relative_to(modelfiles.BUNDLED) for p in modelfiles.BUNDLED.rglob("*.*")
     )
     assert str(tmp_path).encode() not in (tmp_path / "m/hi/network.onnx").read_bytes()
-    assert Deromanizer("hi", tmp_path / "m").deromanize(["thanda pani"]) == ["ठंडा पानी"]
+    for method in set(METHODS) - {"attention"}:
+        model = Deromanizer("hi", tmp_path / "m", method=method)
+        assert model.deromanize(["thanda pani"], keep_english=False) == ["ठंडा पानी"]
+    assert Labeller(tmp_path / "m").label(["pani ?"])[0][1] == "X"
 
 
 def test_held_out_words_stay_out_except_common_ones_in_the_lexicon(data):
     corpus = Corpus(data, LANGUAGES["hi"])
     trained = {native for style in STYLES for _, native in corpus.pairs(style)}
-    listed = {native for pairs in known_pairs(corpus) for _, native in pairs}
+    models = ModelSet(modelfiles.BUNDLED / "hi")
+    known = known_pairs(corpus, models.channel, models.alphabet)
+    listed = {native for pairs in known for _, native in pairs}
     assert "घर" in trained and not trained & {"नदी", "मेरा"}
     assert "मेरा" in listed and "नदी" not in listed
 
 
-def test_the_trigram_arrays_score_as_kenlm_does(sample_records, tmp_path):
-    lines = [WORD.findall(line) for r in sample_records for line in r["text"].splitlines()]
-    lines = [words for words in lines if words and all(map(script_of, words))]
-    counts = estimate(lines + [words[1:] for words in lines[::2]], tmp_path / "m.arpa")
-    model, ids = compile_arpa(tmp_path / "m.arpa", counts)
-    oracle, orders = kenlm.Model(str(tmp_path / "m.arpa")), set()
+def test_chat_drops_inner_vowels_and_final_nasals():
+    assert shortenings("nahin", "नहीं") == {"nahin", "nahi", "nhin", "nhi"}
+    assert shortenings("aman", "अमन") == {"aman", "amn"}
+
+
+def test_made_up_words_are_never_held_out_ones():
+    words = set(native_words({"abcd": 1, "xbcy": 1, "held": 1}, {"held", "abcy"}, 200, 1))
+    assert words == {"abcd", "xbcy", "xbcd"}
+
+
+@pytest.fixture
+def lines(sample_records):
+    split = [WORD.findall(line) for r in sample_records for line in r["text"].splitlines()]
+    return [words for words in split if words and all(map(script_of, words))]
+
+
+def test_the_trigram_arrays_score_as_kenlm_does(lines, tmp_path):
+    ngrams, ids = word_model(lines + [words[1:] for words in lines[::2]], tmp_path / "m.arpa")
+    model, oracle, orders = LanguageModel.of(ngrams), kenlm.Model(str(tmp_path / "m.arpa")), set()
     for words in lines + [[*words[::-1], RARE, *words] for words in lines]:
-        last = bigram = -1
+        state = NO_CONTEXT
         expected = oracle.full_scores(" ".join(words), bos=False, eos=False)
         for word, (log10, order, _) in zip(words, expected, strict=True):
-            log_prob, bigram = advance(model, last, bigram, ids[word])
+            log_prob, state = advance(model, state, ids[word])
             assert log_prob == pytest.approx(log10 * math.log(10), abs=1.5 * LOG_UNIT)
-            last = ids[word]
             orders.add(order)
     assert orders == {1, 2, 3}
 
 
-def test_the_tagger_gives_crfsuites_marginals(sample_records, tmp_path):
-    lines = [
-        [(word.lower(), record["id"].startswith("en")) for word in WORD.findall(record["text"])]
-        for record in sample_records
+def test_a_pruned_model_of_letters_scores_as_kenlm_does(sample_records, tmp_path):
+    words = [w for r in sample_records for w in r["text"].split() if set(w) <= set(ROMAN)]
+    ngrams = letter_model(words[::2], ROMAN, (0, 0, 0, 1, 1, 1), tmp_path / "m.arpa")
+    oracle = kenlm.Model(str(tmp_path / "m.arpa"))
+    expected = [oracle.score(" ".join(word)) * math.log(10) for word in words]
+    found = word_log_probs(LanguageModel.of(ngrams), roman_letters(words))
+    assert found == pytest.approx(expected, abs=0.4)
+
+
+def test_an_arpa_files_word_frequencies_are_recovered(lines, tmp_path):
+    true, ids = word_model(lines, tmp_path / "m.arpa")
+    found = WordModel.read(tmp_path / "m.arpa", script_of, "Hindi").marginals
+    listed = read_arpa(tmp_path / "m.arpa")
+    errors = [
+        np.mean([abs(log(word) - LOG_UNIT * true.marginals[ids[word]]) for word in list(ids)[1:30]])
+        for log in (found.get, lambda word: listed[word,][0])
     ]
-    rows = [row for line in lines for row in line if row[0].isascii() and row[0].isalpha()]
-    pieces = [rows[i : i + 3] + rows[-i - 3 : -i - 1] for i in range(0, len(rows) - 3, 3)]
-    models = modelfiles.BUNDLED
-    features = WordFeatures(models, "hi", Decoder(models / "hi"), Detector(models))
-    crf = train_crf(pieces, features, 30, tmp_path / "crf")
-    oracle, expected = pycrfsuite.Tagger(), []
-    oracle.open(str(tmp_path / "crf"))
-    for items in crfsuite_items(pieces, features):
-        oracle.set(items)
-        expected += [oracle.marginal("en", t) for t in range(len(items))]
-    tokens = Tokens.of([word for word, _ in piece] for piece in pieces)
-    found = Tagger(crf, features).english(tokens)[tokens.ids > 0]
-    assert np.ptp(found) > 0.5
-    assert found == pytest.approx(expected, abs=1e-3)
+    assert errors[0] < min(errors[1], 0.5)
+
+
+@pytest.mark.parametrize("kind", [Network, Attention])
+def test_exported_networks_score_as_torch_does(kind, tmp_path):
+    torch.manual_seed(0)
+    words = " ".join(PAIRS.values()).split()[::2]
+    targets = [word.replace("a", "o") for word in words]
+    rows = Rows(encode(words, ROMAN), encode(targets, ROMAN), torch.ones(len(words)).double())
+    model = kind(len(ROMAN), len(ROMAN), 32, 1)
+    fit_pairs(model, lambda: rows, 30, tmp_path / "m.pt")
+    expected = -model.losses(rows.sources.long(), rows.targets.long()).detach().numpy()
+    if kind is Network:
+        export_network(model, rows, tmp_path / "m.onnx")
+        exported = Ctc(tmp_path / "m.onnx")
+    else:
+        export_attention(model, rows, tmp_path, "m")
+        exported = EncoderDecoder(tmp_path, "m")
+    found = exported.likelihoods(
+        roman_letters(words), roman_letters(targets), np.arange(len(words))
+    )
+    assert np.ptp(expected) > 1 and found == pytest.approx(expected, abs=0.3)
+    if kind is Attention:
+        beam = Candidates.none(len(words))
+        exported.search(roman_letters(words), beam, beam.filled(), 4, 10.0)
+        outputs, owners = beam.rows(beam.filled())
+        sources = roman_letters([words[owner] for owner in owners])
+        forced = exported.likelihoods(sources, outputs, np.arange(len(owners)))
+        assert beam.features[beam.filled(), ATTENTION] == pytest.approx(forced, abs=1e-3)

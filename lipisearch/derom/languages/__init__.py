@@ -19,6 +19,8 @@ class Language:
     script: str
     letters: dict[str, str]
     respell: dict[str, str]
+    endings: list[str]
+    suffixes: dict[str, str]
     train: dict[str, Any]
     head_start: float = 0.0
 

@@ -34,7 +34,7 @@ def count_confusions(
     for native, readings, scores in zip(
         natives, lattice.natives, lattice.readings["scores"], strict=True
     ):
-        right, chances = letters_of(native), np.exp(scores[: len(readings)])
+        right, chances = letters_of(native), np.exp(scores[: len(readings)] - scores[0])
         for reading, chance in zip(readings, chances / chances.sum(), strict=True):
             read = letters_of(reading)
             for _, a, a_end, b, b_end in SequenceMatcher(None, right, read).get_opcodes():

@@ -79,10 +79,10 @@ class Corpus:
         training: list[list[Pair]] = []
         tuning: list[list[Pair]] = []
         for name in self.language.train["running"]:
-            for i, sentence in enumerate(self._aligned(self.data / name)):
+            for i, sentence in enumerate(self.aligned(self.data / name)):
                 (training if i % TUNING_SHARE else tuning).append(sentence)
         for name in self.language.train["running_unsplit"]:
-            training += self._aligned(self.data / name)
+            training += self.aligned(self.data / name)
         return training, tuning
 
     @cached_property
@@ -98,6 +98,10 @@ class Corpus:
         dropped = self.held_out - keep
         return Counter({pair: n for pair, n in pairs.items() if pair[1] not in dropped})
 
+    def distinct_pairs(self) -> list[Pair]:
+        """Each style's pairs, each once."""
+        return [pair for style in STYLES for pair in self.pairs(style)]
+
     def common_words(self) -> frozenset[str]:
         """Native words that are frequent in the training sentences."""
         counts = Counter(native for sentence in self.running[0] for _, native in sentence)
@@ -110,14 +114,18 @@ class Corpus:
 
     @cached_property
     def frequencies(self) -> dict[str, float]:
+        mixture = self.mixture(self.language.train["text"])
+        return {word: p for word, p in mixture.items() if p >= MIN_FREQUENCY}
+
+    def mixture(self, shares: dict[str, float]) -> dict[str, float]:
         """Relative frequencies of native words, mixed from the sources by their shares."""
         mixture: dict[str, float] = defaultdict(float)
-        for name, share in self.language.train["text"].items():
+        for name, share in shares.items():
             counts = {w: n for w, n in self._counts(name).items() if self._is_word(w)}
             total = sum(counts.values())
             for word, count in counts.items():
                 mixture[word] += share * count / total
-        return {word: p for word, p in mixture.items() if p >= MIN_FREQUENCY}
+        return dict(mixture)
 
     def _counts(self, name: str) -> dict[str, float]:
         if name == "wordfreq":
@@ -136,7 +144,7 @@ class Corpus:
             and unicodedata.category(word[0]) == "Lo"
         )
 
-    def _aligned(self, path: Path) -> list[list[Pair]]:
+    def aligned(self, path: Path) -> list[list[Pair]]:
         """Sentences of a token file, or of a sentence file where the token counts agree."""
         blocks = read_blocks(path)
         if ".sentences." in path.name:

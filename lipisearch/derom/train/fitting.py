@@ -1,8 +1,11 @@
 """What the networks' training shares: the device, padded words and the optimizer's loop."""
 
 import logging
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,7 +16,8 @@ from lipisearch.derom.train.corpus import MAX_LETTERS
 log = logging.getLogger(__name__)
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-ROMAN = "abcdefghijklmnopqrstuvwxyz"
+BATCH = 512
+RATE = 6e-3
 CHECKPOINT_STEPS = 250
 
 
@@ -31,39 +35,82 @@ def low_precision() -> torch.autocast:
     return torch.autocast(DEVICE.type, torch.bfloat16, enabled=fast)
 
 
-def draw(cumulative: Tensor, count: int) -> Tensor:
-    """`count` row numbers, drawn in proportion to the weights whose running sum is given."""
-    points = torch.rand(count, device=DEVICE, dtype=cumulative.dtype) * cumulative[-1]
-    return torch.searchsorted(cumulative, points)
+class Rows(NamedTuple):
+    """Padded pairs of words, each with the weight by which it is drawn."""
+
+    sources: Tensor
+    targets: Tensor
+    weights: Tensor
+
+    def reversed(self) -> "Rows":
+        return Rows(self.targets, self.sources, self.weights)
+
+    def drawer(self) -> Callable[[int], tuple[Tensor, Tensor]]:
+        """A function that draws so many sources, and their targets."""
+        cumulative = self.weights.cumsum(0)
+
+        def draw(count: int) -> tuple[Tensor, Tensor]:
+            points = torch.rand(count, device=DEVICE, dtype=cumulative.dtype) * cumulative[-1]
+            rows = torch.searchsorted(cumulative, points)
+            return self.sources[rows].long(), self.targets[rows].long()
+
+        return draw
+
+
+class Transducer(nn.Module, ABC):
+    @abstractmethod
+    def losses(self, sources: Tensor, targets: Tensor) -> Tensor:
+        """-log P(target | source) per row of padded words."""
+
+
+def fit_pairs(model: Transducer, rows: Callable[[], Rows], steps: int, checkpoint: Path) -> None:
+    """Lower `model.losses`. `rows` is slow, and is not called if the checkpoint is complete."""
+    drawer = cache(lambda: rows().drawer())
+    fit(model, lambda: model.losses(*drawer()(BATCH)).mean(), steps, RATE, checkpoint)
+
+
+def _optimizers(model: nn.Module) -> list[torch.optim.Optimizer]:
+    """Muon, which needs fewer steps, for the hidden matrices; AdamW for all else."""
+    hidden: list[Tensor] = []
+    rest: list[Tensor] = []
+    for name, parameter in model.named_parameters():
+        outer = "embed" in name or "output" in name
+        (hidden if parameter.ndim == 2 and not outer else rest).append(parameter)
+    return [
+        torch.optim.Muon(hidden, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.05, fused=True),
+    ]
 
 
 def fit(
     model: nn.Module, batch_loss: Callable[[], Tensor], steps: int, rate: float, checkpoint: Path
 ) -> None:
     """Train `model` for `steps` steps, going on from `checkpoint` if there is one."""
+    torch.set_flush_denormal(True)  # tiny gradients are slow on a CPU
     model.to(DEVICE).train()
-    optimizer = torch.optim.AdamW(
-        model.parameters(), rate, (0.9, 0.98), weight_decay=0.05, fused=True
-    )
+    optimizers = _optimizers(model)
     done = 0
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location=DEVICE)
         model.load_state_dict(state["model"])
         done = state["done"]
         if done < steps:
-            optimizer.load_state_dict(state["optimizer"])
+            for optimizer, saved in zip(optimizers, state["optimizers"], strict=True):
+                optimizer.load_state_dict(saved)
     for step in range(done + 1, steps + 1):
         warm_up, cool_down = 30 * step / steps, 1.5 * (1 - (step - 1) / steps)
-        optimizer.param_groups[0]["lr"] = rate * min(warm_up, 1, cool_down)
         with low_precision():
             loss = batch_loss()
-        optimizer.zero_grad()
+        model.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimizer.step()
+        for optimizer in optimizers:
+            optimizer.param_groups[0]["lr"] = rate * min(warm_up, 1, cool_down)
+            optimizer.step()
         if step % CHECKPOINT_STEPS == 0 or step == steps:
             log.info("%s: step %d of %d, loss %.4f", checkpoint, step, steps, loss.item())
-            state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "done": step}
+            saved = [optimizer.state_dict() for optimizer in optimizers]
+            state = {"model": model.state_dict(), "optimizers": saved, "done": step}
             torch.save(state, checkpoint.with_suffix(".tmp"))
             checkpoint.with_suffix(".tmp").replace(checkpoint)
     model.eval()

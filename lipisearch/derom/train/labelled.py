@@ -1,127 +1,158 @@
-"""Training data for language identification: labelled posts, and queries made from other data."""
+"""What is known about which Roman words are one language's, and which are English."""
 
 import math
 import random
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from functools import cached_property
-from pathlib import Path
+from itertools import accumulate
 
+from lipisearch.derom.decoder import Decoder
 from lipisearch.derom.languages import ENGLISH
+from lipisearch.derom.romanizer import spellings
 from lipisearch.derom.spelling import plain_roman
-from lipisearch.derom.tokens import WORD
-from lipisearch.derom.train.corpus import TUNING_SHARE, Corpus, Pair, read_blocks, read_counts
-from lipisearch.derom.train.loans import loan_odds
-from lipisearch.textfile import read_lines
+from lipisearch.derom.train.corpus import MAX_LETTERS, Corpus, Pair
+from lipisearch.derom.train.english import EnglishText
+from lipisearch.derom.train.loans import Loans
+from lipisearch.derom.train.posts import Utterance, read_posts
+from lipisearch.derom.wordfeatures import RAREST_ENGLISH
 
-Utterance = list[tuple[str, bool]]
-"""Roman words, each with whether it is English."""
-
-ENGLISH_WORDS = 60_000
 NO_LOAN = -2.5
 """Log odds of being a loan below which an English spelling counts as an Indic word."""
-STOP_WORDS = 60
-"""The commonest English words come only within English phrases, never as keywords."""
-ENGLISH_SENTENCES = ("text/en/tatoeba.txt.xz", "text/en/common-voice.txt.xz")
-ENGLISH_COUNTS = "text/en/opensubtitles-freq.tsv.xz"
-_ALIASES = {"E": ENGLISH, "H": "hi"}
+HOME = 12.0
+"""A word that is this many times more frequent in the language than in English is at home in it,
+as `kumar` is, unless it is spelled as a loan."""
+SURE_LOAN = 3.0
+"""Literature has few loans, so there a word needs these log odds to count as one."""
+CONTRADICTION = 6.0
+"""An Indic label is dropped if the word is this many nats more frequent in English. A third of
+that does the other way round, since the wrong labels are mostly English ones."""
+SENTENCES_PER_FILE = 25_000
+TEMPERATURE = 1.5
 
 
-def english_frequencies(data: Path) -> dict[str, float]:
-    """The commonest English words, from written sources and from subtitles."""
-    import wordfreq
-
-    spoken = {fields[0]: count for fields, count in read_counts(data / ENGLISH_COUNTS)}
-    total = sum(spoken.values())
-    mixture: dict[str, float] = defaultdict(float)
-    for source, share in ((wordfreq.get_frequency_dict(ENGLISH), 0.8), (spoken, 0.2 / total)):
-        for word, weight in source.items():
-            if roman := plain_roman(word):
-                mixture[roman] += share * weight
-    return dict(sorted(mixture.items(), key=lambda item: -item[1])[:ENGLISH_WORDS])
+def sampler(weights: dict[str, float], rng: random.Random) -> Callable[[], str]:
+    items, cumulative = list(weights), list(accumulate(weights.values()))
+    return lambda: rng.choices(items, cum_weights=cumulative)[0]
 
 
 class Labelled:
-    """One language's utterances."""
-
-    def __init__(self, corpus: Corpus, english: dict[str, float]) -> None:
-        self.corpus, self._english = corpus, english
+    def __init__(self, corpus: Corpus, english: EnglishText, decoder: Decoder) -> None:
+        self.corpus, self.english, self.decoder = corpus, english, decoder
+        self.code = corpus.language.code
 
     @cached_property
-    def posts(self) -> tuple[list[Utterance], list[Utterance]]:
-        """Distinct posts with a word of the language: those to train on, and those to tune on.
-
-        Names, symbols and words of other languages are left out.
-        """
-        labels = {ENGLISH: True, self.corpus.language.code: False}
-        posts: dict[tuple[str, ...], Utterance] = {}
-        for name in self.corpus.language.train["labelled"]:
-            for block in read_blocks(self.corpus.data / name):
-                rows = ((plain_roman(row[0]), _ALIASES.get(row[1], row[1])) for row in block)
-                post = [(word, labels[label]) for word, label in rows if word and label in labels]
-                if not all(english for _, english in post):
-                    posts.setdefault(tuple(word for word, _ in post), post)
-        distinct = list(posts.values())
-        return [post for i, post in enumerate(distinct) if i % TUNING_SHARE], distinct[
-            ::TUNING_SHARE
+    def posts(self) -> list[list[Utterance]]:
+        """The Roman words of posts with a word of the language: to train on, and to tune on."""
+        sides = read_posts(self.corpus.data, self.corpus.language.train["labelled"])
+        known = {ENGLISH: ENGLISH, self.code: self.code}
+        training, tuning = [
+            [
+                [(word, known.get(label, "")) for word, label in post if plain_roman(word)]
+                for post in side
+                if any(label == self.code and plain_roman(word) for word, label in post)
+            ]
+            for side in sides
         ]
+        return [self._cleaned(training), tuning]
+
+    def _cleaned(self, posts: list[Utterance]) -> list[Utterance]:
+        """Without the labels that the word lists contradict. Some files have many wrong ones."""
+        words = sorted({plain_roman(word) for post in posts for word, _ in post})
+        native = self.decoder.lattice(words).readings["nativeness"].clip(RAREST_ENGLISH)
+        english = [
+            math.log(self.english.frequencies.get(w, math.exp(RAREST_ENGLISH))) for w in words
+        ]
+        lead = dict(zip(words, (english - native).tolist(), strict=True))
+
+        def checked(word: str, label: str) -> str:
+            ahead = lead[plain_roman(word)]
+            wrong = ahead < -CONTRADICTION / 3 if label == ENGLISH else ahead > CONTRADICTION
+            return "" if wrong else label
+
+        return [[(word, checked(word, label)) for word, label in post] for post in posts]
 
     @cached_property
-    def _votes(self) -> Counter[tuple[str, bool]]:
-        return Counter(row for post in self.posts[0] for row in post)
+    def _votes(self) -> Counter[tuple[str, str]]:
+        return Counter((plain_roman(word), label) for post in self.posts[0] for word, label in post)
 
     @cached_property
-    def _loan_odds(self) -> dict[Pair, float]:
+    def _loans(self) -> Loans:
         corpus = self.corpus
         pairs = corpus.pairs("careful") + corpus.pairs("typed") + corpus.running_pairs
-        return loan_odds(pairs, self._english)
+        return Loans(pairs, self.english.frequencies)
 
     def _voted_indic(self, roman: str) -> bool:
-        return 4 * self._votes[roman, False] > self._votes[roman, True] + 1
+        return 4 * self._votes[roman, self.code] > self._votes[roman, ENGLISH] + 1
 
-    def is_indic(self, roman: str, native: str) -> bool:
+    def voted_english(self, roman: str) -> bool:
+        return self._votes[roman, ENGLISH] > 4 * (self._votes[roman, self.code] + 1)
+
+    def is_indic(self, roman: str, native: str, threshold: float = NO_LOAN) -> bool:
         """False if the pair may be an English loan. Short, very frequent words never are."""
-        votes = math.log((self._votes[roman, True] + 1) / (self._votes[roman, False] + 1))
+        english, frequency = self.english.frequencies, self.corpus.frequencies.get(native, 0)
+        if roman not in english or self._voted_indic(roman):
+            return True
+        if len(roman) <= 3 and frequency > 5e-4:
+            return True
+        votes = math.log((self._votes[roman, ENGLISH] + 1) / (self._votes[roman, self.code] + 1))
+        if frequency > HOME * english[roman]:
+            threshold = max(threshold, 2.0)
         spelled_out = len(native) > len(roman) + 1  # as acronyms are
-        return (
-            roman not in self._english
-            or (self._loan_odds[roman, native] + votes < NO_LOAN and not spelled_out)
-            or self._voted_indic(roman)
-            or (len(roman) <= 3 and self.corpus.frequencies.get(native, 0) > 5e-4)
-        )
+        return self._loans.odds((roman, native)) + votes < threshold and not spelled_out
 
-    def queries(self, count: int, spellings: dict[str, float]) -> list[Utterance]:
-        """Short mixes of Indic and English phrases and keywords, which posts are unlike."""
-        rng = random.Random(0)
-        indic = [[p[0] for p in pairs if self.is_indic(*p)] for pairs in self.corpus.running[0]]
-        indic += [[word for word, english in post if not english] for post in self.posts[0]]
-        english = [
-            [roman for word in WORD.findall(line) if (roman := plain_roman(word))]
-            for name in ENGLISH_SENTENCES
-            for _, line in read_lines(self.corpus.data / name)
-        ]
-        keywords = [
-            word for word in list(self._english)[STOP_WORDS:] if not self._voted_indic(word)
-        ]
-        keywords = rng.choices(keywords, [self._english[w] ** 0.75 for w in keywords], k=count)
-        others = rng.choices(list(spellings), [p**0.5 for p in spellings.values()], k=4 * count)
+    @cached_property
+    def spellings(self) -> dict[str, float]:
+        """Roughly how often each Roman spelling of the language is typed."""
+        pairs = self.corpus.pairs("careful") + self.corpus.pairs("typed")
+        totals: Counter[str] = Counter()
+        for (_, native), count in pairs.items():
+            totals[native] += count
+        found: dict[str, float] = defaultdict(float)
+        for (roman, native), count in pairs.items():
+            if self.is_indic(roman, native):
+                found[roman] += self.corpus.frequencies.get(native, 1e-7) * count / totals[native]
+        typed = [word for post in self.posts[0] for word, label in post if label == self.code]
+        for word in typed:
+            found[plain_roman(word)] += 0.5 / len(typed)
+        # The English list has Indian names and words too, which no pair may happen to cover.
+        english = self.english.frequencies
+        lattice = self.decoder.lattice(list(english))
+        for roman, natives, readings in zip(english, *lattice, strict=True):
+            frequency = math.exp(readings["nativeness"])
+            if frequency > HOME * english[roman] and self.is_indic(roman, natives[0]):
+                found[roman] = max(found[roman], frequency)
+        return dict(found)
 
-        def phrase(sentences: list[list[str]], shortest: int, longest: int) -> list[str]:
-            words, length = rng.choice(sentences), rng.randint(shortest, longest)
-            start = rng.randint(0, max(0, len(words) - length))
-            return words[start : start + length]
+    def indic_words(
+        self, sentences: list[list[Pair]], threshold: float = NO_LOAN
+    ) -> list[list[str]]:
+        kept = ([r for r, n in pairs if self.is_indic(r, n, threshold)] for pairs in sentences)
+        return [words for words in kept if words]
 
-        def query() -> Utterance:
-            ours = [
-                word if rng.random() < 0.6 else rng.choice(others) for word in phrase(indic, 1, 6)
-            ]
-            cut = rng.randint(0, len(ours)) if rng.random() < 0.3 else 0
-            parts = [[(word, False) for word in part] for part in (ours[:cut], ours[cut:]) if part]
-            for _ in range(rng.choice((0, 1, 1, 2))):
-                pick = rng.random() < 0.7
-                words = (
-                    rng.choices(keywords, k=rng.randint(1, 2)) if pick else phrase(english, 2, 4)
-                )
-                parts.insert(rng.randint(0, len(parts)), [(word, True) for word in words])
-            return [row for part in parts for row in part]
+    @cached_property
+    def typed(self) -> list[list[str]]:
+        """Sentences as people typed them, without their English words."""
+        posts = [[word for word, label in post if label == self.code] for post in self.posts[0]]
+        return self.indic_words(self.corpus.running[0]) + [words for words in posts if words]
 
-        return [made for _ in range(count) if (made := query())]
+    @cached_property
+    def literature(self) -> list[list[str]]:
+        """Native sentences in sampled spellings, so that words such as `bone` occur as in life."""
+        rng, sentences = random.Random(0), []
+        for name in self.corpus.language.train["literature"]:
+            lines = [words[:20] for words in self.corpus.sentences(name) if words]
+            sentences += rng.sample(lines, min(len(lines), SENTENCES_PER_FILE))
+        words = sorted({word for words in sentences for word in words if len(word) <= MAX_LETTERS})
+        samplers = {
+            word: sampler({r: math.exp(s / TEMPERATURE) for r, s in scores.items()}, rng)
+            for word, scores in zip(words, spellings(self.decoder.models, words), strict=True)
+            if scores
+        }
+        spelled = [[(samplers[w](), w) for w in words if w in samplers] for words in sentences]
+        return self.indic_words(spelled, SURE_LOAN)
+
+    def is_keyword(self, english: str) -> bool:
+        """Whether a word of the English list is English when it stands among Indic words."""
+        frequency = self.english.frequencies[english]
+        return not self._voted_indic(english) and self.spellings.get(english, 0) < HOME * frequency

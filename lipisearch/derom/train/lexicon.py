@@ -5,27 +5,34 @@ from collections import Counter
 
 import numpy as np
 
+from lipisearch.derom.arpa import id_type
 from lipisearch.derom.lexicon import COST_UNIT, UNKNOWN_COST, Lexicon
-from lipisearch.derom.train.corpus import MIN_FREQUENCY, Corpus, Pair
+from lipisearch.derom.train.corpus import MIN_FREQUENCY, Pair
 from lipisearch.hashing import hash_strings
 
+KeyedPair = tuple[int, str]
+"""A pair whose Roman spelling is known by its hash."""
 
-def known_pairs(corpus: Corpus) -> tuple[Counter[Pair], Counter[Pair]]:
-    """Pairs seen in running text, and in word lists. Mined pairs need a word seen in text.
 
-    The typed lists are left to the network: they have many misaligned pairs, and no counts.
-    """
-    common = corpus.common_words()
-    running = corpus.pairs("typed", common) & corpus.running_pairs
-    mined = {p: n for p, n in corpus.pairs("mined", common).items() if p[1] in corpus.frequencies}
-    return running, corpus.pairs("careful", common) + Counter(mined)
+def keyed(pairs: Counter[Pair]) -> Counter[KeyedPair]:
+    keys = hash_strings([roman for roman, _ in pairs]).tolist()
+    return Counter({(key, p[1]): n for key, (p, n) in zip(keys, pairs.items(), strict=True)})
+
+
+def words_of(lexicon: Lexicon) -> list[str]:
+    """Each node's letters."""
+    parents = np.arange(len(lexicon.letters)).repeat(np.diff(lexicon.children)).tolist()
+    words = [""]
+    for parent, point in zip(parents, lexicon.alphabet[lexicon.letters[1:]].tolist(), strict=True):
+        words.append(words[parent] + chr(point))
+    return words
 
 
 def build_lexicon(
     alphabet: str,
     frequencies: dict[str, float],
-    running: Counter[Pair],
-    listed: Counter[Pair],
+    running: Counter[KeyedPair],
+    listed: Counter[KeyedPair],
     model_ids: dict[str, int],
 ) -> Lexicon:
     """The trie of every word with a frequency or a pair that the sorted `alphabet` can spell."""
@@ -41,9 +48,9 @@ def build_lexicon(
     parents = np.array([nodes[prefix[:-1]] for prefix in prefixes[1:]])
 
     costs = np.full(len(nodes), UNKNOWN_COST, np.uint8)
-    ids = np.zeros(len(nodes), np.uint16)
+    ids = np.zeros(len(nodes), id_type(max(model_ids.values(), default=0)))
     for word, frequency in words.items():
-        costs[nodes[word]] = round(-math.log(frequency) / COST_UNIT)
+        costs[nodes[word]] = min(round(-math.log(frequency) / COST_UNIT), UNKNOWN_COST - 1)
         ids[nodes[word]] = model_ids.get(word, 0)
     best_costs = costs.copy()
     for node in range(len(nodes) - 1, 0, -1):
@@ -51,7 +58,7 @@ def build_lexicon(
 
     # Frequent pairs go first, as a word has room for few candidates.
     pairs = [pair for pair, _ in (running + listed).most_common() if pair[1] in words]
-    keys = hash_strings([roman for roman, _ in pairs])
+    keys = np.array([key for key, _ in pairs], np.uint64)
     order = keys.argsort(kind="stable")
     pair_nodes = np.array([nodes[native] for _, native in pairs], np.int32)
     counts = np.array([(running[pair], listed[pair]) for pair in pairs])

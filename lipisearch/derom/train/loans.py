@@ -6,6 +6,7 @@ words, and spellings that English does not have.
 """
 
 from collections.abc import Iterable
+from functools import cache
 
 from lipisearch.derom.detector import spelling_features, sum_weights
 from lipisearch.derom.train.corpus import Pair
@@ -14,14 +15,20 @@ from lipisearch.derom.train.regression import regress
 LONG = 6
 
 
-def loan_odds(pairs: Iterable[Pair], english: dict[str, float]) -> dict[Pair, float]:
-    """For each pair with an English spelling, the log odds that it is a loan."""
-    woven = {pair: _weave(pair) for pair in sorted(pairs)}
-    doubtful = [pair for pair in woven if pair[0] in english]
-    native = {text: 1.0 for pair, text in woven.items() if pair[0] not in english}
-    loans = {woven[pair]: english[pair[0]] ** 0.5 for pair in doubtful if len(pair[0]) >= LONG}
-    scores = sum_weights(regress([native, loans]), spelling_features([woven[p] for p in doubtful]))
-    return dict(zip(doubtful, (scores[:, 1] - scores[:, 0]).tolist(), strict=True))
+class Loans:
+    def __init__(self, pairs: Iterable[Pair], english: dict[str, float]) -> None:
+        woven = {pair: _weave(pair) for pair in sorted(pairs)}
+        native = {text: 1.0 for (roman, _), text in woven.items() if roman not in english}
+        loans = {
+            t: english[r] ** 0.5 for (r, _), t in woven.items() if r in english and len(r) >= LONG
+        }
+        self._weights = regress([native, loans])
+        self.odds = cache(self._odds)
+
+    def _odds(self, pair: Pair) -> float:
+        """The log odds that a pair with an English spelling is a loan."""
+        native, loan = sum_weights(self._weights, spelling_features([_weave(pair)]))[0]
+        return float(loan - native)
 
 
 def _weave(pair: Pair) -> str:

@@ -1,28 +1,18 @@
-"""The transliterator's network: residual convolutions over letters, with a CTC output."""
-
-from collections.abc import Callable
-from functools import cache
-from pathlib import Path
+"""Residual convolutions over letters, with a CTC output: the network and the channel model."""
 
 import torch
 from torch import Tensor, nn
 
-from lipisearch.derom.train.corpus import MAX_LETTERS
-from lipisearch.derom.train.fitting import DEVICE, ROMAN, draw, fit
-
-WIDTH = 128
-BLOCKS = 10
-SLOTS = 3
-"""Native letters that one Roman letter can give."""
-BATCH = 1024
+from lipisearch.derom.ctc import SLOTS
+from lipisearch.derom.train.fitting import DEVICE, Transducer
 
 
 class Block(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.norm = nn.LayerNorm(WIDTH)
-        self.convolve = nn.Linear(3 * WIDTH, 2 * WIDTH)
-        self.project = nn.Linear(2 * WIDTH, WIDTH)
+        self.norm = nn.LayerNorm(width)
+        self.convolve = nn.Linear(3 * width, 2 * width)
+        self.project = nn.Linear(2 * width, width)
 
     def forward(self, x: Tensor, inside: Tensor) -> Tensor:
         y = self.norm(x) * inside
@@ -30,56 +20,60 @@ class Block(nn.Module):
         return x + nn.functional.pad(self.project(self.convolve(y).relu()), (0, 0, 1, 1))
 
 
-class Network(nn.Module):
-    """Maps letter numbers to `SLOTS` rows of logits each; class 0 is CTC's blank.
+class Convolutions(nn.Module):
+    """Maps letter numbers to a vector each.
 
     A batch is one flat sequence with a 0 before and after each word. Convolutions see zeros
     there, so words of any lengths share a batch without padding and never affect each other.
     """
 
-    def __init__(self, native_letters: int) -> None:
+    def __init__(self, letters: int, width: int, blocks: int) -> None:
         super().__init__()
-        self.embed = nn.Embedding(len(ROMAN) + 1, WIDTH)
-        self.blocks = nn.ModuleList(Block() for _ in range(BLOCKS))
-        self.norm = nn.LayerNorm(WIDTH)
-        self.output = nn.Linear(WIDTH, SLOTS * (native_letters + 1))
+        self.embed = nn.Embedding(letters + 1, width)
+        self.blocks = nn.ModuleList(Block(width) for _ in range(blocks))
+        self.norm = nn.LayerNorm(width)
 
     def forward(self, letters: Tensor) -> Tensor:
         x, inside = self.embed(letters), (letters > 0)[:, None].float()
         for block in self.blocks:
             x = block(x, inside)
-        return torch.unflatten(self.output(self.norm(x)), 1, (SLOTS, -1))
+        normed: Tensor = self.norm(x)
+        return normed
 
-    def learn(
-        self, examples: Callable[[], tuple[Tensor, ...]], steps: int, checkpoint: Path
-    ) -> None:
-        """Train on padded (romans, natives, running sum of the rows' weights).
 
-        `examples` is slow, and is not called if the checkpoint is already complete.
-        """
-        examples = cache(examples)
-        positions = torch.arange(MAX_LETTERS, device=DEVICE)
+def flatten(words: Tensor) -> tuple[Tensor, Tensor]:
+    """Padded words as one flat sequence, and where in it each word's row would lie."""
+    lengths = (words > 0).sum(1)
+    kept = nn.functional.pad(words > 0, (1, 0), value=True)
+    letters = nn.functional.pad(nn.functional.pad(words, (1, 0))[kept], (0, 1))
+    starts = (lengths + 1).cumsum(0) - lengths
+    places = starts[:, None] + torch.arange(int(lengths.max()), device=DEVICE)
+    return letters, places % len(letters)
 
-        def batch_loss() -> Tensor:
-            romans, natives, cumulative = examples()
-            rows = draw(cumulative, BATCH)
-            roman, native = romans[rows].long(), natives[rows].long()
-            lengths = (roman > 0).sum(1)
-            padded = nn.functional.pad(roman, (1, 0))
-            kept = nn.functional.pad(roman > 0, (1, 0), value=True)
-            logits = self(nn.functional.pad(padded[kept], (0, 1)))
-            starts = (lengths + 1).cumsum(0) - lengths
-            spread = (starts[:, None] + positions).flatten() % len(logits)
-            frames = logits.float().log_softmax(-1).index_select(0, spread)
-            frames = frames.view(BATCH, MAX_LETTERS * SLOTS, -1).transpose(0, 1)
-            loss = nn.functional.ctc_loss(
-                frames,
-                native,
-                lengths * SLOTS,
-                (native > 0).sum(1),
-                reduction="sum",
-                zero_infinity=True,
-            )
-            return loss / BATCH
 
-        fit(self, batch_loss, steps, 4e-3, checkpoint)
+class Network(Convolutions, Transducer):
+    """Gives `SLOTS` rows of logits per letter; class 0 is CTC's blank."""
+
+    def __init__(self, inputs: int, outputs: int, width: int, blocks: int) -> None:
+        super().__init__(inputs, width, blocks)
+        self.output = nn.Linear(width, SLOTS * (outputs + 1))
+
+    def forward(self, letters: Tensor) -> Tensor:
+        return torch.unflatten(self.output(super().forward(letters)), 1, (SLOTS, -1))
+
+    def frames(self, sources: Tensor) -> Tensor:
+        """Log probabilities by padded word, frame and class."""
+        letters, places = flatten(sources)
+        frames: Tensor = self(letters).float().log_softmax(-1).index_select(0, places.flatten())
+        return frames.view(len(sources), places.shape[1] * SLOTS, -1)
+
+    def losses(self, sources: Tensor, targets: Tensor) -> Tensor:
+        """An impossible pair costs nothing."""
+        return nn.functional.ctc_loss(
+            self.frames(sources).transpose(0, 1),
+            targets,
+            (sources > 0).sum(1) * SLOTS,
+            (targets > 0).sum(1),
+            reduction="none",
+            zero_infinity=True,
+        )

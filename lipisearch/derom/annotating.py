@@ -1,0 +1,93 @@
+"""Labelling and deromanizing whole utterances, whose tokens are parted by whitespace alone."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from lipisearch.derom.annotations import Utterance
+from lipisearch.derom.deromanizer import Deromanizer, Token
+from lipisearch.derom.labeller import Labeller
+from lipisearch.derom.languages import ENGLISH
+from lipisearch.errors import LipisearchError
+from lipisearch.textfile import BATCH_CHARACTERS, StrPath, batches
+
+
+class Word(NamedTuple):
+    label: str
+    output: str
+    candidates: list[str]
+    """Every way to write the word, with its punctuation: the output, and then the others."""
+
+
+def label_model(
+    lang: str | None, models: StrPath | None = None, words: StrPath | None = None
+) -> Deromanizer | Labeller:
+    """What labels words as `lang` or English, or without `lang`, with FIRE 2015's labels."""
+    if lang is None and words is not None:
+        raise LipisearchError("a word list needs its language: add --lang")
+    return Labeller(models) if lang is None else Deromanizer(lang, models, words=words)
+
+
+def labelled(
+    utterances: Iterable[Utterance], model: Deromanizer | Labeller, limit: int = BATCH_CHARACTERS
+) -> Iterator[Utterance]:
+    """The utterances with the model's labels, found for `limit` characters at a time."""
+    for batch in batches(utterances, _size, limit):
+        tokens = (["".join(word.split()) or "-" for word in utterance.words] for utterance in batch)
+        found = model.label(map(" ".join, tokens))
+        for utterance, labels in zip(batch, found, strict=True):
+            yield utterance._replace(labels=labels, natives=None)
+
+
+def deromanized(
+    utterances: Iterable[Utterance],
+    model: Deromanizer,
+    keep_english: bool = True,
+    limit: int = BATCH_CHARACTERS,
+) -> Iterator[Utterance]:
+    """The utterances with the model's labels, and the native spellings of the words it converts."""
+    for utterance, words in read_words(utterances, model, keep_english, 0, limit):
+        pairs = zip(utterance.words, words, strict=True)
+        natives = [word.output if word.output != text else "" for text, word in pairs]
+        yield utterance._replace(labels=[word.label for word in words], natives=natives)
+
+
+def read_words(
+    utterances: Iterable[Utterance],
+    model: Deromanizer,
+    keep_english: bool,
+    nbest: int,
+    limit: int = BATCH_CHARACTERS,
+) -> Iterator[tuple[Utterance, list[Word]]]:
+    for batch in batches(utterances, _size, limit):
+        lines = [" ".join(utterance.words) for utterance in batch]
+        results = model.analyze(lines, keep_english=keep_english, nbest=nbest)
+        for utterance, result in zip(batch, results, strict=True):
+            tokens, words, start = result.tokens[::-1], [], 0
+            for text in utterance.words:
+                own = []
+                while tokens and tokens[-1].start < start + len(text):
+                    own.append(tokens.pop())
+                words.append(_word(text, start, own))
+                start += len(text) + 1
+            yield utterance, words
+
+
+def _word(text: str, start: int, tokens: list[Token]) -> Word:
+    def written(varied: Token | None = None, variant: str = "") -> str:
+        parts, done = [], 0
+        for token in tokens:
+            parts += [
+                text[done : token.start - start],
+                variant if token is varied else token.output,
+            ]
+            done = token.end - start
+        return "".join(parts) + text[done:]
+
+    label = next((token.label for token in tokens if token.label != ENGLISH), ENGLISH)
+    longest = max(tokens, key=lambda token: len(token.candidates) and len(token.text), default=None)
+    others = [written(longest, c.text) for c in longest.candidates] if longest else []
+    return Word(label, written(), list(dict.fromkeys([written(), *others])))
+
+
+def _size(utterance: Utterance) -> int:
+    return sum(map(len, utterance.words)) + len(utterance.words)

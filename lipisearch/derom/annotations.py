@@ -1,0 +1,123 @@
+"""Files of words with labels or native spellings: FIRE's two formats, and tab-separated ones."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+from typing import NamedTuple
+from xml.sax.saxutils import escape, quoteattr
+
+import regex
+
+from lipisearch import sgml
+from lipisearch.derom.labels import FIRE_LABELS, MIXED, OTHER
+from lipisearch.derom.languages import ENGLISH
+from lipisearch.errors import LipisearchError
+from lipisearch.textfile import MAX_LINE
+
+PLAIN, FIRE_2013, FIRE_2015 = "plain", "fire2013", "fire2015"
+Lines = Iterable[tuple[int, str]]
+"""Numbered lines, as `read_lines` gives them."""
+
+_LETTERS = {ENGLISH: "E", "hi": "H", "bn": "B", "gu": "G"}
+_NAMES = {
+    **{label.lower(): label for label in FIRE_LABELS},
+    **{letter.lower(): label for label, letter in _LETTERS.items()},
+    "univ": OTHER,
+    "mixed": MIXED,
+}
+_LABELLED = regex.compile(r"(?P<word>.+?)\\(?P<label>[A-Za-z][A-Za-z_-]*)(?:=(?P<native>.*))?")
+_MARKUP = regex.compile(r"<(?:\?xml|data|utterance)\b", regex.I)
+
+
+class Utterance(NamedTuple):
+    id: str
+    place: str
+    """The file and line."""
+    words: list[str]
+    labels: list[str] | None = None
+    natives: list[str] | None = None
+    """An empty string where none is given."""
+
+
+def standard_label(label: str) -> str:
+    """A label in FIRE 2015's spelling, without its subtype. An unknown one stays as it is."""
+    return _NAMES.get(label.partition("_")[0].lower(), label)
+
+
+def read_utterances(lines: Lines, name: str) -> tuple[str, Iterator[Utterance]]:
+    """A text's format, which its first words show, and its utterances: elements, or else lines."""
+    lines, head = iter(lines), []
+    for number, line in lines:
+        head.append((number, line))
+        if line.strip():
+            break
+    first = head[-1][1].strip() if head else ""
+    if _MARKUP.match(first):
+        return FIRE_2015, _elements(chain(head, lines), name)
+    plain = (Utterance(str(n), f"{name}:{n}", line.split()) for n, line in chain(head, lines))
+    if first and all(_is_labelled(word) for word in first.split()):
+        return FIRE_2013, map(_unpacked, plain)
+    return PLAIN, plain
+
+
+def _is_labelled(word: str) -> bool:
+    match = _LABELLED.fullmatch(word)
+    return bool(match) and standard_label(match["label"]) in (*FIRE_LABELS, "O")
+
+
+def _unpacked(utterance: Utterance) -> Utterance:
+    """FIRE 2013 writes `word\\E` or `word\\H=देवनागरी`. A native word may hold a space."""
+    rows: list[list[str]] = []
+    for word in utterance.words:
+        if match := _LABELLED.fullmatch(word):
+            rows.append([match["word"], standard_label(match["label"]), match["native"] or ""])
+        elif rows and rows[-1][2] and not word.isascii():
+            rows[-1][2] += f" {word}"
+        else:
+            raise LipisearchError(f"{utterance.place}: {word[:40]!r} has no label, as in word\\E")
+    words, labels, natives = ([row[i] for row in rows] for i in range(3))
+    return utterance._replace(words=words, labels=labels, natives=natives)
+
+
+def _elements(lines: Lines, name: str) -> Iterator[Utterance]:
+    """FIRE 2015's files are not XML: they have bare `&` and `<`. An entity never splits a token."""
+    for count, (number, attributes, body) in enumerate(sgml.elements(lines, "utterance", name), 1):
+        if len(body) > MAX_LINE:
+            raise LipisearchError(f"{name}:{number}: longer than {MAX_LINE:,} characters")
+        words = ["".join(sgml.unescape(word).split()) or word for word in body.split()]
+        yield Utterance(sgml.attribute(attributes, "id") or str(count), f"{name}:{number}", words)
+
+
+def read_columns(lines: Lines, name: str) -> Iterator[Utterance]:
+    """`token<TAB>label` lines, perhaps with `<TAB>native`; a blank line ends an utterance.
+
+    Some files have tokens that are empty or hold a space.
+    """
+    blocks = groupby(lines, lambda numbered: bool(numbered[1].strip()))
+    for count, block in enumerate((list(block) for filled, block in blocks if filled), 1):
+        rows = [[field.strip() for field in line.rstrip().split("\t")] for _, line in block]
+        for (number, _), row in zip(block, rows, strict=True):
+            if len(row) not in (2, 3) or not row[1]:
+                expected = "a token, a tab, its label, and perhaps a tab and its native spelling"
+                raise LipisearchError(f"{name}:{number}: expected {expected}")
+        words, labels, natives = ([[*row, ""][i] for row in rows] for i in range(3))
+        place = f"{name}:{block[0][0]}"
+        yield Utterance(str(count), place, words, list(map(standard_label, labels)), natives)
+
+
+def write_utterances(utterances: Iterable[Utterance], form: str) -> Iterator[str]:
+    """The labels in one of the formats, line by line. An unlabelled utterance gives its words."""
+    if form == FIRE_2015:
+        yield "<data>\n"
+    for utterance in utterances:
+        line = " ".join(utterance.labels or utterance.words)
+        if form == FIRE_2015:
+            opening = f"<utterance id={quoteattr(utterance.id)}>"
+            yield f"\t{opening}\n\t\t{escape(line)} \n\t</utterance>\n"
+        elif form == FIRE_2013 and utterance.labels:
+            natives = utterance.natives or [""] * len(utterance.words)
+            rows = zip(utterance.words, utterance.labels, natives, strict=True)
+            yield " ".join(f"{w}\\{_LETTERS.get(x, x)}{n and '='}{n}" for w, x, n in rows) + "\n"
+        else:
+            yield line + "\n"
+    if form == FIRE_2015:
+        yield "</data>\n"

@@ -1,0 +1,68 @@
+"""One language's transliteration models, each read from its folder when it is first needed."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from lipisearch.derom import modelfiles
+from lipisearch.derom.attention import EncoderDecoder
+from lipisearch.derom.ctc import Ctc
+from lipisearch.derom.joint import Graphones
+from lipisearch.derom.lexicon import Lexicon
+from lipisearch.derom.ngrams import LanguageModel, Ngrams
+from lipisearch.derom.register import Register
+from lipisearch.kernel import Array
+
+NETWORK_FILE, CHANNEL_FILE = "network.onnx", "channel.onnx"
+ATTENTION_MODEL, TYPIST_MODEL = "attention", "typist"
+WORD_MODEL, LETTER_MODEL, JOINT_MODEL = "trigrams", "letters", "joint"
+
+
+class ModelSet:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return modelfiles.load(Lexicon, self.folder)
+
+    @cached_property
+    def alphabet(self) -> str:
+        """The native letters that the models know, in the order of their numbers."""
+        return "".join(map(chr, self.lexicon.alphabet[1:]))
+
+    @cached_property
+    def words(self) -> LanguageModel:
+        return self._language_model(WORD_MODEL)
+
+    @cached_property
+    def register(self) -> Array:
+        return modelfiles.load(Register, self.folder).ratios.astype(np.float32)
+
+    @cached_property
+    def letters(self) -> LanguageModel:
+        return self._language_model(LETTER_MODEL)
+
+    @cached_property
+    def joint(self) -> tuple[LanguageModel, Graphones]:
+        return self._language_model(JOINT_MODEL), modelfiles.load(Graphones, self.folder)
+
+    @cached_property
+    def network(self) -> Ctc:
+        return Ctc(self.folder / NETWORK_FILE)
+
+    @cached_property
+    def channel(self) -> Ctc:
+        return Ctc(self.folder / CHANNEL_FILE)
+
+    @cached_property
+    def attention(self) -> EncoderDecoder:
+        return EncoderDecoder(self.folder, ATTENTION_MODEL)
+
+    @cached_property
+    def typist(self) -> EncoderDecoder:
+        return EncoderDecoder(self.folder, TYPIST_MODEL)
+
+    def _language_model(self, name: str) -> LanguageModel:
+        return LanguageModel.of(modelfiles.load(Ngrams, self.folder, name))

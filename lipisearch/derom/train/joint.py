@@ -1,0 +1,58 @@
+"""Training the joint n-gram model: Phonetisaurus aligns the pairs, and KenLM estimates."""
+
+import subprocess
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import phonetisaurus
+
+from lipisearch.derom.candidates import ROMAN
+from lipisearch.derom.ctc import SLOTS
+from lipisearch.derom.joint import Graphones
+from lipisearch.derom.ngrams import Ngrams
+from lipisearch.derom.train.corpus import Pair
+from lipisearch.derom.train.ngrams import letter_model
+from lipisearch.errors import LipisearchError
+
+PRUNING = (0, 0, 0, 0, 1, 1)
+"""One count per order."""
+WORDS_PER_RAREST_GRAPHONE = 60_000
+"""Rarer graphones come from misaligned pairs."""
+
+
+def write_dictionary(pairs: Iterable[Pair], path: Path) -> None:
+    """The pairs as Phonetisaurus and Sequitur read them."""
+    path.write_text("".join(f"{r}\t{' '.join(n)}\n" for r, n in pairs), encoding="utf-8")
+
+
+def align(pairs: Iterable[Pair], path: Path) -> list[list[str]]:
+    """Each pair that has an alignment, as graphones: a Roman letter and its native letters.
+
+    The alignment is kept in `path`, and a second call reads it from there.
+    """
+    if not path.exists():
+        dictionary, pending = path.with_suffix(".dict"), path.with_suffix(".tmp")
+        write_dictionary(pairs, dictionary)
+        command = ["phonetisaurus-align", f"--input={dictionary}", f"--ofile={pending}"]
+        command += ["--seq1_del=false", "--seq1_max=1", f"--seq2_max={SLOTS}", "--grow=false"]
+        environment = phonetisaurus.guess_environment()
+        if subprocess.run(command, env=environment, capture_output=True, check=False).returncode:
+            raise LipisearchError(f"phonetisaurus-align failed on {dictionary}")
+        pending.replace(path)
+    text = path.read_text(encoding="utf-8").translate(dict.fromkeys(map(ord, "}|_")))
+    return [line.split() for line in text.splitlines()]
+
+
+def train_joint(aligned: list[list[str]], alphabet: str, arpa: Path) -> tuple[Ngrams, Graphones]:
+    counts = Counter(graphone for word in aligned for graphone in word)
+    kept = {g for g, count in counts.items() if count > len(aligned) // WORDS_PER_RAREST_GRAPHONE}
+    graphones = sorted(kept)
+    natives = np.zeros((len(graphones) + 1, SLOTS + 1), np.uint8)
+    for row, graphone in enumerate(graphones, 1):
+        natives[row, : len(graphone) - 1] = [alphabet.index(c) + 1 for c in graphone[1:]]
+    letters = [ROMAN.index(graphone[0]) + 1 for graphone in graphones]
+    firsts = 1 + np.searchsorted(letters, np.arange(len(ROMAN) + 2))
+    model = letter_model(filter(kept.issuperset, aligned), graphones, PRUNING, arpa)
+    return model, Graphones(firsts, natives)
