@@ -1,28 +1,31 @@
 """Exact-match accuracy of deromanization and of language labels."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.report import Figure
-from lipisearch import Deromanizer
+from lipisearch import Deromanizer, Labeller
+from lipisearch.derom.annotations import Utterance
 from lipisearch.derom.languages import ENGLISH, LANGUAGES
-from lipisearch.derom.train.corpus import TUNING_SHARE, Corpus, read_blocks
+from lipisearch.derom.train.corpus import TUNING_SHARE, Corpus
+from lipisearch.eval.gold import read_gold
+from lipisearch.eval.words import Answer, answers, score, spellings
 
+LANGS = ("hi", "bn")
 SENTENCES = 1500
 GOALS: dict[str, dict[str, tuple[float | None, float | None]]] = {
     "FIRE queries, all tokens": {"hi": (84, 87), "bn": (82, 88)},
     "The same, ignoring nukta and nasal signs": {"hi": (None, 92), "bn": (None, 89)},
     "FIRE queries, language label": {"hi": (93, 96.5), "bn": (94, 96.5)},
     "Dakshina words": {"hi": (66, 75), "bn": (63, 73)},
-    "The same, without words that the lexicon has pairs for": {
-        "hi": (None, None),
-        "bn": (None, None),
-    },
+    "The same, without words that the lexicon has pairs for": dict.fromkeys(LANGS, (None, None)),
     "Dakshina sentences": {"hi": (88, 92), "bn": (84, 89)},
 }
+FIRE_2015_TARGET = 91
 _FIRE, _FIRE_LOOSE, _LABELS, _WORDS, _UNSEEN_WORDS, _SENTENCES = GOALS
 _LOOSE = dict.fromkeys(map(ord, "\u093c\u09bc\u0901\u0981\u0902"))
 
@@ -30,63 +33,90 @@ Outcomes = list[list[bool]]
 """Per query, sentence or word: whether each token was right."""
 
 
+class Golds(NamedTuple):
+    queries: list[Utterance]
+    """Empty in the dev split: FIRE has no dev file."""
+    words: list[Utterance]
+    sentences: list[Utterance]
+    """Only the tokens of Roman letters have a native spelling."""
+
+    @classmethod
+    def read(cls, data: Path, lang: str, split: str) -> "Golds":
+        folder, queries = data / "translit", []
+        if split == "test":
+            queries = read_gold(folder / f"fire2013/{lang}.queries.test.tsv")
+            sentences = read_gold(folder / f"dakshina/{lang}.tokens.test.tsv")[:SENTENCES]
+        else:
+            corpus = Corpus(data, LANGUAGES[lang])
+            blocks = corpus.aligned(folder / f"dakshina/{lang}.tokens.dev.tsv")[::TUNING_SHARE]
+            sentences = [
+                Utterance("", "", [r for r, _ in s], None, [n for _, n in s]) for s in blocks
+            ]
+        words = read_gold(folder / f"dakshina/{lang}.words.{split}.tsv")
+        return cls(list(map(_english_kept, queries)), words, list(map(_letters_only, sentences)))
+
+
+def _english_kept(query: Utterance) -> Utterance:
+    rows = zip(query.labels or (), query.natives or (), strict=True)
+    return query._replace(natives=["" if label == ENGLISH else native for label, native in rows])
+
+
+def _letters_only(sentence: Utterance) -> Utterance:
+    rows = zip(sentence.words, sentence.natives or (), strict=True)
+    natives = [native if word.isascii() and word.isalpha() else "" for word, native in rows]
+    return sentence._replace(labels=None, natives=natives)
+
+
+def query_outputs(found: Iterable[Answer]) -> list[list[tuple[str, str]]]:
+    """Per query and token, numbers too: what is right, and what was written."""
+    return [
+        [(n or w, x.output) for w, n, x in zip(gold.words, gold.natives or (), words, strict=True)]
+        for gold, words in found
+    ]
+
+
 def measure(data: Path, split: str, models: Path | None = None) -> list[Figure]:
-    """The FIRE queries have no dev file, so they are scored only in the test split."""
+    """The targets are for `--accurate`; the default's figure stands beside it."""
     figures = []
-    for lang in ("hi", "bn"):
-        for name, outcomes in _outcomes(data, split, Deromanizer(lang, models)):
-            figures.append(_figure(f"{name}, {lang}", outcomes, *GOALS[name][lang]))
+    for lang in LANGS:
+        golds, common = Golds.read(data, lang, split), Corpus(data, LANGUAGES[lang]).common_words()
+        default, accurate = (
+            dict(_outcomes(golds, common, Deromanizer(lang, models, accurate=accurate)))
+            for accurate in (False, True)
+        )
+        for name, outcomes in accurate.items():
+            figure = _figure(f"{name}, {lang}", outcomes, *GOALS[name][lang])
+            figures.append(figure._replace(default=_figure("", default[name], None, None).value))
+    if split == "test":
+        gold, labeller = read_gold(data / "lid/fire2015/test.tsv"), Labeller(models)
+        name = "FIRE 2015 labels, subtypes merged"
+        figures.append(_figure(name, _labels(answers(gold, labeller)), None, FIRE_2015_TARGET))
+        if labels := score(gold, labeller).labels:
+            figures.append(Figure("The same, weighted F", 100 * labels.weighted_f))
     return figures
 
 
-def _outcomes(data: Path, split: str, deromanizer: Deromanizer) -> Iterator[tuple[str, Outcomes]]:
-    lang = deromanizer.lang
+def _outcomes(
+    golds: Golds, common: frozenset[str], model: Deromanizer
+) -> Iterator[tuple[str, Outcomes]]:
+    if golds.queries:
+        found = list(answers(golds.queries, model))
+        pairs = query_outputs(found)
+        yield _FIRE, [[a == b for a, b in query] for query in pairs]
+        yield _FIRE_LOOSE, [[_loose(a) == _loose(b) for a, b in query] for query in pairs]
+        yield _LABELS, _labels(found)
+    words = [row for answer in answers(golds.words, model) for row in spellings(*answer)]
+    yield _WORDS, [[rank == 0] for _, _, rank in words]
+    yield _UNSEEN_WORDS, [[rank == 0] for right, _, rank in words if right not in common]
+    sentences = answers(golds.sentences, model)
+    yield _SENTENCES, [[rank == 0 for _, _, rank in spellings(*answer)] for answer in sentences]
 
-    def convert(
-        blocks: list[list[list[str]]], keep_english: bool
-    ) -> list[list[tuple[list[str], str]]]:
-        lines = ["\t".join(row[0] for row in block) for block in blocks]
-        written = deromanizer.deromanize(lines, keep_english=keep_english)
-        return [
-            list(zip(b, line.split("\t"), strict=True))
-            for b, line in zip(blocks, written, strict=True)
-        ]
 
-    if split == "test":
-        queries = read_blocks(data / f"translit/fire2013/{lang}.queries.test.tsv")
-        pairs = [
-            [(row[0] if row[1] == ENGLISH else row[2], word) for row, word in query]
-            for query in convert(queries, True)
-        ]
-        yield _FIRE, [[gold == word for gold, word in query] for query in pairs]
-        yield (
-            _FIRE_LOOSE,
-            [[_loose(gold) == _loose(word) for gold, word in query] for query in pairs],
-        )
-        labels = deromanizer.label(" ".join(row[0] for row in query) for query in queries)
-        yield (
-            _LABELS,
-            [
-                [row[1] == label for row, label in zip(query, found, strict=True)]
-                for query, found in zip(queries, labels, strict=True)
-            ],
-        )
-
-    (rows,) = read_blocks(data / f"translit/dakshina/{lang}.words.{split}.tsv")
-    words = [(row[1], word) for ((row, word),) in convert([[row] for row in rows], False)]
-    common = Corpus(data, LANGUAGES[lang]).common_words()
-    yield _WORDS, [[gold == word] for gold, word in words]
-    yield _UNSEEN_WORDS, [[gold == word] for gold, word in words if gold not in common]
-
-    sentences = read_blocks(data / f"translit/dakshina/{lang}.tokens.{split}.tsv")
-    sentences = sentences[:SENTENCES] if split == "test" else sentences[::TUNING_SHARE]
-    yield (
-        _SENTENCES,
-        [
-            [row[2] == word for row, word in sentence if row[0].isascii() and row[0].isalpha()]
-            for sentence in convert(sentences, False)
-        ],
-    )
+def _labels(found: Iterable[Answer]) -> Outcomes:
+    return [
+        [label == word.label for label, word in zip(gold.labels or (), words, strict=True)]
+        for gold, words in found
+    ]
 
 
 def _loose(word: str) -> str:

@@ -11,10 +11,13 @@ class Figure(NamedTuple):
     """The least that is acceptable."""
     target: float | None = None
     note: str = ""
+    default: float | None = None
+    """With default settings, where `value` is with `--accurate`."""
 
     @property
     def missed(self) -> bool:
-        return self.first_step is not None and self.value < self.first_step
+        lowest = min(self.value, self.default or self.value)
+        return self.first_step is not None and lowest < self.first_step
 
 
 def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
@@ -25,13 +28,18 @@ def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None
 
 
 def print_figures(title: str, figures: list[Figure], digits: int) -> None:
+    modes = any(f.default is not None for f in figures)
     rows = (
         (
             f.name,
+            *([f.default and f"{f.default:.{digits}f}"] if modes else []),
             f"{f.value:.{digits}f} {f.note}".strip() + " MISSED" * f.missed,
             f.first_step,
             f.target,
         )
         for f in figures
     )
-    print_table((title, "measured", "first step", "target"), rows)
+    print_table(
+        (title, *(["default", "`--accurate`"] if modes else ["measured"]), "first step", "target"),
+        rows,
+    )

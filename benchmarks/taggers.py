@@ -1,0 +1,189 @@
+"""The neural taggers beside CRFs trained on the same data, on utterances that neither has seen."""
+
+import argparse
+import random
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import chain
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+import pycrfsuite
+from sklearn.cluster import KMeans
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.preprocessing import normalize
+
+from benchmarks.accuracy import LANGS
+from benchmarks.report import print_table
+from lipisearch import Deromanizer, Labeller
+from lipisearch.derom import modelfiles
+from lipisearch.derom.decoder import load_decoder
+from lipisearch.derom.languages import ENGLISH, LANGUAGES
+from lipisearch.derom.train import fire
+from lipisearch.derom.train.corpus import Corpus
+from lipisearch.derom.train.english import EnglishText
+from lipisearch.derom.train.identification import train_labeller
+from lipisearch.derom.train.labelled import Labelled
+from lipisearch.derom.train.posts import Utterance, read_posts
+from lipisearch.derom.train.queries import cut, tagger_sources, tuning_queries
+from lipisearch.derom.wordfeatures import WordFeatures, core
+
+WRITTEN = Path(__file__).parent / "queries"
+"""Model-written and model-labelled queries; `*` marks an English word."""
+UTTERANCES = 40_000
+CLUSTERS = 9
+
+Tag = Callable[[list[list[str]]], list[list[str]]]
+Names = dict[str, list[str]]
+"""Each word's CRF features."""
+
+
+def _crf(training: list[Utterance], own: Names, shared: Names, window: int, path: Path) -> Tag:
+    """A word has its `own` features, and the `shared` ones of each word within `window`."""
+
+    def items(words: list[str]) -> list[list[str]]:
+        return [
+            own[word]
+            + [
+                f"{u - t} {name}"
+                for u in range(max(0, t - window), min(len(words), t + window + 1))
+                for name in shared[words[u]]
+            ]
+            for t, word in enumerate(words)
+        ]
+
+    trainer = pycrfsuite.Trainer(verbose=False)
+    trainer.set_params({"c1": 0.1, "c2": 1.0, "max_iterations": 100})
+    for utterance in training:
+        rows = zip(items([word for word, _ in utterance]), utterance, strict=True)
+        if known := [(item, label) for item, (_, label) in rows if label]:
+            trainer.append(*zip(*known, strict=True))
+    trainer.train(str(path))
+    tagger = pycrfsuite.Tagger()
+    tagger.open(str(path))
+    return lambda lines: [tagger.tag(items(words)) for words in lines]
+
+
+def _described(features: WordFeatures, utterances: Iterable[Utterance]) -> tuple[Names, Names]:
+    """The neural tagger's inputs: each word's character n-grams, and its measures."""
+    words = sorted({word for utterance in utterances for word, _ in utterance})
+    spelling, measures = features(words)
+    return (
+        {word: [f"s{bucket}" for bucket in spelling.row(w)] for w, word in enumerate(words)},
+        {word: [f"m{i}" for i in np.flatnonzero(measures[w] > 0)] for w, word in enumerate(words)},
+    )
+
+
+def _accuracies(tag: Tag, sets: Iterable[list[Utterance]]) -> list[float]:
+    figures = []
+    for utterances in sets:
+        found = tag([[word for word, _ in utterance] for utterance in utterances])
+        rows = zip(chain(*utterances), chain(*found), strict=True)
+        figures.append(100 * mean(right == label for (_, right), label in rows if right))
+    return figures
+
+
+def _neural(model: Deromanizer | Labeller) -> Tag:
+    return lambda lines: model.label(map(" ".join, lines))
+
+
+def _two_labels(labelled: Labelled, scratch: Path) -> dict[str, list[float]]:
+    lang, rng = labelled.code, random.Random(0)
+    written = [
+        [(word.lstrip("*"), ENGLISH if word[0] == "*" else lang) for word in line.split()]
+        for line in (WRITTEN / f"{lang}.txt").read_text().splitlines()
+    ]
+    sets = [labelled.posts[1], cut(labelled.posts[1], 4), tuning_queries(labelled), written]
+    training = [
+        utterance
+        for source, share in tagger_sources(labelled, 1)
+        for utterance in rng.sample(source, min(len(source), round(share * UTTERANCES)))
+    ]
+    names = _described(WordFeatures.load(modelfiles.BUNDLED, [lang]), chain(training, *sets))
+    taggers = {
+        "CRF": _crf(training, *names, 1, scratch / lang),
+        "neural": _neural(Deromanizer(lang)),
+    }
+    return {name: _accuracies(tag, sets) for name, tag in taggers.items()}
+
+
+def _clusters(posts: list[Utterance]) -> dict[str, int]:
+    """K-means over word vectors, which factorize the words' positive PMI with their neighbours."""
+    neighbours: dict[str, Counter[str]] = {}
+    for post in posts:
+        words = [word.lower() for word, _ in post]
+        for t, word in enumerate(words):
+            neighbours.setdefault(word, Counter()).update(
+                words[max(0, t - 5) : t] + words[t + 1 : t + 6]
+            )
+    counts = DictVectorizer().fit_transform(neighbours.values()).tocoo()
+    rows, columns = (np.asarray(counts.sum(axis)).ravel() for axis in (1, 0))
+    counts.data = np.log(counts.data * counts.sum() / rows[counts.row] / columns[counts.col]).clip(
+        0
+    )
+    vectors = normalize(TruncatedSVD(100, random_state=0).fit_transform(counts))
+    return dict(zip(neighbours, KMeans(CLUSTERS, random_state=0).fit_predict(vectors), strict=True))
+
+
+def _fire_labels(languages: list[Labelled], scratch: Path) -> dict[str, list[float]]:
+    """The bundled labeller has seen the tuning posts, so one is trained here without them."""
+    data, models = languages[0].corpus.data, scratch / "models"
+    modelfiles.copy(modelfiles.BUNDLED, models)
+    train_labeller(languages, models, scratch, 1, hold_out=True)
+    own, tuning = read_posts(data, [fire.TASK_FILE])
+    posts = read_posts(data, [fire.TASK_FILE, *fire.OTHER_FILES])[0]
+    sets, words = [tuning, cut(tuning, 6)], {word for post in own + tuning for word, _ in post}
+    grams, measures = _described(WordFeatures.load(modelfiles.BUNDLED, ()), own + tuning)
+    clusters = _clusters(posts + tuning)
+    # Jain's dictionaries were apart from his training posts, as the other tasks' posts are.
+    votes = Counter((core(w), label) for post in posts[len(own) :] for w, label in post if label)
+    listed = {word: label for (word, label), _ in reversed(votes.most_common())}
+    extras: dict[str, Callable[[str], list[str]]] = {
+        "CRF": lambda word: [],
+        "CRF with word-vector clusters": lambda word: [f"c{clusters[word.lower()]}"],
+        "CRF with a dictionary": lambda word: [f"d{listed.get(core(word))}"],
+    }
+    alone = {word: grams[word] + measures[word] for word in words}
+    taggers = {}
+    for i, (name, extra) in enumerate(extras.items()):
+        shared = {word: [word.lower(), core(word)[-3:], *extra(word)] for word in words}
+        taggers[name] = _crf(own, alone, shared, 3, scratch / f"fire-{i}")
+    taggers["neural, with dictionaries"] = _neural(Labeller(models))
+    return {name: _accuracies(tag, sets) for name, tag in taggers.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.taggers", description=__doc__)
+    parser.add_argument("data", type=Path, help="the data folder")
+    data = parser.parse_args().data
+    english = EnglishText(data)
+    languages = [
+        Labelled(Corpus(data, LANGUAGES[lang]), english, load_decoder(modelfiles.BUNDLED / lang))
+        for lang in LANGS
+    ]
+    with tempfile.TemporaryDirectory() as scratch:
+        hindi, bengali = (_two_labels(labelled, Path(scratch)) for labelled in languages)
+        print_table(
+            (
+                "Labels, %, hi / bn",
+                "posts",
+                "posts cut to 4 words",
+                "made queries",
+                "written queries",
+            ),
+            ((name, *map("{:.1f} / {:.1f}".format, hindi[name], bengali[name])) for name in hindi),
+        )
+        print_table(
+            ("FIRE 2015 labels, %", "posts", "posts cut to 6 tokens"),
+            (
+                (n, *(f"{x:.1f}" for x in row))
+                for n, row in _fire_labels(languages, Path(scratch)).items()
+            ),
+        )
+
+
+if __name__ == "__main__":
+    main()
