@@ -68,15 +68,12 @@ class Decoder:
         return [next(read if roman else kept) for roman in romans]
 
     def _keep(self, words: list[str]) -> list[_Entry]:
+        lexicon = self.models.lexicon
+        nodes = find_words(lexicon, *Ragged.of_strings([plain_native(word) for word in words]))
         readings = np.zeros(len(words), READINGS)
         readings["count"] = readings["listed"] = 1
-        readings["ids"][:, 0] = self._model_ids([plain_native(word) for word in words])
+        readings["ids"][:, 0] = lexicon.model_ids[nodes.clip(0)]
         return list(zip([[word] for word in words], _packed(readings), strict=True))
-
-    def _model_ids(self, natives: list[str]) -> Array:
-        lexicon = self.models.lexicon
-        ids: Array = lexicon.model_ids[find_words(lexicon, *Ragged.of_strings(natives)).clip(0)]
-        return ids
 
     def _transliterate(self, romans: list[str]) -> list[_Entry]:
         """Words of like length share a batch, where they waste the least padding."""

@@ -57,6 +57,13 @@ def sum_weights(weights: Array, features: Ragged) -> Array:
     return sums
 
 
+def softmax(scores: Array, dtype: type | None = None) -> Array:
+    """Each row of log scores as probabilities."""
+    chances: Array = np.exp(scores - scores.max(1, keepdims=True), dtype=dtype)
+    chances /= chances.sum(1, keepdims=True)
+    return chances
+
+
 class Detector:
     def __init__(self, folder: Path) -> None:
         self._weights = modelfiles.load(Spellings, folder).weights
@@ -64,10 +71,7 @@ class Detector:
 
     def word_chances(self, features: Ragged) -> Array:
         """Per word, P(label | spelling) for each of `LABELS`, were the labels equally common."""
-        scores = sum_weights(self._weights, features)
-        chances: Array = np.exp(scores - scores.max(1, keepdims=True))
-        chances /= chances.sum(1, keepdims=True)
-        return chances
+        return softmax(sum_weights(self._weights, features))
 
     def text_scores(self, tokens: Tokens) -> Array:
         """Per text, the log likelihood of each of `LANGUAGES`, mixed with English."""

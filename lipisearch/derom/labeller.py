@@ -13,6 +13,7 @@ import numpy as np
 from lipisearch.cache import BatchCache
 from lipisearch.derom import modelfiles
 from lipisearch.derom.candidates import roman_letters
+from lipisearch.derom.detector import softmax
 from lipisearch.derom.labels import FIRE_LABELS, INDIC, MIXED, script_label
 from lipisearch.derom.ngrams import LanguageModel, Ngrams, word_log_probs
 from lipisearch.derom.tagger import Tagger
@@ -85,10 +86,10 @@ class Labeller:
     def _chances(self, tokens: Tokens) -> Array:
         """By token and label. The line's Indic language gets the chances of all of them."""
         n, rows = len(INDIC), np.arange(len(tokens.ids))
-        chances = _softmax(self._tagger.logits(tokens.words, tokens.ids))
+        chances = softmax(self._tagger.logits(tokens.words, tokens.ids), np.float64)
         indic = chances[:, :n].sum(1) + 1e-12
         likelihoods = np.array(self._likelihoods(tokens.words))[tokens.ids]
-        evidence = np.log(_softmax(likelihoods[:, :n]) + STRAY)
+        evidence = np.log(softmax(likelihoods[:, :n]) + STRAY)
         evidence += TAGGER_WEIGHT * np.log(chances[:, :n] / indic[:, None] + STRAY)
         langs = sticky_path(tokens.ids, evidence * indic[:, None], SWITCH)
         lean = (likelihoods[rows, langs] - likelihoods[:, n]).clip(-6, 6)
@@ -114,12 +115,6 @@ class Labeller:
             np.log(mixed + 1e-300) * np.diff(letters.starts)[:, None].clip(0, 1)
         ).tolist()
         return logs
-
-
-def _softmax(scores: Array) -> Array:
-    chances: Array = np.exp(scores - scores.max(1, keepdims=True), dtype=np.float64)
-    chances /= chances.sum(1, keepdims=True)
-    return chances
 
 
 @kernel
