@@ -100,9 +100,9 @@ def _rates(lang: str, peer: Peer, golds: Golds) -> dict[str, float]:
             f"Phonetisaurus, top {n}": _seconds(partial(peer.nbest, words, n)) - loading
             for n in (1, MAX_NBEST)
         }
-        for method in METHODS:
+        for name, method in METHODS.items():
             Decoder(models, method).lattice(["warming", "up"])
-            seconds[method] = _seconds(partial(Decoder(models, method).lattice, words))
+            seconds[name] = _seconds(partial(Decoder(models, method).lattice, words))
         rounds.append(seconds)
     return {name: len(words) / median(times[name] for times in rounds) for name in rounds[0]}
 

@@ -7,11 +7,14 @@ import numpy as np
 from lipisearch.kernel import Array, inner, kernel
 from lipisearch.ragged import Ragged
 
+MIX = np.uint64(0x9E3779B97F4A7C15)
+"""The high bits of a product with this depend on all bits of the other factor."""
+
 
 @inner
 def hash_values(values: Array, seed: int) -> np.uint64:
     """64 well-mixed bits from a run of integers."""
-    state = np.uint64(seed + 1) * np.uint64(0x9E3779B97F4A7C15)
+    state = np.uint64(seed + 1) * MIX
     for value in values:
         state = (state ^ np.uint64(value)) * np.uint64(0xBF58476D1CE4E5B9)
         state ^= state >> np.uint64(29)

@@ -1,7 +1,7 @@
 """An index on disk: adding documents to it, and searching it."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache, partial
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -130,7 +130,7 @@ class Index:
 def _parsed(snapshot: Snapshot, text: str, plain: bool) -> Query:
     if len(text) > MAX_QUERY:
         raise LipisearchError(f"a query has at most {MAX_QUERY:,} characters, not {len(text):,}")
-    query = Query(text) if plain else parse(text, cache(partial(is_field, snapshot)))
+    query = Query(text) if plain else parse(text, partial(is_field, snapshot))
     if len(query.required) + len(query.excluded) > MAX_CONDITIONS:
         raise LipisearchError(f"a query has at most {MAX_CONDITIONS} phrases and filters")
     return query

@@ -1,6 +1,7 @@
 """Rows of different lengths in one flat array, as kernels take them."""
 
 from collections.abc import Sequence, Sized
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -30,4 +31,4 @@ class Ragged(NamedTuple):
 
 def starts_of(rows: Sequence[Sized]) -> Array:
     """Where each row starts once they are joined, and where the last one ends."""
-    return np.array([0, *map(len, rows)], np.int64).cumsum()
+    return np.fromiter(accumulate(map(len, rows), initial=0), np.int64, len(rows) + 1)

@@ -1,5 +1,6 @@
 """The `lipisearch` program: its commands, and how it reports mistakes."""
 
+import gc
 import io
 import logging
 import os
@@ -56,6 +57,7 @@ def _root(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # importing makes many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
@@ -73,6 +75,7 @@ def main() -> None:
         status = 1
     except OSError as error:
         status = _complain(f"{error.filename or 'output'}: {error.strerror or error}")
+    gc.freeze()  # spares the exit a pass over them all
     sys.exit(status)
 
 

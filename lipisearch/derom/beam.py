@@ -1,16 +1,22 @@
 """CTC prefix beam search, guided by the lexicon."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lipisearch.derom.candidates import IMPOSSIBLE, NETWORK, Candidates, place
 from lipisearch.derom.lexicon import COST_UNIT, UNKNOWN_COST, Lexicon, child
 from lipisearch.kernel import Array, inner, kernel
 
-WIDTH = 16
-MIN_LETTER = 3e-4
-"""Letters less likely than this in a frame are not tried there."""
-MIN_RATIO = 2e-5
-"""Prefixes this far below the best one are dropped."""
+
+class Beam(NamedTuple):
+    width: int = 16
+    min_letter: float = 3e-4
+    """Letters less likely than this in a frame are not tried there."""
+    min_ratio: float = 2e-5
+    """Prefixes this far below the best one are dropped."""
+
+
 GUIDANCE = np.exp(-0.45 * COST_UNIT * np.arange(UNKNOWN_COST + 1))
 """By cost: how much the search favours a prefix for the most frequent word that it starts."""
 
@@ -31,11 +37,10 @@ _PREFIX = np.dtype(
 
 
 @inner
-def _likely(frames: Array) -> int:
+def _likely(frame: Array, least: np.float32) -> int:
     count = 0
-    for f in range(len(frames)):
-        for letter in range(1, frames.shape[1]):
-            count += frames[f, letter] > MIN_LETTER
+    for letter in range(1, len(frame)):
+        count += frame[letter] > least
     return count
 
 
@@ -49,11 +54,11 @@ def _start(prefix: np.void, parent: int, letter: int, length: int, node: int, co
 
 @inner
 def _settle(
-    prefixes: Array, touched: Array, count: int, blank: float, beam: Array, ranks: Array
+    prefixes: Array, touched: Array, blank: float, limits: Beam, beam: Array, ranks: Array
 ) -> int:
     """End a frame: update the touched prefixes and keep the best in `beam`; return how many."""
     size = 0
-    for i in range(count):
+    for i in range(len(touched)):
         prefix = prefixes[touched[i]]
         prefix.closed = (prefix.closed + prefix.open) * blank
         prefix.open, prefix.incoming = prefix.incoming, -1
@@ -62,23 +67,26 @@ def _settle(
             beam[place], ranks[place] = beam[place - 1], ranks[place - 1]
             place -= 1
         beam[place], ranks[place] = touched[i], rank
-        if size < WIDTH:
+        if size < limits.width:
             size += 1
         else:
-            prefixes[beam[WIDTH]].closed = prefixes[beam[WIDTH]].open = 0
-    while ranks[size - 1] < MIN_RATIO * ranks[0]:
+            prefixes[beam[limits.width]].closed = prefixes[beam[limits.width]].open = 0
+    while ranks[size - 1] < limits.min_ratio * ranks[0]:
         size -= 1
         prefixes[beam[size]].closed = prefixes[beam[size]].open = 0
     return size
 
 
 @kernel
-def beam_search(frames: Array, lexicon: Lexicon, candidates: Candidates, w: int) -> None:
+def beam_search(
+    frames: Array, lexicon: Lexicon, limits: Beam, candidates: Candidates, w: int
+) -> None:
     """Add the likely outputs of `frames` (frame, letter; 0 is the blank) to word `w`'s."""
     letters, children, best_costs = lexicon.letters, lexicon.children, lexicon.best_costs
-    prefixes = np.empty(1 + WIDTH * _likely(frames), _PREFIX)
-    beam, ranks = np.zeros(WIDTH + 1, np.int64), np.ones(WIDTH + 1)
-    touched = np.empty(WIDTH * frames.shape[1], np.int64)
+    least = np.float32(limits.min_letter)
+    prefixes = np.empty(1 + limits.width * _likely(frames.ravel(), least), _PREFIX)
+    beam, ranks = np.zeros(limits.width + 1, np.int64), np.ones(limits.width + 1)
+    touched = np.empty(limits.width * frames.shape[1], np.int64)
     _start(prefixes[0], -1, 0, 0, 0, best_costs[0])
     prefixes[0].closed, ranks[0], size, made = 1, prefixes[0].guide, 1, 1
     for f in range(len(frames)):
@@ -87,10 +95,10 @@ def beam_search(frames: Array, lexicon: Lexicon, candidates: Candidates, w: int)
             prefix = prefixes[beam[i]]
             touched[i], prefix.incoming = beam[i], prefix.open * frame[prefix.letter]
         count = size
-        for letter in range(1, len(frame)):
+        for letter in range(1, len(frame) if _likely(frame, least) else 0):
             chance = frame[letter]
-            for i in range(size if chance > MIN_LETTER else 0):
-                if ranks[i] * chance < MIN_RATIO * ranks[0]:
+            for i in range(size if chance > least else 0):
+                if ranks[i] * chance < limits.min_ratio * ranks[0]:
                     break
                 prefix = prefixes[beam[i]]
                 longer = prefix.child
@@ -109,7 +117,7 @@ def beam_search(frames: Array, lexicon: Lexicon, candidates: Candidates, w: int)
                 prefixes[longer].incoming += chance * (
                     prefix.closed + (0 if repeat else prefix.open)
                 )
-        size = _settle(prefixes, touched, count, frame[0], beam, ranks)
+        size = _settle(prefixes, touched[:count], frame[0], limits, beam, ranks)
     word = np.empty(len(frames), np.uint8)
     for i in range(size):
         prefix = prefixes[beam[i]]

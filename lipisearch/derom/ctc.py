@@ -1,10 +1,11 @@
 """The two convolutional networks: Roman to native, and the channel from native to Roman."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from lipisearch.derom.beam import beam_search
+from lipisearch.derom.beam import Beam, beam_search
 from lipisearch.derom.candidates import IMPOSSIBLE, NETWORK, Candidates
 from lipisearch.derom.lexicon import Lexicon
 from lipisearch.derom.sessions import Session, flatten
@@ -25,16 +26,25 @@ class Ctc:
         """Per word, `SLOTS` frames a letter and as many of padding. A frame has a probability
         for the blank, 0, and for each output letter.
         """
-        flat, edges = flatten(words), words.starts + np.arange(len(words.starts))
-        cuts = np.unique(edges[edges[:-1].searchsorted(np.r_[0 : len(flat) : LETTERS_PER_RUN])])
-        ends = [*cuts[cuts < edges[-1]][1:].tolist(), edges[-1]]
-        runs = [self._session(flat[a : b + 1])[0][1:] for a, b in zip(cuts, ends, strict=False)]
-        frames = np.concatenate(runs)
-        return Ragged(frames.reshape(-1, frames.shape[2]), edges * SLOTS)
+        flat, edges, cuts = _runs(words)
+        runs = [self._session(flat[a : b + 1])[0][1:] for a, b in pairwise(cuts.tolist())]
+        frames = np.concatenate(runs) if runs[1:] else runs[0]
+        return Ragged(frames.reshape(-1, frames.shape[2]), edges)
 
     def likelihoods(self, sources: Ragged, targets: Ragged, rows: Array) -> Array:
         """log P(target | source) for each source, and the row of `targets` that `rows` names."""
         return _likelihoods(self.frames(sources), targets, rows)
+
+
+@kernel
+def _runs(words: Ragged) -> tuple[Array, Array, Array]:
+    """The network's input; where each word's frames start; and the 0s at which to cut the input."""
+    edges, cuts, size = np.empty_like(words.starts), np.zeros_like(words.starts), 1
+    for w, start in enumerate(words.starts):
+        edges[w] = (start + w) * SLOTS
+        if start + w - cuts[size - 1] >= LETTERS_PER_RUN or 0 < w == len(edges) - 1:
+            cuts[size], size = start + w, size + 1
+    return flatten(words), edges, cuts[:size]
 
 
 @kernel
@@ -63,10 +73,10 @@ def likelihood(frames: Array, letters: Array, paths: Array) -> float:
 
 
 @kernel
-def propose(frames: Ragged, lexicon: Lexicon, candidates: Candidates) -> None:
+def propose(frames: Ragged, lexicon: Lexicon, beam: Beam, candidates: Candidates) -> None:
     """Add each word's likely outputs."""
     for w in range(len(candidates.counts)):
-        beam_search(_own(frames, w), lexicon, candidates, w)
+        beam_search(_own(frames, w), lexicon, beam, candidates, w)
 
 
 @kernel

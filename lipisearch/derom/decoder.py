@@ -1,13 +1,14 @@
 """Reading every Roman word of a text as a word of one language."""
 
+from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.cache import BatchCache
+from lipisearch.cache import BatchCache, packed, unpacked
 from lipisearch.derom import modelfiles
 from lipisearch.derom.lattice import READINGS, Tuning, decode, list_readings
 from lipisearch.derom.lexicon import find_words
@@ -15,30 +16,33 @@ from lipisearch.derom.modelset import ModelSet
 from lipisearch.derom.ngrams import LOG_UNIT
 from lipisearch.derom.register import register_shifts
 from lipisearch.derom.spelling import plain_native, plain_roman
-from lipisearch.derom.transliterator import MAX_NBEST, METHODS, Discriminative
-from lipisearch.errors import LipisearchError
+from lipisearch.derom.tokens import script_of
+from lipisearch.derom.transliterator import MAX_NBEST, Discriminative, Transliterator
 from lipisearch.kernel import Array
+from lipisearch.parallel import spread
 from lipisearch.ragged import Ragged
 
-_Entry = tuple[list[str], bytes]
+Entry = tuple[tuple[str, ...], bytes]
+"""A word's native readings, and its packed `READINGS`."""
 
 
 class Lattice(NamedTuple):
     """The readings of distinct words. A word that is not Roman has one: itself."""
 
-    natives: list[list[str]]
+    natives: Sequence[tuple[str, ...]]
     readings: Array
+
+    @classmethod
+    def of(cls, entries: list[Entry]) -> "Lattice":
+        return cls([x for x, _ in entries], unpacked([x for _, x in entries], READINGS))
 
 
 class Decoder:
     """One language's transliterator and language model."""
 
-    def __init__(self, models: ModelSet, method: str = Discriminative.name) -> None:
-        if method not in METHODS:
-            raise LipisearchError(f"unknown method {method!r}; choose {', '.join(METHODS)}")
-        self.models = models
-        self.transliterator = METHODS[method](models)
-        self._transliterations = BatchCache(self._transliterate)
+    def __init__(self, models: ModelSet, method: type[Transliterator] = Discriminative) -> None:
+        self.models, self.transliterator = models, method(models)
+        self._transliterations = BatchCache(self.transliterate)
         self._entries = BatchCache(self._look_up)
 
     @cached_property
@@ -46,9 +50,7 @@ class Decoder:
         return modelfiles.load(Tuning, self.models.folder)
 
     def lattice(self, words: list[str]) -> Lattice:
-        entries = self._entries(words)
-        packed = bytearray().join([readings for _, readings in entries])
-        return Lattice([natives for natives, _ in entries], np.frombuffer(packed, READINGS))
+        return Lattice.of(self._entries(words))
 
     def choose(self, lattice: Lattice, ids: Array, context: float | None = None) -> Array:
         """For each token of `ids`, the place of its best reading in `lattice.natives`."""
@@ -62,54 +64,53 @@ class Decoder:
         """The negative log frequency of the language model's words. Unknown ones are infinite."""
         return np.where(ids > 0, -LOG_UNIT * self.models.words.ngrams.marginals[ids], np.inf)
 
-    def _look_up(self, words: list[str]) -> list[_Entry]:
+    def _look_up(self, words: list[str]) -> list[Entry]:
         """Spellings that differ only in case, accents or stretching share one entry."""
         romans = [plain_roman(word) for word in words]
         others = [word for word, roman in zip(words, romans, strict=True) if not roman]
         read, kept = (
             iter(self._transliterations([r for r in romans if r])),
-            iter(self._keep(others)),
+            iter(self._keep(others) if others else ()),
         )
         return [next(read if roman else kept) for roman in romans]
 
-    def _keep(self, words: list[str]) -> list[_Entry]:
-        lexicon = self.models.lexicon
-        nodes = find_words(lexicon, *Ragged.of_strings([plain_native(word) for word in words]))
+    def _keep(self, words: list[str]) -> list[Entry]:
         readings = np.zeros(len(words), READINGS)
         readings["count"] = readings["listed"] = 1
-        readings["ids"][:, 0] = lexicon.model_ids[nodes.clip(0)]
-        return list(zip([[word] for word in words], _packed(readings), strict=True))
+        if any(map(script_of, words)):  # the lexicon takes a while to load
+            lexicon, plain = self.models.lexicon, [plain_native(word) for word in words]
+            nodes = find_words(lexicon, *Ragged.of_strings(plain))
+            readings["ids"][:, 0] = lexicon.model_ids[np.maximum(nodes, 0)]
+        return list(zip(zip(words), packed(readings), strict=True))
 
-    def _transliterate(self, romans: list[str]) -> list[_Entry]:
-        """Words of like length share a batch, where they waste the least padding."""
-        entries: dict[str, _Entry] = {}
-        lexicon, ordered = self.models.lexicon, iter(sorted(romans, key=len))
-        while batch := list(islice(ordered, self.transliterator.words_per_batch)):
-            ranked, readings = self.transliterator.rank(batch), np.zeros(len(batch), READINGS)
-            chosen = list_readings(ranked, lexicon.model_ids, readings)
-            listed = np.arange(MAX_NBEST) < readings["listed"][:, None]
-            natives = iter(
-                ranked.candidates.spelled(lexicon.alphabet, listed.nonzero()[0], chosen[listed])
-            )
-            rows = zip(batch, readings["listed"].tolist(), _packed(readings), strict=True)
-            for roman, count, packed in rows:
-                entries[roman] = list(islice(natives, count)) or [roman], packed
-        return [entries[roman] for roman in romans]
+    def transliterate(self, romans: list[str]) -> list[Entry]:
+        """For distinct words in `plain_roman` form. Those of like length share a batch, where they
+        waste the least padding.
+        """
+        ordered, size = sorted(romans, key=len), self.transliterator.words_per_batch
+        batches = [ordered[first : first + size] for first in range(0, len(ordered), size)]
+        found = chain.from_iterable(spread(self._read, batches))
+        return list(map(dict(zip(ordered, found, strict=True)).__getitem__, romans))
 
-
-def _packed(readings: Array) -> list[bytes]:
-    packed: list[bytes] = readings.view(f"V{READINGS.itemsize}").tolist()
-    return packed
+    def _read(self, romans: list[str]) -> list[Entry]:
+        lexicon, ranked = self.models.lexicon, self.transliterator.rank(romans)
+        readings = np.zeros(len(romans), READINGS)
+        chosen = list_readings(ranked, lexicon.model_ids, readings)
+        listed = np.arange(MAX_NBEST) < readings["listed"][:, None]
+        owners = listed.nonzero()[0]
+        natives = iter(ranked.candidates.spelled(lexicon.alphabet, owners, chosen[listed]))
+        rows = zip(romans, readings["listed"].tolist(), packed(readings), strict=True)
+        return [(tuple(islice(natives, count)) or (roman,), own) for roman, count, own in rows]
 
 
 load_models = cache(ModelSet)
 
 
 @cache
-def _shared(folder: Path, method: str) -> Decoder:
+def _shared(folder: Path, method: type[Transliterator]) -> Decoder:
     return Decoder(load_models(folder), method)
 
 
-def load_decoder(folder: Path, method: str = Discriminative.name) -> Decoder:
+def load_decoder(folder: Path, method: type[Transliterator] = Discriminative) -> Decoder:
     """The process's one decoder for these models, so that its cache serves every caller."""
     return _shared(folder, method)

@@ -13,7 +13,7 @@ from lipisearch.derom.labeller import Labeller
 from lipisearch.derom.languages import ENGLISH, language
 from lipisearch.derom.reading import Decoding, Reader
 from lipisearch.derom.tokens import Tokens, prose_token, script_of
-from lipisearch.derom.transliterator import MAX_NBEST, Discriminative, Pooled
+from lipisearch.derom.transliterator import MAX_NBEST, METHODS, Discriminative, Pooled
 from lipisearch.derom.wordlists import overrides
 from lipisearch.errors import LipisearchError, many
 from lipisearch.kernel import Array
@@ -77,10 +77,13 @@ class Deromanizer:
         if accurate and method not in (None, Pooled.name):
             raise LipisearchError(f"accurate means the method {Pooled.name!r}, not {method!r}")
         method = method or (Pooled if accurate else Discriminative).name
+        if method not in METHODS:
+            raise LipisearchError(f"unknown method {method!r}; choose {', '.join(METHODS)}")
         listed = {f"-{roman}": f"-{native}" for roman, native in ours.suffixes.items()}
         listed |= {} if words is None else overrides(words, ours)
         self.lang, self._pattern = ours.code, prose_token(ours.suffixes)
-        self._reader = Reader(root, self.lang, load_decoder(root / self.lang, method), listed)
+        decoder = load_decoder(root / self.lang, METHODS[method])
+        self._reader = Reader(root, self.lang, decoder, listed)
 
     def deromanize(self, texts: Iterable[str], *, keep_english: bool = True) -> list[str]:
         """Each text with its Indic words in native script, and all else as it was."""
@@ -122,7 +125,7 @@ class Deromanizer:
             offsets, tokens = list(accumulate(map(len, parts))), []
             for i, (w, tag, sure, output, places, shares) in enumerate(islice(rows, end - first)):
                 if w:
-                    ranked = zip(places, shares, strict=True) if natives[w] != [words[w]] else ()
+                    ranked = zip(places, shares, strict=True) if natives[w] != (words[w],) else ()
                     found = [Candidate(natives[w][r], p) for r, p in ranked if r < len(natives[w])]
                     start, stop = offsets[2 * i : 2 * i + 2]
                     tokens.append(Token(words[w], start, stop, tag, sure, output, found))
@@ -138,7 +141,7 @@ class Deromanizer:
         rows = zip(listed, ids.tolist(), np.exp(readings["alone"][ids]).tolist(), strict=True)
         return [
             sorted(map(Candidate, natives[w], chances), key=_likeliest)[:nbest]
-            if natives[w] != [word]
+            if natives[w] != (word,)
             else []
             for word, w, chances in rows
         ]

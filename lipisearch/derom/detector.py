@@ -7,11 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.cache import BatchCache
 from lipisearch.derom import modelfiles
 from lipisearch.derom.languages import ENGLISH, LANGUAGES
-from lipisearch.derom.spelling import plain_roman
-from lipisearch.derom.tokens import Tokens, script_of
 from lipisearch.hashing import hash_values
 from lipisearch.kernel import Array, kernel
 from lipisearch.ragged import Ragged
@@ -21,6 +18,7 @@ LONGEST_GRAM = 5
 LABELS = (*LANGUAGES, ENGLISH)
 _STRAY = 0.02
 """The chance that a word says nothing about its text's language: a name, a typo."""
+_BY_SCRIPT = {x: [float(x in (label, None)) for label in LABELS] for x in (*LANGUAGES, None)}
 
 
 class Spellings(NamedTuple):
@@ -53,7 +51,8 @@ def spelling_features(romans: Sequence[str]) -> Ragged:
 
 def sum_weights(weights: Array, features: Ragged) -> Array:
     """Per word, the sum of its features' rows of `weights`."""
-    sums: Array = np.add.reduceat(weights[features.values].astype(np.float32), features.starts[:-1])
+    rows = weights.take(features.values, 0).astype(np.float32)
+    sums: Array = np.add.reduceat(rows, features.starts[:-1])
     return sums
 
 
@@ -67,28 +66,20 @@ def softmax(scores: Array, dtype: type | None = None) -> Array:
 class Detector:
     def __init__(self, folder: Path) -> None:
         self._weights = modelfiles.load(Spellings, folder).weights
-        self._evidence = BatchCache(self._weigh)
 
     def word_chances(self, features: Ragged) -> Array:
         """Per word, P(label | spelling) for each of `LABELS`, were the labels equally common."""
         return softmax(sum_weights(self._weights, features))
 
-    def text_scores(self, tokens: Tokens) -> Array:
-        """Per text, the log likelihood of each of `LABELS`. An Indic text is half English."""
-        evidence = np.array(self._evidence(tokens.words))
-        scores: Array = np.add.reduceat(evidence[tokens.ids], tokens.starts[:-1])
-        return scores
-
-    def _weigh(self, words: list[str]) -> list[list[float]]:
-        chances = np.ones((len(words), len(LABELS)))
-        romans = [plain_roman(word) for word in words]
-        rows = [i for i, roman in enumerate(romans) if roman]
-        chances[rows] = self.word_chances(spelling_features([romans[i] for i in rows]))
-        for i, word in enumerate(words):
-            if not romans[i] and (script := script_of(word)):
-                chances[i] = [label == script for label in LABELS]
-        evidence: list[list[float]] = np.log(chances + chances[:, -1:] + _STRAY).tolist()
-        return evidence
+    def evidence(self, romans: list[str], scripts: list[str | None]) -> Array:
+        """Per word, given its `plain_roman` and `script_of`: what it adds to the log likelihood of
+        each of `LABELS` for its text. An Indic text is half English.
+        """
+        chances = np.array([_BY_SCRIPT[script] for script in scripts])
+        if rows := [i for i, roman in enumerate(romans) if roman]:
+            chances[rows] = self.word_chances(spelling_features([romans[i] for i in rows]))
+        logs: Array = np.log(chances + chances[:, -1:] + _STRAY)
+        return logs
 
 
 load_detector = cache(Detector)

@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lipisearch.bits import width_of
 from lipisearch.derom.candidates import FREQUENCY, NETWORK, TYPED_PAIR
 from lipisearch.derom.ngrams import LOG_UNIT, NO_CONTEXT, LanguageModel, advance
 from lipisearch.derom.ranker import ALONE, RUNNING
 from lipisearch.derom.transliterator import MAX_NBEST, Ranked
-from lipisearch.kernel import Array, inner, kernel
+from lipisearch.hashing import MIX
+from lipisearch.kernel import Array, inline, inner, kernel
 
 MAX_READINGS = 6
 MARGIN = 6.0
@@ -36,6 +38,8 @@ READINGS = np.dtype(
 _PATH = np.dtype(
     [("reading", np.int32), ("state", np.int32), ("before", np.int32), ("score", np.float32)]
 )
+_LIFT = np.dtype([("key", np.uint64), ("lift", np.float32), ("after", np.int32)])
+_MEMO_BITS = 15
 
 
 class Tuning(NamedTuple):
@@ -84,6 +88,16 @@ def _lift(model: LanguageModel, state: int, word: int) -> tuple[float, int]:
     return log_prob - LOG_UNIT * model.ngrams.marginals[word] if state >= 0 else 0.0, after
 
 
+@inline
+def _remembered(model: LanguageModel, state: int, word: int, memo: Array) -> tuple[float, int]:
+    """`_lift`, unless it was the last that fell to its place in `memo`."""
+    key = np.uint64(state + 2 << 32 | word)
+    known = memo[(key * MIX >> np.uint64(40)) & np.uint64(len(memo) - 1)]
+    if known.key != key:
+        known.key, (known.lift, known.after) = key, _lift(model, state, word)
+    return known.lift, known.after
+
+
 @inner
 def _decode_line(
     line: Array,
@@ -91,10 +105,11 @@ def _decode_line(
     shifts: Array,
     model: LanguageModel,
     weight: float,
-    paths: Array,
+    scratch: tuple[Array, Array],
     choices: Array,
 ) -> None:
     """Viterbi over one line. Paths that reach the same state of the language model are merged."""
+    paths, memo = scratch
     paths[0].state, paths[0].score = NO_CONTEXT, 0
     first, end, best = 0, 1, 0
     for t, word in enumerate(line):
@@ -105,7 +120,7 @@ def _decode_line(
             for p in range(first, end):
                 if paths[p].score < floor:
                     continue
-                lift, state = _lift(model, paths[p].state, here.ids[r])
+                lift, state = _remembered(model, paths[p].state, here.ids[r], memo)
                 score, q = paths[p].score + emission + weight * lift, own
                 while q < size and paths[q].state != state:
                     q += 1
@@ -128,13 +143,16 @@ def decode(
     A path scores its readings and `shifts`, plus `weight` times log P(word | context) / P(word).
     """
     choices = np.zeros(len(ids), np.int64)
-    paths = np.empty(1 + _LONGEST_LINE * _MAX_PATHS, _PATH)
+    paths = np.empty(1 + min(len(ids), _LONGEST_LINE) * _MAX_PATHS, _PATH)
+    scratch = paths, np.zeros(1 << min(width_of(len(ids)), _MEMO_BITS), _LIFT)
     start, doubtful = 0, False
     for t, word in enumerate(ids):
         if word == 0 or t - start == _LONGEST_LINE:
             if doubtful:
                 line = slice(start, t)
-                _decode_line(ids[line], readings, shifts[line], model, weight, paths, choices[line])
+                _decode_line(
+                    ids[line], readings, shifts[line], model, weight, scratch, choices[line]
+                )
             start, doubtful = t + (word == 0), False
         doubtful |= readings[word].count > 1
     return choices

@@ -10,11 +10,13 @@
 
 import re
 import zlib
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lipisearch.derom.languages import LANGUAGES, Language
-from lipisearch.derom.spelling import normalize, plain_native, plain_word
-from lipisearch.derom.tokens import script_of
+from lipisearch.derom.spelling import normalize, plain_word, unformatted
+from lipisearch.derom.tokens import by_script
 from lipisearch.kernel import Array
 
 DIGITS = tuple("0123456789")
@@ -26,6 +28,7 @@ LETTERS = 64
 WORD_START = 128
 LINE_START = WORD_START | 64
 """In a text's letters, these flags mark the first of each word and of each line."""
+_BETWEEN = b"\xff"
 
 
 class Confusions(NamedTuple):
@@ -38,29 +41,31 @@ class Confusions(NamedTuple):
 
 
 class _Speller:
-    def __init__(self, language: Language) -> None:
-        self._rules = [(re.compile(old), new) for old, new in language.respell.items()]
-        self._any_rule = re.compile("|".join(language.respell))
-        self._table = {c: NUMBERS[name] for name, chars in language.letters.items() for c in chars}
+    """Works on many words at once, a line each."""
 
-    def __call__(self, word: str) -> bytes:
-        word = normalize("NFD", plain_native(word))
-        if self._any_rule.search(word):
-            for pattern, replacement in self._rules:
-                word = pattern.sub(replacement, word)
-        return bytes(filter(None, map(self._table.get, word)))
+    def __init__(self, language: Language) -> None:
+        self._rules = [(re.compile(old, re.M), new) for old, new in language.respell.items()]
+        self._table = defaultdict[int, int | None](lambda: None, {ord("\n"): _BETWEEN[0]})
+        for name, characters in language.letters.items():
+            self._table.update(dict.fromkeys(map(ord, characters), NUMBERS[name]))
+
+    def __call__(self, words: list[str]) -> list[bytes]:
+        text = "\n".join([normalize("NFD", unformatted(word)) for word in words])
+        for pattern, replacement in self._rules:
+            text = pattern.sub(replacement, text)
+        return [x or b"\0" for x in text.translate(self._table).encode("latin-1").split(_BETWEEN)]
 
 
 _SPELLERS = {code: _Speller(language) for code, language in LANGUAGES.items()}
 
 
-def letters_of(word: str) -> bytes:
-    """The letter numbers of a word. Every word has at least one.
+def letters_of(words: Sequence[str]) -> list[bytes]:
+    """The letter numbers of each word. Every word has at least one."""
+    return by_script(words, lambda code, own: _SPELLERS[code](own) if code else map(_other, own))
 
-    A word of an unknown script is letter 0 and four digits of its hash, which tell it from others.
-    """
-    if script := script_of(word):
-        return _SPELLERS[script](word) or b"\0"
+
+def _other(word: str) -> bytes:
+    """A word of an unknown script is letter 0 and four digits of its hash, which tell it apart."""
     if word.isdecimal():
         return bytes(NUMBERS[DIGITS[int(digit)]] for digit in word)
-    return b"\0" + letters_of(f"{zlib.crc32(plain_word(word).encode()) % 10_000:04}")
+    return b"\0" + _other(f"{zlib.crc32(plain_word(word).encode()) % 10_000:04}")

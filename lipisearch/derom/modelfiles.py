@@ -1,6 +1,5 @@
 """Where models lie, and how their arrays are stored: one `.npz` file per tuple of arrays."""
 
-import hashlib
 import shutil
 import zipfile
 import zlib
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from xxhash import xxh3_64
 
 from lipisearch.errors import LipisearchError
 from lipisearch.textfile import StrPath
@@ -18,6 +18,7 @@ _ANALYZER_FILES = (
     "spellings.npz",
     "*/network.onnx",
     "*/channel.onnx",
+    "*/common.npz",
     "*/discriminative-*.npz",
     "*/letters.npz",
     "*/lexicon.npz",
@@ -65,8 +66,8 @@ def copy(source: Path, target: Path) -> None:
 @cache
 def fingerprint() -> str:
     """A digest of the bundled models that an index's terms depend on."""
-    digest = hashlib.sha256()
+    digest = xxh3_64()
     for pattern in _ANALYZER_FILES:
         for path in sorted(BUNDLED.glob(pattern), key=Path.as_posix):
             digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    return digest.hexdigest()

@@ -10,6 +10,7 @@ import regex
 
 from lipisearch.cache import BatchCache
 from lipisearch.derom import ctc, modelfiles
+from lipisearch.derom.beam import Beam
 from lipisearch.derom.candidates import NETWORK, ROMAN, Candidates, letter_numbers
 from lipisearch.derom.decoder import load_models
 from lipisearch.derom.languages import LANGUAGES
@@ -32,7 +33,7 @@ _ALPHABET = np.array([0, *map(ord, ROMAN)], np.uint32)
 _SIGNS = regex.compile(r"[।॥৷]|[\p{Nd}&&[\p{Devanagari}\p{Bengali}]]", regex.V1)
 
 
-def spellings(models: ModelSet, natives: list[str]) -> list[dict[str, float]]:
+def spellings(models: ModelSet, natives: list[str], beam: Beam = Beam()) -> list[dict[str, float]]:
     """Per word in `plain_native` form: likely Roman spellings, each with a log score."""
     found: list[dict[str, float]] = []
     lexicon, words = models.lexicon, iter(natives)
@@ -40,7 +41,7 @@ def spellings(models: ModelSet, natives: list[str]) -> list[dict[str, float]]:
     while batch := list(islice(words, _WORDS_PER_BATCH)):
         letters = letter_numbers(batch, models.alphabet)
         candidates = Candidates.none(len(batch))
-        ctc.propose(models.channel.frames(letters), unguided, candidates)
+        ctc.propose(models.channel.frames(letters), unguided, beam, candidates)
         owners, places = candidates.filled().nonzero()
         romans = candidates.spelled(_ALPHABET, owners, places)
         nodes = find_words(lexicon, *Ragged.of_strings(batch))[owners]

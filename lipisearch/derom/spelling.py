@@ -13,6 +13,7 @@ _LONGEST_NORMALIZED = 1000
 _SCHOLARLY = str.maketrans({"ā": "aa", "ś": "sh", "ṣ": "sh", "ṃ": "n", "ṁ": "n"})
 _IGNORED = regex.compile(r"[\p{M}\p{Cf}'’]+")
 _STRETCHED = re.compile(r"(.)(?=\1\1)")
+_INDIC_START = regex.compile(r"[\p{L}&&[\u0900-\u0DFF]]", regex.V1)
 _FORMATTING = regex.compile(r"\p{Cf}+")
 
 
@@ -25,6 +26,8 @@ def plain_roman(word: str) -> str:
     """`word` in the letters a to z, unstretched; empty if it is not a Roman word."""
     plain = word.lower()
     if not (plain.isascii() and plain.isalpha()):
+        if _INDIC_START.match(word):
+            return ""
         plain = normalize("NFKC", word).lower().translate(_SCHOLARLY)
         plain = _IGNORED.sub("", normalize("NFD", plain))
         if not (plain.isascii() and plain.isalpha()):
@@ -34,9 +37,15 @@ def plain_roman(word: str) -> str:
 
 def plain_word(word: str) -> str:
     """A word of any script, without its case and the quirks of its encoding."""
+    if word.isascii():
+        return word.lower()
     return plain_native(normalize("NFKC", word).casefold()).replace("’", "'")
 
 
 def plain_native(word: str) -> str:
     """`word` in NFC, without joiners."""
-    return normalize("NFC", word if word.isprintable() else _FORMATTING.sub("", word))
+    return normalize("NFC", unformatted(word))
+
+
+def unformatted(word: str) -> str:
+    return word if word.isprintable() else _FORMATTING.sub("", word)

@@ -6,7 +6,7 @@ import Stemmer
 
 from lipisearch.derom.languages import LANGUAGES
 from lipisearch.derom.spelling import MAX_WORD_LETTERS, plain_native
-from lipisearch.derom.tokens import script_of
+from lipisearch.derom.tokens import by_script
 
 SNOWBALL_VERSION: str = Stemmer.version()
 _SHORTEST = 2
@@ -20,14 +20,14 @@ def english_stems(words: list[str]) -> list[str]:
 
 def native_stems(words: list[str]) -> list[str]:
     """Each word's stem in the language of its script. Any other word stays as it is."""
-    stems, scripts = [plain_native(word) for word in words], list(map(script_of, words))
-    for code, language in LANGUAGES.items():
-        places = [i for i, script in enumerate(scripts) if script == code]
-        own = [stems[i] for i in places]
-        own = _snowball(language.snowball, own) if language.snowball else _stripped(code, own)
-        for i, stem in zip(places, own, strict=True):
-            stems[i] = stem
-    return stems
+    return by_script([plain_native(word) for word in words], _stems)
+
+
+def _stems(code: str | None, words: list[str]) -> list[str]:
+    if code is None:
+        return words
+    name = LANGUAGES[code].snowball
+    return _snowball(name, words) if name else _stripped(code, words)
 
 
 def _snowball(name: str, words: list[str]) -> list[str]:

@@ -8,8 +8,11 @@
 | `postটা` | `post`, `টা` |
 """
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import regex
@@ -19,6 +22,7 @@ from lipisearch.kernel import Array
 
 LINE_BREAK = "\n"
 
+_Value = TypeVar("_Value")
 _JOINERS = r"\u200c\u200d\u00ad\u2060\ufeff"
 _LATIN = r"a-zA-Z\p{Latin}"
 _SCRIPTS = [language.script for language in LANGUAGES.values()]
@@ -67,10 +71,27 @@ PROSE_TOKEN = prose_token()
 _SCRIPT_OF = regex.compile("|".join(f"(?P<{c}>[{lang.script}])" for c, lang in LANGUAGES.items()))
 
 
+@lru_cache(4096)
+def _script_of(character: str) -> str | None:
+    match = _SCRIPT_OF.match(character)
+    return match.lastgroup if match else None
+
+
 def script_of(word: str) -> str | None:
     """The code of the language in whose script the word is written, if any."""
-    match = _SCRIPT_OF.match(word)
-    return match.lastgroup if match else None
+    return _script_of(word[:1])
+
+
+def by_script(
+    words: Sequence[str], convert: Callable[[str | None, list[str]], Iterable[_Value]]
+) -> list[_Value]:
+    """`convert` gets each `script_of` and all its words. The results are in the words' order."""
+    scripts = [_script_of(word[:1]) for word in words]
+    results = {
+        code: iter(convert(code, [x for x, own in zip(words, scripts, strict=True) if own == code]))
+        for code in set(scripts)
+    }
+    return list(map(next, map(results.__getitem__, scripts)))
 
 
 class Tokens(NamedTuple):
@@ -91,18 +112,16 @@ class Tokens(NamedTuple):
             tokens += text
             tokens.append(LINE_BREAK)
             starts.append(len(tokens))
-        words = list(dict.fromkeys([LINE_BREAK, *tokens]))
-        places = dict(zip(words, range(len(words)), strict=True))
+        places = defaultdict(count(1).__next__, {LINE_BREAK: 0})
         ids = np.fromiter(map(places.__getitem__, tokens), np.int64, len(tokens))
-        return cls(words, ids, np.array(starts))
+        return cls(list(places), ids, np.array(starts))
 
-    def select(self, chosen: Array) -> "Tokens":
-        """The texts for which `chosen` is true."""
-        if chosen.all():
-            return self
+    def select(self, chosen: Array) -> tuple["Tokens", Array]:
+        """The texts for which `chosen` is true, and which of the words they have."""
         lengths = np.diff(self.starts)
         ids = self.ids[chosen.repeat(lengths)]
         used = np.zeros(len(self.words), bool)
         used[ids] = used[0] = True
         words = [self.words[i] for i in np.flatnonzero(used).tolist()]
-        return Tokens(words, (used.cumsum() - 1)[ids], np.append(0, lengths[chosen].cumsum()))
+        starts = np.append(0, lengths[chosen].cumsum())
+        return Tokens(words, (used.cumsum() - 1)[ids], starts), used

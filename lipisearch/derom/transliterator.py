@@ -9,6 +9,7 @@ import numpy as np
 
 from lipisearch.derom import ctc, joint, lexical, modelfiles
 from lipisearch.derom.attention import EncoderDecoder
+from lipisearch.derom.beam import Beam
 from lipisearch.derom.candidates import ATTENTION, CHANNEL, JOINT, TYPIST, Candidates, roman_letters
 from lipisearch.derom.ctc import Ctc
 from lipisearch.derom.modelset import ModelSet
@@ -91,6 +92,7 @@ class Discriminative(Transliterator):
     """
 
     name = "discriminative"
+    beam = Beam()
     shortlist_size, shortlist_ratio = 5, 0.04
 
     @cached_property
@@ -107,7 +109,7 @@ class Discriminative(Transliterator):
         """The candidates, with the features that the first ranker sees."""
         romans, lexicon = roman_letters(words), self.models.lexicon
         batch = Batch(romans, self.models.network.frames(romans), Candidates.none(len(words)))
-        ctc.propose(batch.frames, lexicon, batch.candidates)
+        ctc.propose(batch.frames, lexicon, self.beam, batch.candidates)
         lexical.propose(hash_strings(words), lexicon, batch.candidates)
         self._describe(batch)
         return batch
@@ -138,6 +140,13 @@ class Discriminative(Transliterator):
     def _channels(self) -> dict[int, Ctc | EncoderDecoder]:
         """The models that say how likely a typist is to spell a candidate as the word."""
         return {CHANNEL: self.models.channel}
+
+
+class Quick(Discriminative):
+    """A narrower search, for the analyzer. It loses readings that retrieval does not miss."""
+
+    beam = Beam(12, 1e-3, 2e-4)
+    shortlist_size, shortlist_ratio = 4, 0.1
 
 
 class Pooled(Discriminative):

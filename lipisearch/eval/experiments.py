@@ -15,10 +15,10 @@ from lipisearch.eval.systems import System, parse_systems
 from lipisearch.eval.trec import Qrels, Run, read_qrels
 from lipisearch.index import Index, index_files
 from lipisearch.indexer import manifest
-from lipisearch.indexer.analyzer import DEFAULT, PRESET_NAMES, tokenize
+from lipisearch.indexer.analyzer import DEFAULT, PRESET_NAMES
 from lipisearch.indexer.document import searchable
 from lipisearch.indexer.readers import read_documents
-from lipisearch.indexer.traits import scripts_of
+from lipisearch.indexer.texts import tokenize
 from lipisearch.indexer.writer import rebuild
 from lipisearch.queries.topics import read_topics
 from lipisearch.textfile import StrPath, batches
@@ -121,7 +121,7 @@ def _cross_script(qrels: Qrels, queries: dict[str, str], texts: dict[str, str]) 
     """The judgments of relevant documents in another script than their topic's."""
 
     def scripts(named: dict[str, str]) -> dict[str, int]:
-        found = (s for batch in batches(named.values()) for s in scripts_of(tokenize(batch)))
+        found = (s for batch in batches(named.values()) for s in tokenize(batch).scripts)
         return dict(zip(named, found, strict=True))
 
     ours, theirs = scripts(queries), scripts(texts)

@@ -6,7 +6,7 @@ import numpy as np
 
 from lipisearch.derom.letters import LINE_START, WORD_START
 from lipisearch.indexer.terms import last_grams, letter_terms, title_term
-from lipisearch.kernel import Array, inner, kernel
+from lipisearch.kernel import Array, inline, kernel
 from lipisearch.ragged import Ragged
 
 WORD_TERMS = 5
@@ -42,8 +42,10 @@ class Analysis(NamedTuple):
 def best_letters(analysis: Analysis) -> Ragged:
     """Per row, the letters of its words' best readings, with their flags."""
     forms, best = analysis.forms, analysis.readings[:, 0]
-    letters = np.empty((forms.starts[best + 1] - forms.starts[best]).sum(), np.uint8)
-    word_starts = np.zeros(len(best) + 1, np.int64)
+    word_starts, total = np.zeros(len(best) + 1, np.int64), 0
+    for form in best:
+        total += forms.starts[form + 1] - forms.starts[form]
+    letters = np.empty(total, np.uint8)
     for w, form in enumerate(best):
         size = word_starts[w]
         for i in range(forms.starts[form], forms.starts[form + 1]):
@@ -54,21 +56,21 @@ def best_letters(analysis: Analysis) -> Ragged:
     return Ragged(letters, word_starts[analysis.starts])
 
 
-@inner
+@inline
 def _append(terms: Array, size: int, term: int) -> int:
     """Write `term` after the first `size`, unless it is 0; return the new size."""
     terms[size] = term
     return size + (term != 0)
 
 
-@inner
+@inline
 def append_written(analysis: Analysis, word: int, terms: Array, size: int) -> int:
     return _append(
         terms, _append(terms, size, analysis.written[word, 0]), analysis.written[word, 1]
     )
 
 
-@inner
+@inline
 def append_spoken(analysis: Analysis, form: int, in_title: bool, terms: Array, size: int) -> int:
     sound, stem = analysis.spoken[form, 0], analysis.spoken[form, 1]
     size = _append(terms, _append(terms, size, sound), stem)

@@ -2,35 +2,34 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
-from itertools import chain, compress
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.cache import BatchCache
-from lipisearch.derom import modelfiles
-from lipisearch.derom.decoder import load_decoder
-from lipisearch.derom.detector import load_detector
+from lipisearch.cache import BatchCache, packed, unpacked
+from lipisearch.derom.common import load_common_decoder
 from lipisearch.derom.languages import LANGUAGES
 from lipisearch.derom.lattice import MARGIN
 from lipisearch.derom.letters import letters_of
+from lipisearch.derom.ngrams import LOG_UNIT
 from lipisearch.derom.stems import SNOWBALL_VERSION, native_stems
-from lipisearch.derom.tokens import WORD_OR_BREAK, Tokens
+from lipisearch.derom.tokens import Tokens
+from lipisearch.derom.transliterator import MAX_NBEST
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer import terms
 from lipisearch.indexer.analysis import Analysis, best_letters, best_terms
 from lipisearch.indexer.presets import PRESETS
 from lipisearch.indexer.rivals import load_rivals
-from lipisearch.kernel import Array, kernel
-from lipisearch.ragged import Ragged, starts_of
+from lipisearch.indexer.texts import Texts
+from lipisearch.kernel import Array, inline, kernel
+from lipisearch.ragged import Ragged
 
-VERSION = 3
+VERSION = 4
 """Raise this when a change to the code alters the letters or terms of any text."""
 DEFAULT = "default"
 PRESET_NAMES = (DEFAULT, *PRESETS)
-SHORTEST_STEM = 3
-"""In letters. Shorter ones are shared by unrelated words, such as `माँ` and `में`."""
+_PAIR = np.dtype("V16")
 
 
 class Reading(NamedTuple):
@@ -40,102 +39,108 @@ class Reading(NamedTuple):
 
 
 @BatchCache
-def spoken_forms(natives: list[str]) -> list[tuple[bytes, int, int]]:
-    """Each native word's letters, sound term and stem term."""
-    whole = list(map(letters_of, natives))
-    cut = Ragged.of_bytes(list(map(letters_of, native_stems(natives))))
-    sounds = terms.sound_terms(Ragged.of_bytes(whole), terms.SOUND)
-    long, short = (terms.sound_terms(cut, kind) for kind in (terms.STEM, terms.SHORT_STEM))
-    stems = np.where(np.diff(cut.starts) < SHORTEST_STEM, short, long)
-    return list(zip(whole, sounds.tolist(), stems.tolist(), strict=True))
+def _spoken_forms(natives: list[str]) -> list[tuple[bytes, bytes]]:
+    """Each native word's letters, and its packed sound and stem terms."""
+    whole, cut = letters_of(natives), letters_of(native_stems(natives))
+    spoken = terms.spoken_terms(Ragged.of_bytes(whole), Ragged.of_bytes(cut))
+    return list(zip(whole, packed(spoken.view(_PAIR).ravel()), strict=True))
 
 
 @kernel
-def _options(
-    ids: Array, choices: Array, readings: Array, firsts: Array, width: int
-) -> tuple[Array, Array]:
-    """Per token, its chosen reading and then the likeliest others, numbered from `firsts`."""
-    options, doubts = np.full((len(ids), width), -1), np.zeros((len(ids), width), np.float32)
-    for t, word in enumerate(ids):
-        here, size = readings[word], 1
-        options[t, 0] = firsts[word] + choices[t]
-        if width > 1:
-            for r in np.argsort(-here.scores[: here.count], kind="mergesort"):
+def _words(
+    tokens: tuple[Array, Array, Array],
+    choices: Array,
+    readings: Array,
+    marginals: Array,
+    width: int,
+    first_form: int,
+) -> tuple[tuple[Array, ...], Array]:
+    """For ids, starts and written terms: each text's count of words, and `Analysis`'s arrays that
+    go by word. Then each form's word and reading.
+
+    A word's options are its chosen reading and then the likeliest others.
+    """
+    (ids, starts, written), count = tokens, np.count_nonzero(tokens[0])
+    counts, terms = np.zeros(len(starts) - 1, np.int64), np.empty((count, 2), np.int64)
+    line_starts, rarities = np.empty(count, np.bool_), np.empty(count)
+    options, doubts = np.full((count, width), -1), np.zeros((count, width), np.float32)
+    numbers, size, w = np.full((len(readings), MAX_NBEST), -1, np.int32), 0, 0
+    forms = np.empty((min(numbers.size, options.size), 2), np.int64)
+    for text in range(len(counts)):
+        for t in range(starts[text], starts[text + 1]):
+            word, r, taken = ids[t], choices[t], 0
+            if word == 0:
+                continue
+            here, known = readings[word], readings[word].ids[r]
+            terms[w, 0], terms[w, 1] = written[word, 0], written[word, 1]
+            line_starts[w] = t == 0 or ids[t - 1] == 0
+            rarities[w] = -LOG_UNIT * marginals[known] if known else np.inf
+            for place in range(width):
+                r = _likeliest(here, taken) if place else r
                 doubt = max(here.scores[choices[t]] - here.scores[r], 0)
-                if r != choices[t] and size < width and doubt <= MARGIN:
-                    options[t, size], doubts[t, size] = firsts[word] + r, doubt
+                if r < 0 or doubt > MARGIN:
+                    break
+                if numbers[word, r] < 0:
+                    numbers[word, r], forms[size, 0], forms[size, 1] = size, word, r
                     size += 1
-    return options, doubts
+                options[w, place], doubts[w, place] = first_form + numbers[word, r], doubt
+                taken |= 1 << r
+            counts[text], w = counts[text] + 1, w + 1
+    return (counts, terms, line_starts, rarities, options, doubts), forms[:size]
 
 
-def tokenize(texts: Iterable[str]) -> Tokens:
-    return Tokens.of(map(WORD_OR_BREAK.findall, texts))
+@inline
+def _likeliest(word: np.void, taken: int) -> int:
+    """Of the readings whose bit is not set; or -1."""
+    best = -1
+    for r in range(word["count"]):
+        if not taken >> r & 1 and (best < 0 or word["scores"][r] > word["scores"][best]):
+            best = r
+    return best
 
 
-def language_scores(tokens: Tokens) -> Array:
-    """Per text, the log likelihood of each of `LANGUAGES`, and last of plain English."""
-    return load_detector(modelfiles.BUNDLED).text_scores(tokens)
-
-
-def read(tokens: Tokens, wanted: Array, width: int = 1, rivals: bool = False) -> Reading:
+def read(texts: Texts, wanted: Array, width: int = 1, rivals: bool = False) -> Reading:
     """A row for each true cell of `wanted` (text, language), with `width` readings a word.
 
     They are those that the decoder chooses among or, with `rivals`, those to search for.
     """
     natives: list[str] = []
     parts = []
-    for column, code in enumerate(LANGUAGES):
-        if wanted[:, column].any():
-            parts.append(_read(tokens.select(wanted[:, column]), code, width, rivals, natives))
-    columns = map(np.concatenate, zip(*parts, strict=True))
-    counts, written, line_starts, rarities, readings, doubts = columns
-    used = np.zeros(len(natives) + 1, bool)
-    used[readings] = True
-    used[-1] = False
-    natives = list(compress(natives, used.tolist()))
-    forms = spoken_forms(natives)
-    langs, texts = wanted.T.nonzero()
-    analysis = Analysis(
-        texts.copy(),
-        langs.copy(),
-        np.append(0, counts.cumsum()),
-        written,
-        line_starts,
-        rarities,
-        np.where(readings < 0, -1, used.cumsum()[readings] - 1),
-        doubts,
-        Ragged.of_bytes([form[0] for form in forms]),
-        np.array([form[1:] for form in forms], np.int64).reshape(-1, 2),
-    )
-    return Reading(analysis, natives)
+    for column, (code, count) in enumerate(zip(LANGUAGES, wanted.sum(0).tolist(), strict=True)):
+        if count == len(wanted):
+            parts.append(_read(texts.tokens, texts.written, code, width, rivals, natives))
+        elif count:
+            tokens, used = texts.tokens.select(wanted[:, column])
+            parts.append(_read(tokens, texts.written[used], code, width, rivals, natives))
+    counts, *by_word = map(np.concatenate, zip(*parts, strict=True)) if parts[1:] else parts[0]
+    forms, (langs, owners) = _spoken_forms(natives), wanted.T.nonzero()
+    starts = np.zeros(len(counts) + 1, np.int64)
+    counts.cumsum(out=starts[1:])
+    letters, spoken = Ragged.of_bytes([x for x, _ in forms]), unpacked([x for _, x in forms], _PAIR)
+    fields = owners.copy(), langs.copy(), starts, *by_word, letters
+    return Reading(Analysis._make((*fields, spoken.view(np.int64).reshape(-1, 2))), natives)
 
 
 def _read(
-    tokens: Tokens, lang: str, width: int, rivals: bool, natives: list[str]
+    tokens: Tokens, written: Array, lang: str, width: int, rivals: bool, natives: list[str]
 ) -> tuple[Array, ...]:
-    """Word counts, and the arrays that go by word. Readings index `natives`, which grows."""
-    decoder = load_decoder(modelfiles.BUNDLED / lang)
+    """`_words` in one language. Its forms are added to `natives`."""
+    decoder = load_common_decoder(lang)
+    options = load_rivals(lang).lattice(tokens.words) if rivals else None
     lattice = decoder.lattice(tokens.words)
-    is_word = tokens.ids > 0
-    ids, choices = tokens.ids[is_word], decoder.choose(lattice, tokens.ids)[is_word]
-    if rivals:
-        lattice = load_rivals(lang).added_to(lattice, tokens.words)
-    firsts = starts_of(lattice.natives) + len(natives)
-    natives += chain.from_iterable(lattice.natives)
-    counts = np.add.reduceat(is_word, tokens.starts[:-1], dtype=np.int64)
-    written = np.array(terms.written_terms(tokens.words), np.int64)[ids]
-    line_starts = np.append(True, ~is_word[:-1])[is_word]
-    rarities = decoder.rarities(lattice.readings["ids"][ids, choices])
-    options = _options(ids, choices, lattice.readings, firsts, width)
-    return counts, written, line_starts, rarities, *options
+    choices, (spelled, readings) = decoder.choose(lattice, tokens.ids), options or lattice
+    own, marginals = (tokens.ids, tokens.starts, written), decoder.models.words.ngrams.marginals
+    columns, forms = _words(own, choices, readings, marginals, width, len(natives))
+    natives += [spelled[word][r] for word, r in zip(*forms.T.tolist(), strict=True)]
+    return columns
 
 
-def read_each(tokens: Tokens, scores: Array, langs: Sequence[str | None]) -> Reading:
+def read_each(texts: Texts, langs: Sequence[str | None]) -> Reading:
     """One row per text, in its language or, for None, in its likeliest. Rows go by language."""
     codes = np.array(list(LANGUAGES), object)
-    likeliest = codes[(scores[:, :-1] + [x.head_start for x in LANGUAGES.values()]).argmax(1)]
-    chosen = np.array([own or other for own, other in zip(langs, likeliest, strict=True)], object)
-    return read(tokens, chosen[:, None] == codes)
+    scores = texts.scores[:, :-1] + [x.head_start for x in LANGUAGES.values()]
+    rows = zip(langs, codes[scores.argmax(1)], strict=True)
+    return read(texts, np.array([own or other for own, other in rows], object)[:, None] == codes)
 
 
 class Analyzer:

@@ -13,7 +13,7 @@ The directory's own XXH3 is the file's digest, which whoever opens the file must
 import json
 import mmap
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -72,40 +72,44 @@ class ArrayFile:
         self._checked = np.zeros(len(self._sums), bool)
 
     def unchecked(self, name: str) -> Array:
-        """An array of which only the parts that `check` has passed may be trusted."""
+        """An array of which only the parts that `check_rows` has passed may be trusted."""
         dtype, offset, length = self._places[name]
         return np.frombuffer(self._data, dtype, length, offset)
 
     def whole(self, name: str) -> Array:
-        array = self.unchecked(name)
-        self.check(name, np.array([[0, len(array)]]))
+        array, offset = self.unchecked(name), self._places[name][1]
+        if array.size:
+            self._check(range(offset // BLOCK, (offset + array.nbytes - 1) // BLOCK + 1))
         return array
 
-    def check(self, name: str, spans: Array) -> None:
-        """Check rows of (start, end) in an array. They may reach past its ends."""
+    def check_rows(self, name: str, starts: Array, rows: Array, past: int = 0) -> None:
+        """Check `starts[row]:starts[row + 1] + past` of an array, for each of the `rows`."""
         dtype, offset, length = self._places[name]
-        layout = offset, np.dtype(dtype).itemsize, length, BLOCK.bit_length() - 1
-        self._check(_unchecked(spans, layout, self._checked))
+        layout = offset, int(dtype[2:]), length, past, BLOCK
+        self._check(_unchecked(starts, rows, layout, self._checked).tolist())
 
     def check_all(self) -> None:
-        self._check(np.flatnonzero(~self._checked))
+        self._check(range(len(self._checked)))
 
-    def _check(self, blocks: Array) -> None:
-        for block, expected in zip(blocks.tolist(), self._sums[blocks].tolist(), strict=True):
-            if xxh3_64_intdigest(self._data[block * BLOCK : (block + 1) * BLOCK]) != expected:
-                raise DamagedIndex(f"{self.path}: altered in the block at byte {block * BLOCK:,}")
-        self._checked[blocks] = True
+    def _check(self, blocks: Iterable[int]) -> None:
+        for block in blocks:
+            if not self._checked[block]:
+                digest = xxh3_64_intdigest(self._data[block * BLOCK : (block + 1) * BLOCK])
+                if digest != self._sums.item(block):
+                    place = f"the block at byte {block * BLOCK:,}"
+                    raise DamagedIndex(f"{self.path}: altered in {place}")
+                self._checked[block] = True
 
 
 @kernel
-def _unchecked(spans: Array, layout: tuple[int, int, int, int], checked: Array) -> Array:
-    """The blocks that the spans touch, and that have not been checked."""
-    (offset, itemsize, length, block_bits), found = layout, []
-    for i in range(len(spans)):
-        start, end = max(spans[i, 0], 0), min(spans[i, 1], length)
-        if start < end:
-            first, last = offset + start * itemsize, offset + end * itemsize - 1
-            for block in range(first >> block_bits, (last >> block_bits) + 1):
-                if not checked[block]:
-                    found.append(block)
-    return np.unique(np.array(found, np.int64)) if found else np.empty(0, np.int64)
+def _unchecked(starts: Array, rows: Array, layout: tuple[int, ...], checked: Array) -> Array:
+    """The blocks that the rows touch, and that have not been checked."""
+    offset, itemsize, length, past, block_size = layout
+    found, listed, size = np.empty(len(checked), np.int64), checked.copy(), 0
+    for row in rows:
+        start, end = np.int64(starts[row]), min(np.int64(starts[row + 1]) + past, length)
+        first, last = offset + start * itemsize, offset + end * itemsize - 1
+        for block in range(first // block_size, last // block_size + 1 if start < end else 0):
+            if not listed[block]:
+                found[size], listed[block], size = block, True, size + 1
+    return found[:size]

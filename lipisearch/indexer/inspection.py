@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lipisearch.errors import DamagedIndex, LipisearchError
-from lipisearch.indexer.manifest import FORMAT, Manifest
+from lipisearch.indexer.manifest import Manifest
 from lipisearch.indexer.metadata import name_term
 from lipisearch.indexer.segment import Segment
 from lipisearch.indexer.snapshot import reindex_command, with_last_commit
@@ -69,7 +69,7 @@ def check_index(path: StrPath) -> int:
 
 
 def _check(folder: Path, manifest: Manifest) -> int:
-    if manifest.format < FORMAT:
+    if manifest.format == 1:
         raise LipisearchError(
             f"{folder}: index format {manifest.format} has no checksums; {reindex_command(folder)} "
             "adds them"

@@ -16,7 +16,7 @@ from lipisearch.indexer.analyzer import DEFAULT, Analyzer
 from lipisearch.indexer.segment import Segment
 from lipisearch.indexer.traits import LABELS
 
-FORMAT = 2
+FORMAT = 3
 FILE = "lipisearch.json"
 PENDING_FILE = "lipisearch.json.pending"
 LOCK_FILE = "lipisearch.lock"

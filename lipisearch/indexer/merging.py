@@ -4,7 +4,8 @@ import math
 from collections import defaultdict
 
 from lipisearch.indexer import builder
-from lipisearch.indexer.segment import MAX_DOCS, Segment
+from lipisearch.indexer.postings import MAX_DOCS
+from lipisearch.indexer.segment import Segment
 
 FAN_IN = 8
 MOST_DELETED = 1 / 3

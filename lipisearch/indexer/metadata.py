@@ -62,7 +62,7 @@ def word_key(word: str) -> str:
     Roman values are not transliterated. They are often codes, and `red` must not match `read`.
     """
     if script_of(word) or word.isdecimal():
-        return bytes(filter(None, SOUND_FOLD[list(letters_of(word))].tolist())).hex(":") + ":"
+        return bytes(filter(None, SOUND_FOLD[list(letters_of([word])[0])].tolist())).hex(":") + ":"
     return plain_word(word)
 
 

@@ -11,9 +11,10 @@ from math import exp, log
 
 import numpy as np
 
-from lipisearch.cache import BatchCache
-from lipisearch.derom import modelfiles
-from lipisearch.derom.decoder import Lattice, load_decoder
+from lipisearch.cache import BatchCache, packed
+from lipisearch.derom.beam import Beam
+from lipisearch.derom.common import load_common_decoder
+from lipisearch.derom.decoder import Entry, Lattice
 from lipisearch.derom.romanizer import spellings
 from lipisearch.derom.spelling import MAX_WORD_LETTERS, plain_native
 from lipisearch.derom.tokens import script_of
@@ -28,34 +29,39 @@ SPELLING_POWER = 0.5
 """Typists vary more than the romanizer thinks."""
 MISREADING_COST = 0.5
 """Nats that a word is ahead of anything that it may be misread as."""
+_BEAM = Beam(6, 3e-3, 1e-3)
 
 
 class Rivals:
     def __init__(self, lang: str) -> None:
-        self._lang, self._decoder = lang, load_decoder(modelfiles.BUNDLED / lang)
-        self._misreadings = BatchCache(self._misread)
+        self._lang, self._decoder = lang, load_common_decoder(lang)
+        self._entries = BatchCache(self._look_up)
 
-    def added_to(self, lattice: Lattice, words: list[str]) -> Lattice:
-        """The decoder's `lattice` of `words`, with more readings and other scores."""
-        natives, readings = list(lattice.natives), lattice.readings.copy()
-        readings["count"] = readings["listed"].clip(1)
-        rarities = self._decoder.rarities(readings["ids"])
-        readings["scores"] += PRIOR_DISCOUNT * rarities.clip(max=RAREST)
+    def lattice(self, words: list[str]) -> Lattice:
+        """The decoder's, with more readings and other scores."""
+        return Lattice.of(self._entries(words))
+
+    def _look_up(self, words: list[str]) -> list[Entry]:
+        own, readings = self._decoder.lattice(words)
+        natives, rarities = list(own), self._decoder.rarities(readings["ids"])
+        counts, scores = readings["count"], readings["scores"]
+        counts[:] = np.maximum(readings["listed"], 1)
+        scores += PRIOR_DISCOUNT * np.minimum(rarities, RAREST)
         places = [
             place
             for place, word in enumerate(words)
             if script_of(word) == self._lang and len(word) <= MAX_WORD_LETTERS
         ]
-        found = self._misreadings([plain_native(words[place]) for place in places])
-        for place, scores in zip(places, found, strict=True):
-            natives[place] = [words[place], *scores]
-            readings["count"][place] = count = len(natives[place])
-            readings["scores"][place, :count] = MISREADING_COST, *scores.values()
-        return Lattice(natives, readings)
+        found = self._misread([plain_native(words[place]) for place in places]) if places else []
+        for place, others in zip(places, found, strict=True):
+            natives[place] = words[place], *others
+            counts[place] = count = len(natives[place])
+            scores[place, :count] = MISREADING_COST, *others.values()
+        return list(zip(natives, packed(readings), strict=True))
 
     def _misread(self, words: list[str]) -> list[dict[str, float]]:
         """Per word, the others that it comes back as, in nats against the likeliest outcome."""
-        typed = [_likeliest(scores) for scores in spellings(self._decoder.models, words)]
+        typed = [_likeliest(scores) for scores in spellings(self._decoder.models, words, _BEAM)]
         natives, readings = self._decoder.lattice([roman for own in typed for roman in own])
         rows, found = zip(natives, np.exp(readings["scores"]).tolist(), strict=True), []
         for word, own in zip(words, typed, strict=True):

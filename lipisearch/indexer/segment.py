@@ -2,7 +2,7 @@
 
 Kernels do not check bounds, so nothing of the file reaches one before its checksum has passed.
 Arrays that go by document are checked whole, when they are first used. The large ones are checked
-span by span, by the method that finds the spans.
+row by row, by the method that finds the rows.
 """
 
 import json
@@ -13,30 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lipisearch.indexer.arrayfile import ArrayFile, write_arrays
-from lipisearch.indexer.terms import term_range
-from lipisearch.kernel import Array, bisect, kernel
+from lipisearch.indexer.postings import Postings, blocks_of, look_up
+from lipisearch.indexer.unpacking import Lists, Unpacker, mark_documents
+from lipisearch.kernel import Array
+from lipisearch.ragged import Ragged
 
-DOC_BITS = 16
-MAX_DOCS = 1 << DOC_BITS
-MAX_FREQUENCY = (1 << 16) - 1
-FEWEST_IN_A_ROW, ROW_SHARE = 64, 1 / 8
-"""A term is common if it is in this many documents of a segment, and in this share of them."""
-_LARGE = ("terms", "term_starts", "postings", "frequencies", "letters", "records")
-
-
-class Postings(NamedTuple):
-    terms: Array
-    """Sorted."""
-    term_starts: Array
-    """Term `i` has `postings[term_starts[i]:term_starts[i + 1]]`."""
-    postings: Array
-    """`frequency << DOC_BITS | document`, by rising document."""
-    lengths: Array
-    """Per document: how many terms it has."""
-    row_spans: Array
-    """The postings' start and end, one after the other, of each common term that has a row."""
-    frequencies: Array
-    """Those rows: a byte per document, which vector instructions score faster than postings."""
+_LARGE = ("stream", "letters", "records")
 
 
 class Letters(NamedTuple):
@@ -97,7 +79,7 @@ class Segment:
 
     @cached_property
     def postings(self) -> Postings:
-        """Read only what `spans` and `rows` return."""
+        """Read only what `lists` returns."""
         return Postings(*self._arrays(Postings._fields))
 
     @cached_property
@@ -117,39 +99,32 @@ class Segment:
     def store(self) -> Store:
         return Store(*self._arrays(Store._fields))
 
-    def spans(self, terms: Array) -> Array:
-        """Each term's (start, end) in the postings.
+    @cached_property
+    def _unpacker(self) -> Unpacker:
+        return Unpacker(self.postings)
 
-        The search runs over unchecked terms. Its result is right if those around it are.
-        """
-        places = _places(self.postings.terms, terms)
-        around = places + np.array([-1, 1])
-        self.file.check("terms", around)
-        self.file.check("term_starts", around)
-        spans = self.postings.term_starts[places].astype(np.int64)
-        self.file.check("postings", spans)
-        return spans
+    def lists(self, terms: Array, rows: bool = True) -> Lists:
+        """The postings of a query's terms."""
+        return self._unpacker.unpack(terms, rows, self._look_up)
 
-    def rows(self, spans: Array) -> Array:
-        """For each of the `spans`, its term's row of `frequencies`, or -1."""
-        rows = _rows(self.postings.row_spans, spans)
-        self.file.check("frequencies", (rows[rows >= 0, None] + np.arange(2)) * len(self.live))
-        return rows
+    def _look_up(self, terms: Array) -> Ragged:
+        blocks, touched = blocks_of(self.postings, terms)
+        self.file.check_rows("stream", self.postings.block_starts, touched)
+        return look_up(self.postings, terms, blocks)
 
     def having(self, terms: Array) -> Array:
         """Per document, whether it has any of the terms."""
-        found = np.zeros(len(self.live), bool)
-        for start, end in self.spans(terms):
-            found[self.postings.postings[start:end] & MAX_DOCS - 1] = True
+        found, lists = np.zeros(len(self.live), bool), self.lists(terms)
+        mark_documents(lists, lists.entries, found)
         return found
 
     def check_letters(self, docs: Array) -> None:
         """Alignment looks one letter past a document's end."""
-        starts = self.letters.letter_starts
-        self.file.check("letters", np.stack([starts[docs], starts[docs + 1] + 1], 1))
+        self.file.check_rows("letters", self.letters.letter_starts, docs, past=1)
 
-    def ids(self, docs: Array) -> list[str]:
-        return list(map(bytes.decode, self.store.ids[docs].tolist()))
+    def letters_of(self, doc: int) -> Array:
+        self.check_letters(np.array([doc]))
+        return Ragged(*self.letters[:2]).row(doc)
 
     def find(self, ids: Array) -> Array:
         """The number of the live document with each `encoded` id, or -1."""
@@ -157,36 +132,22 @@ class Segment:
         return np.where((self.store.ids[docs] == ids) & self.live[docs], docs, -1)
 
     def record(self, doc: int) -> dict[str, Any]:
-        span = self.store.record_starts[doc : doc + 2]
-        self.file.check("records", span[None].copy())
-        return parsed(self.store.records[slice(*span)].tobytes())
+        starts = self.store.record_starts
+        self.file.check_rows("records", starts, np.array([doc]))
+        return parsed(self.store.records[starts[doc] : starts[doc + 1]].tobytes())
+
+
+def encoded_ids(segments: list[Segment], owners: Array, docs: Array) -> Array:
+    """The ids of `docs`, each in the segment at its place of `owners`."""
+    columns = {number: segments[number].store.ids for number in set(owners.tolist())}
+    ids = np.empty(len(docs), np.result_type("S1", *columns.values()))
+    for number, column in columns.items():
+        own = owners == number
+        ids[own] = column[docs[own]]
+    return ids
 
 
 def parsed(stored: bytes) -> dict[str, Any]:
     """NaN is how pandas writes a missing value, and is not JSON."""
     record: dict[str, Any] = json.loads(stored, parse_constant=lambda _: None)
     return record
-
-
-@kernel
-def _rows(row_spans: Array, spans: Array) -> Array:
-    rows, starts, ends = np.full(len(spans), -1), row_spans[::2], row_spans[1::2]
-    for i in range(len(spans)):
-        if spans[i, 1] - spans[i, 0] >= FEWEST_IN_A_ROW:
-            row = bisect(starts, 0, len(starts), spans[i, 0])
-            if row < len(starts) and starts[row] == spans[i, 0] and ends[row] == spans[i, 1]:
-                rows[i] = row
-    return rows
-
-
-@kernel
-def _places(stored: Array, terms: Array) -> Array:
-    """For each of a query's terms, the range of the `stored` ones that it stands for."""
-    places = np.empty((len(terms), 2), np.int64)
-    for i, term in enumerate(terms):
-        low, high = term_range(term)
-        first = last = bisect(stored, 0, len(stored), low)
-        while last < len(stored) and stored[last] < high:
-            last += 1
-        places[i] = first, last
-    return places

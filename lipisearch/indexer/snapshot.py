@@ -30,9 +30,11 @@ class Snapshot:
         manifest, self.segments = with_last_commit(folder, _open)
         entries = manifest.segments.values()
         self.preset = manifest.preset
-        self.lang_counts = np.sum([[0] * len(LANGUAGES), *(entry.langs for entry in entries)], 0)
-        self.doc_count = int(self.lang_counts.sum())
-        self.english_count = sum(entry.labels[LABELS.index(ENGLISH)] for entry in entries)
+        counts = [[*entry.langs, entry.labels[LABELS.index(ENGLISH)]] for entry in entries]
+        with np.errstate(divide="ignore"):
+            self.log_counts = np.log(np.sum([[0] * (len(LANGUAGES) + 1), *counts], 0))
+            """Of the documents that were read in each language, and last of the English ones."""
+        self.doc_count = sum(sum(entry.langs) for entry in entries)
         self.total_terms = sum(entry.terms for entry in entries)
 
 

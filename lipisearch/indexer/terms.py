@@ -16,17 +16,18 @@
 
 import numpy as np
 
-from lipisearch.cache import BatchCache
 from lipisearch.derom.letters import DIGITS, LETTERS, NAMES, NUMBERS
 from lipisearch.derom.spelling import plain_word
 from lipisearch.derom.stems import english_stems
-from lipisearch.hashing import hash_strings, hash_values
+from lipisearch.hashing import hash_values
 from lipisearch.kernel import Array, inner, kernel
 from lipisearch.ragged import Ragged
 
 GRAM, SKELETON, PREFIX, SOUND, STEM, SHORT_STEM, TITLE, SPELLING, ENGLISH_STEM, FIELD = range(10)
 KIND_SHIFT = 44
 GRAM_SIZE, SKELETON_SIZE, PREFIX_SIZE = 5, 4, 3
+SHORTEST_STEM = 3
+"""In letters. Shorter ones are shared by unrelated words, such as `माँ` and `में`."""
 _LETTER_BITS = 6
 _PAST_PREFIX = (GRAM_SIZE - PREFIX_SIZE) * _LETTER_BITS
 _LAST_LETTERS = 24
@@ -122,28 +123,41 @@ def title_term(sound: int) -> int:
     return sound + (TITLE - SOUND << KIND_SHIFT)
 
 
+@inner
+def sound_term(letters: Array, kind: int, spare: Array) -> int:
+    """A word's sound as a term, or 0 if it has no known letter."""
+    size = fold(letters, SOUND_FOLD, spare)
+    return term_of(hash_values(spare[:size], 0), kind) if size and letters[0] % LETTERS else 0
+
+
 @kernel
-def sound_terms(words: Ragged, kind: int) -> Array:
-    """Each word's sound as a term, or 0 if it has no known letter."""
-    terms, folded = np.zeros(len(words.starts) - 1, np.int64), np.empty_like(words.values)
+def spoken_terms(words: Ragged, stems: Ragged) -> Array:
+    """Per word, given its letters and its stem's: its sound, and its stem."""
+    terms = np.empty((len(words.starts) - 1, 2), np.int64)
+    spare = np.empty(len(words.values) + len(stems.values), np.uint8)
     for w in range(len(terms)):
-        word = words.values[words.starts[w] : words.starts[w + 1]]
-        size = fold(word, SOUND_FOLD, folded)
-        if size and word[0] % LETTERS:
-            terms[w] = term_of(hash_values(folded[:size], 0), kind)
+        stem = stems.values[stems.starts[w] : stems.starts[w + 1]]
+        terms[w, 0] = sound_term(words.values[words.starts[w] : words.starts[w + 1]], SOUND, spare)
+        terms[w, 1] = sound_term(stem, SHORT_STEM if len(stem) < SHORTEST_STEM else STEM, spare)
     return terms
 
 
 def string_terms(strings: list[str], kind: int) -> Array:
     """Each string as a term, or 0 if it is empty."""
-    terms = (hash_strings(strings) >> (64 - KIND_SHIFT)).astype(np.int64) | kind << KIND_SHIFT
-    return np.where(list(map(bool, strings)), terms, 0)
+    return _string_terms(Ragged.of_strings(strings), kind)
 
 
-@BatchCache
-def written_terms(words: list[str]) -> list[tuple[int, int]]:
-    """Each word's spelling, and its English stem or 0."""
+@kernel
+def _string_terms(strings: Ragged, kind: int) -> Array:
+    terms = np.zeros(len(strings.starts) - 1, np.int64)
+    for i in range(len(terms)):
+        points = strings.values[strings.starts[i] : strings.starts[i + 1]]
+        terms[i] = term_of(hash_values(points, 0), kind) if len(points) else 0
+    return terms
+
+
+def written_terms(words: list[str]) -> Array:
+    """Per word: its spelling, and its English stem or 0."""
     plain = list(map(plain_word, words))
     stems = english_stems([word if word.isascii() and not word.isdigit() else "" for word in plain])
-    columns = string_terms(plain, SPELLING).tolist(), string_terms(stems, ENGLISH_STEM).tolist()
-    return list(zip(*columns, strict=True))
+    return np.column_stack([string_terms(plain, SPELLING), string_terms(stems, ENGLISH_STEM)])

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,8 @@ import numpy as np
 from lipisearch.derom.languages import language
 from lipisearch.errors import LipisearchError, OnBad, refuse
 from lipisearch.indexer.analyzer import DEFAULT, Analyzer
-from lipisearch.indexer.builder import SegmentBuilder, take
+from lipisearch.indexer.batches import analyze, in_batches
+from lipisearch.indexer.builder import SegmentBuilder
 from lipisearch.indexer.document import Document
 from lipisearch.indexer.folder import mark_as_unfinished, new_segment, writing
 from lipisearch.indexer.manifest import Entry, Manifest
@@ -18,6 +20,7 @@ from lipisearch.indexer.merging import next_merge
 from lipisearch.indexer.segment import Segment, encoded
 from lipisearch.indexer.stored import documents_of, stored_documents
 from lipisearch.kernel import Array
+from lipisearch.parallel import ahead
 
 log = logging.getLogger(__name__)
 
@@ -149,23 +152,33 @@ def _build(
 ) -> list[Segment]:
     """Write the documents as segments: as one if `whole`, which they must then fit."""
     written: list[Segment] = []
-    while True:
-        builder, origins = SegmentBuilder(Analyzer(preset)), dict[str, str]()
-        while (whole or not builder.is_full()) and (batch := take(documents, builder.room())):
-            if batch := _without_repeats(batch, origins, written, on_bad):
-                builder.add(batch)
-            if progress:
-                progress(len(batch))
-        if not origins:
-            return written
+    builder, origins = SegmentBuilder(), dict[str, str]()
+
+    def write() -> None:
         path = new_segment(folder)
         written.append(Segment(path, builder.write(path), []))
+        for name in builder.ids:
+            del origins[name]
+
+    kept = (_without_repeats(batch, origins, written, on_bad) for batch in in_batches(documents))
+    for batch in ahead(partial(analyze, Analyzer(preset)), filter(None, kept)):
+        if not (whole or builder.has_room(batch)):
+            write()
+            builder = SegmentBuilder()
+        builder.add(batch)
+        if progress:
+            progress(len(batch.ids))
+    if builder.ids:
+        write()
+    return written
 
 
 def _without_repeats(
     batch: list[Document], origins: dict[str, str], written: list[Segment], on_bad: OnBad
 ) -> list[Document]:
-    """One document would silently replace another of the same input. `origins` grows, by id."""
+    """One document would silently replace another of the same input. `origins` has those that are
+    not written yet, by id, and grows.
+    """
     ids, kept = encoded([document.id for document in batch]), []
     is_written = np.zeros(len(ids), bool)
     for segment in written:

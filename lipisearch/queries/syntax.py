@@ -12,6 +12,7 @@
 import math
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from lipisearch.derom.tokens import WORD
@@ -24,6 +25,7 @@ _CLAUSE = re.compile(
         (?: ["“”] (?P<quoted>[^"“”]*) ["“”] (?=[\s.,;?!]|$) | (?P<bare>\S+) )""",
     re.VERBOSE,
 )
+_ANY_SIGN = re.compile('[-:"“”]')
 _RANGE = re.compile(rf"({NUMBER})?\.\.({NUMBER})?")
 _REPEAT_MARK = re.compile(r"-\d\)?")
 """Lyrics mark a line that is sung twice with `-2`."""
@@ -57,6 +59,9 @@ class Query(NamedTuple):
 
 def parse(text: str, is_field: Callable[[str], bool]) -> Query:
     """`is_field` says which names may stand before a colon."""
+    if not _ANY_SIGN.search(text):
+        return Query(text)
+    is_field = cache(is_field)
     required: list[Test] = []
     excluded: list[Test] = []
 

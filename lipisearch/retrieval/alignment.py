@@ -13,10 +13,10 @@ from lipisearch.indexer.segment import Letters, Segment
 from lipisearch.indexer.traits import IS_NATIVE
 from lipisearch.kernel import Array, inner, kernel
 from lipisearch.retrieval import locating
-from lipisearch.retrieval.candidates import check_letters
 from lipisearch.retrieval.fitting import Costs, costs_of, fit
 from lipisearch.retrieval.locating import locate, masks_of
 from lipisearch.retrieval.query import Queries
+from lipisearch.retrieval.selection import floor_of
 from lipisearch.retrieval.settings import Settings
 
 MAX_LETTERS = 64
@@ -34,12 +34,13 @@ def align(queries: Queries, segments: list[Segment], settings: Settings, found: 
 
     A query with a clear winner among its very first candidates is spared the others.
     """
-    first = min(settings.first_depth, settings.depth)
-    _align(queries, segments, settings, _Part(np.arange(len(found)), 0, first), found)
-    close = (found["similarities"][:, :first] >= settings.clear_similarity).any(2).sum(1)
-    is_clear = (close > 0) & (close <= settings.most_winners)
-    unsettled = np.flatnonzero(~is_clear | (queries.letter_counts < settings.clear_letters))
-    _align(queries, segments, settings, _Part(unsettled, first, settings.depth), found)
+    depth = min(settings.depth, found.shape[1])
+    first = min(settings.first_depth, depth)
+    part = _Part(np.arange(len(found)), 0, first, settings.first_depth)
+    _align(queries, segments, settings, part, found)
+    unsettled = _unsettled(queries.letter_counts, settings, part, found)
+    if len(unsettled) and first < depth:
+        _align(queries, segments, settings, _Part(unsettled, first, depth, settings.weighed), found)
 
 
 class _Part(NamedTuple):
@@ -48,18 +49,47 @@ class _Part(NamedTuple):
     queries: Array
     start: int
     end: int
+    weighed: int
+    """How many of their places."""
 
 
 def _align(
     queries: Queries, segments: list[Segment], settings: Settings, part: _Part, found: Array
 ) -> None:
-    check_letters(segments, found[:, part.start : part.end][["segment", "doc"]][part.queries])
+    owners = []
     for number, segment in enumerate(segments):
-        _locate(queries, segment.letters, number, part, found)
+        if len(docs := _docs(number, part, found)):
+            segment.check_letters(docs)
+            _locate(queries, segment.letters, number, part, found)
+            owners.append((number, segment))
     _shortlist(settings, part, found)
-    for number, segment in enumerate(segments):
+    for number, segment in owners:
         scripts = segment.traits.scripts
         _fit(queries, segment.letters, scripts, number, costs_of(settings), part, found)
+
+
+@kernel
+def _docs(segment: int, part: _Part, found: Array) -> Array:
+    """The part's documents in this segment."""
+    docs, size = np.empty(len(part.queries) * (part.end - part.start), np.int64), 0
+    for query in part.queries:
+        for hit in found[query, part.start : part.end]:
+            docs[size] = hit.doc
+            size += hit.doc >= 0 and hit.segment == segment
+    return docs[:size]
+
+
+@kernel
+def _unsettled(letter_counts: Array, settings: Settings, part: _Part, found: Array) -> Array:
+    """The queries that have no clear winner."""
+    is_clear = letter_counts >= settings.clear_letters
+    for query in range(len(found)):
+        close = 0
+        for hit in found[query, : part.end]:
+            similarity = max(hit.similarities[TITLE], hit.similarities[TEXT])
+            close += similarity >= settings.clear_similarity
+        is_clear[query] &= 0 < close <= settings.most_winners
+    return np.flatnonzero(~is_clear)
 
 
 @inner
@@ -135,9 +165,12 @@ def _shortlist(settings: Settings, part: _Part, found: Array) -> None:
             if similarity:
                 promise[i] = similarity + settings.promise * hit.score / top
                 promise[i] += settings.whole_title_weight * similarity**4 * whole
-        for i in np.argsort(-promise, kind="mergesort")[settings.weighed :]:
-            row[i // 2].similarities[i % 2] = 0
-            row[i // 2].places[i % 2, :] = 0
+        keys = promise.view(np.int32).astype(np.int64) << 32 | np.arange(len(promise), 0, -1)
+        least = floor_of(keys, part.weighed, part.weighed)
+        for i, key in enumerate(keys):
+            if key < least:
+                row[i // 2].similarities[i % 2] = 0
+                row[i // 2].places[i % 2, :] = 0
 
 
 @kernel

@@ -1,9 +1,14 @@
 """The record that each stage fills in for a candidate, and putting such records in order."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
-from lipisearch.indexer.segment import DOC_BITS, Segment
+from lipisearch.indexer.postings import DOC_BITS, MAX_DOCS
+from lipisearch.indexer.segment import Letters, Segment, encoded_ids
 from lipisearch.kernel import Array, kernel
+from lipisearch.retrieval.selection import key_of, order_of, score_of
 
 PARTS = ("terms", "alignment", "title", "spelling", "copy")
 CANDIDATE = np.dtype(
@@ -40,50 +45,59 @@ def joined(*parts: Array) -> Array:
     return whole
 
 
-def check_letters(segments: list[Segment], found: Array) -> None:
-    """To be called before a kernel reads the letters of these candidates."""
-    for number, segment in enumerate(segments):
-        segment.check_letters(found["doc"][(found["segment"] == number) & (found["doc"] >= 0)])
+def by_segment(segments: list[Segment], found: Array) -> Iterator[tuple[Letters, Array, Array]]:
+    """Per segment that has some of `found`: its letters, their places, and their documents.
+
+    The letters of those documents are checked.
+    """
+    owners, docs = found["segment"], found["doc"].astype(np.int64)
+    for number in set(owners.tolist()):
+        (places,) = (owners == number).nonzero()
+        segments[number].check_letters(own := docs[places])
+        yield segments[number].letters, places, own
+
+
+def ids_of(found: Array, segments: list[Segment]) -> list[list[str]]:
+    """Per query, those of its candidates, which are `ranked`."""
+    filled = found["doc"] >= 0
+    ids = map(
+        bytes.decode, encoded_ids(segments, found["segment"][filled], found["doc"][filled]).tolist()
+    )
+    return [list(islice(ids, size)) for size in filled.sum(1).tolist()]
 
 
 def ranked(found: Array, segments: list[Segment], k: int) -> Array:
-    """The best `k` of each row. Ties go by falling id, which is trec_eval's order."""
-    order = _keys(found).argsort(1)
-    if len(segments) > 1:  # numbers follow the ids only within a segment
-        _settle_ties(found, order, segments, k)
-    return _taken(found, order, k)
+    """The best `k` of each row."""
+    return _taken(found, order_of(_keys(found), segments, k))
+
+
+@kernel
+def candidates_of(keys: Array, order: Array) -> Array:
+    """Those with the `keys` at the places that `order` gives for each row."""
+    found = np.zeros(order.shape, CANDIDATE)
+    for query in range(len(found)):
+        for rank in range(found.shape[1]):
+            hit, key = found[query, rank], keys[query, order[query, rank]]
+            hit.segment, hit.score = key >> DOC_BITS & MAX_DOCS - 1, score_of(key)
+            hit.doc = key & MAX_DOCS - 1 if key else -1
+    return found
 
 
 @kernel
 def _keys(found: Array) -> Array:
-    """Lower is better. No score is negative, so scores order as their bits do."""
     keys = np.zeros(found.shape, np.int64)
     for query in range(len(found)):
         for rank in range(found.shape[1]):
             hit = found[query, rank]
             if hit.doc >= 0:
-                bits = np.int64(np.float32(hit.score).view(np.int32))
-                keys[query, rank] = -1 - (bits << DOC_BITS | hit.doc)
+                keys[query, rank] = max(key_of(hit.score, hit.segment, hit.doc), 1)
     return keys
 
 
 @kernel
-def _taken(found: Array, order: Array, k: int) -> Array:
-    best = np.empty((len(found), min(k, found.shape[1])), found.dtype)
+def _taken(found: Array, order: Array) -> Array:
+    best = np.empty(order.shape, found.dtype)
     for query in range(len(best)):
         for rank in range(best.shape[1]):
             best[query, rank] = found[query, order[query, rank]]
     return best
-
-
-def _settle_ties(found: Array, order: Array, segments: list[Segment], k: int) -> None:
-    columns = found["segment"], found["doc"], found["score"]
-    owners, docs, scores = (np.take_along_axis(column, order, 1) for column in columns)
-    scores[docs < 0] = -1
-    tied = (scores[:, 1:] == scores[:, :-1]) & (np.diff(owners) != 0) & (docs[:, 1:] >= 0)
-    tied &= scores[:, 1:] >= scores[:, min(k, found.shape[1]) - 1, None]
-    for row in np.flatnonzero(tied.any(1)):
-        count = np.count_nonzero(docs[row] >= 0)
-        places = zip(owners[row, :count].tolist(), docs[row, :count].tolist(), strict=True)
-        ids = [segments[owner].store.ids[doc] for owner, doc in places]
-        order[row, :count] = order[row, np.lexsort((ids, scores[row, :count]))[::-1]]

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from lipisearch.bits import count_ones, mark
+from lipisearch.hashing import MIX
 from lipisearch.indexer.segment import Letters, Segment
 from lipisearch.indexer.terms import GRAM, GRAM_FOLD, GRAM_SIZE, SKELETON, SKELETON_FOLD, grams
 from lipisearch.kernel import Array, inner, kernel
 from lipisearch.ragged import Ragged
-from lipisearch.retrieval.candidates import check_letters
+from lipisearch.retrieval.candidates import by_segment
 
 MAX_LETTERS = 3000
 """Only the start of a text counts. A long one shares much with any other by chance."""
@@ -16,7 +18,6 @@ LEAST_SHARED, LEAST_SHARE = 8, 0.25
 SAMPLED_GRAMS = 24
 
 _BITS = 14
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inner
@@ -28,30 +29,32 @@ def _text_grams(docs: Letters, doc: int, table: Array, n: int, kind: int, out: A
 
 
 @kernel
-def _sign(docs: Letters, segment: int, found: Array, signatures: Array) -> None:
+def _sign(letters: Letters, places: Array, docs: Array, signatures: Array) -> None:
     runs = np.empty(MAX_LETTERS, np.int64)
-    for i, candidate in enumerate(found):
-        if candidate.segment == segment:
-            count = _text_grams(docs, candidate.doc, SKELETON_FOLD, SHINGLE, SKELETON, runs)
-            for run in runs[:count]:
-                bit = np.uint64(run) * _MIX >> np.uint64(64 - _BITS)
-                signatures[i, bit >> np.uint64(6)] |= np.uint64(1) << (bit & np.uint64(63))
+    for i, place in enumerate(places):
+        for run in runs[: _text_grams(letters, docs[i], SKELETON_FOLD, SHINGLE, SKELETON, runs)]:
+            mark(signatures[place], np.uint64(run) * MIX >> np.uint64(64 - _BITS), 1)
 
 
 def signatures_of(segments: list[Segment], found: Array) -> Array:
     """Per candidate, a set of bits: one for each run of consonants in its text."""
-    check_letters(segments, found)
     signatures = np.zeros((len(found), (1 << _BITS) // 64), np.uint64)
-    for number, segment in enumerate(segments):
-        _sign(segment.letters, number, found, signatures)
+    for own in by_segment(segments, found):
+        _sign(*own, signatures)
     return signatures
 
 
-def are_copies(ours: Array, theirs: Array) -> Array:
-    """For signatures, pair by pair."""
-    a, b, both = (np.bitwise_count(x).sum(-1, dtype=int) for x in (ours, theirs, ours & theirs))
-    by_chance = a * b / (1 << _BITS)
-    copies: Array = both - by_chance >= LEAST_SHARED + LEAST_SHARE * np.minimum(a, b)
+@kernel
+def are_copies(signatures: Array, ours: Array, theirs: Array) -> Array:
+    """For places in `signatures`, pair by pair."""
+    copies = np.empty(len(ours), np.bool_)
+    for i in range(len(ours)):
+        one, other, a, b, both = signatures[ours[i]], signatures[theirs[i]], 0, 0, 0
+        for j in range(len(one)):
+            a, b = a + count_ones(one[j]), b + count_ones(other[j])
+            both += count_ones(one[j] & other[j])
+        by_chance = a * b / (1 << _BITS)
+        copies[i] = both - by_chance >= LEAST_SHARED + LEAST_SHARE * min(a, b)
     return copies
 
 
@@ -61,7 +64,7 @@ def groups_of(segments: list[Segment], found: Array, most: int) -> list[list[int
     groups: list[list[int]] = []
     left = np.arange(len(found))
     while len(left) and len(groups) < most:
-        joins = are_copies(signatures[left[0]], signatures[left])
+        joins = are_copies(signatures, np.full_like(left, left[0]), left)
         joins[0] = True
         groups.append(left[joins].tolist())
         left = left[~joins]
@@ -69,19 +72,17 @@ def groups_of(segments: list[Segment], found: Array, most: int) -> list[list[int
 
 
 @kernel
-def _sample(docs: Letters, segment: int, found: Array, samples: Array) -> None:
+def _sample(letters: Letters, places: Array, docs: Array, samples: Array) -> None:
     terms = np.empty(MAX_LETTERS, np.int64)
-    for i, candidate in enumerate(found):
-        if candidate.segment == segment:
-            count = _text_grams(docs, candidate.doc, GRAM_FOLD, GRAM_SIZE, GRAM, terms)
-            for j in range(SAMPLED_GRAMS if count else 0):
-                samples[i, j] = terms[j * count // SAMPLED_GRAMS]
+    for i, place in enumerate(places):
+        count = _text_grams(letters, docs[i], GRAM_FOLD, GRAM_SIZE, GRAM, terms)
+        for j in range(SAMPLED_GRAMS if count else 0):
+            samples[place, j] = terms[j * count // SAMPLED_GRAMS]
 
 
 def sampled_terms(segments: list[Segment], found: Array) -> Ragged:
     """Per candidate, grams from all over its text: a query that finds its copies."""
-    check_letters(segments, found)
     samples = np.zeros((len(found), SAMPLED_GRAMS), np.int64)
-    for number, segment in enumerate(segments):
-        _sample(segment.letters, number, found, samples)
-    return Ragged(samples.ravel(), np.arange(len(found) + 1) * SAMPLED_GRAMS)
+    for own in by_segment(segments, found):
+        _sample(*own, samples)
+    return Ragged(samples.ravel(), np.arange(0, samples.size + 1, SAMPLED_GRAMS))

@@ -6,10 +6,11 @@ from lipisearch.derom.languages import ENGLISH, LANGUAGES
 from lipisearch.derom.romanizer import usual_spellings
 from lipisearch.derom.spelling import plain_word
 from lipisearch.derom.tokens import WORD
-from lipisearch.indexer.analyzer import read, tokenize
+from lipisearch.indexer.analyzer import read
 from lipisearch.indexer.metadata import field_terms, name_term, number_of, word_key
 from lipisearch.indexer.segment import Segment
 from lipisearch.indexer.snapshot import Snapshot
+from lipisearch.indexer.texts import tokenize
 from lipisearch.indexer.traits import LABELS, SCRIPTS
 from lipisearch.kernel import Array
 from lipisearch.queries.syntax import Phrase, Query, Range, Test, Value

@@ -5,21 +5,22 @@ from typing import NamedTuple
 import numpy as np
 
 from lipisearch.indexer.analyzer import DEFAULT
-from lipisearch.indexer.segment import DOC_BITS, MAX_DOCS, Postings
+from lipisearch.indexer.postings import DOC_BITS
 from lipisearch.indexer.snapshot import Snapshot
-from lipisearch.indexer.terms import ENGLISH_STEM, FIELD, KIND_SHIFT, SOUND, SPELLING, STEM
-from lipisearch.kernel import Array, inner, kernel
-from lipisearch.retrieval.candidates import joined, no_candidates, ranked
+from lipisearch.indexer.terms import KIND_SHIFT
+from lipisearch.indexer.unpacking import Lists
+from lipisearch.kernel import Array, kernel
+from lipisearch.retrieval import pruning
+from lipisearch.retrieval.candidates import candidates_of, joined, no_candidates
+from lipisearch.retrieval.pruning import Plan, Pool, Source, collect
 from lipisearch.retrieval.query import Terms
-from lipisearch.retrieval.scorers import Scorer, add_postings, add_row, idf, norms_of
-from lipisearch.retrieval.selection import best_keys
+from lipisearch.retrieval.scorers import Scorer, idf
+from lipisearch.retrieval.selection import order_of
+from lipisearch.retrieval.shares import NO_SHARE, SHARES, WORDS, add_shares
 
 _EVERY_DOCUMENT = np.float32(1e-30)
 """A score too small to change any other."""
-_NO_SHARE, _WORDS, _SPELLINGS = range(3)
-_SHARES = np.full(FIELD + 1, _NO_SHARE)
-"""By kind of term: the share that it adds to."""
-_SHARES[[SOUND, STEM, ENGLISH_STEM]], _SHARES[SPELLING] = _WORDS, _SPELLINGS
+_NO_TERMS = np.zeros(0, bool)
 
 
 class Scope(NamedTuple):
@@ -36,133 +37,90 @@ class Scope(NamedTuple):
         return cls(snapshot, [segment.live for segment in snapshot.segments])
 
 
-class _Plan(NamedTuple):
-    """A batch's terms, ready to score. `kinds` to `own` are per term."""
+class FirstStage:
+    """A batch of queries, with their terms looked up in an index that is not empty."""
 
-    starts: Array
-    floor: np.float32
-    kinds: Array
-    """Of share."""
-    weights: Array
-    shares: Array
-    shared: Array
-    own: Array
+    def __init__(self, scope: Scope, terms: Terms, scorer: Scorer) -> None:
+        snapshot, self._sources = scope.snapshot, []
+        df, cf = np.zeros((2, len(terms.values)), np.int64)
+        for number, segment in enumerate(snapshot.segments):
+            lists = segment.lists(terms.values, rows=scorer.is_bounded)
+            _count(lists, segment.live, df, cf)
+            lengths, allowed = segment.postings.lengths, scope.allowed[number]
+            self._sources.append(Source(number, lists, lengths, allowed))
+        shared, own = scorer.constants(df, cf, snapshot.doc_count, snapshot.total_terms)
+        order = np.sort(_rarity_keys(terms.starts, df)) & 0xFFFFFFFF
+        base = _EVERY_DOCUMENT * scope.all_match
+        self._plan = Plan(terms.starts, order, terms.weights, own, shared, base, pruning.NARROW_AT)
+        self._scope, self._terms, self._df = scope, terms, df
 
+    def best(self, k: int) -> Array:
+        """`CANDIDATE`s by (query, rank)."""
+        return self._best(k, np.arange(len(self._terms.starts) - 1), _NO_TERMS)
 
-def first_stage(scope: Scope, terms: Terms, scorer: Scorer, depth: int, more: int = 0) -> Array:
-    """`CANDIDATE`s by (query, rank): the best `depth`, then some that have a word of the query.
+    def candidates(self, depth: int, more: int) -> Array:
+        """The `best` to `depth`, with their shares of the query; then some that have a word of it.
 
-    Of those with a word, the best `more` are all there.
-    """
-    snapshot = scope.snapshot
-    df, cf = np.zeros((2, len(terms.values)), np.int64)
-    spans = [segment.spans(terms.values) for segment in snapshot.segments]
-    for segment, span in zip(snapshot.segments, spans, strict=True):
-        if scorer.needs_cf or not segment.live.all():
-            _count(segment.postings.postings, span, segment.live, df, cf)
-        else:
-            df += span[:, 1] - span[:, 0]
-    df = df.clip(max=snapshot.doc_count)  # a prefix counts a document once per gram
-    kinds = _SHARES[terms.values >> KIND_SHIFT]
-    if more and snapshot.preset != DEFAULT:  # its terms are all that it knows of words
-        kinds[:] = _WORDS
-    shares = _shares(terms.starts, kinds, terms.weights * idf(df, snapshot.doc_count))
-    constants = scorer.constants(df, cf, snapshot.doc_count, snapshot.total_terms)
-    floor = _EVERY_DOCUMENT * scope.all_match
-    plan = _Plan(terms.starts, floor, kinds, terms.weights, shares, *constants)
-    best = None
-    for number, (segment, span) in enumerate(zip(snapshot.segments, spans, strict=True)):
-        found = no_candidates(len(terms.starts) - 1, depth + more)
-        found["segment"] = number
-        rows = np.full(len(span), -1) if scorer.needs_cf else segment.rows(span)
-        _best_documents(segment.postings, scope.allowed[number], span, rows, plan, depth, found)
-        if best is not None:
-            found = ranked(joined(best, found), snapshot.segments, 2 * (depth + more))
-            rest = found[:, depth:]
-            rest["doc"][rest["words"] + rest["spellings"] == 0] = -1
-            found = ranked(found, snapshot.segments, depth + more)
-        best = found
-    assert best is not None, "an empty index has no first stage"
-    return best
+        Of those with a word, the best `more` are all there.
+        """
+        (snapshot, _, all_match), (terms, starts, weights) = self._scope, self._terms
+        found, kinds = self.best(depth), SHARES[terms >> KIND_SHIFT]
+        if snapshot.preset != DEFAULT:  # its terms are all that it knows of words
+            kinds[:] = WORDS
+        worth = weights * idf(self._df, snapshot.doc_count)
+        for source in self._sources:
+            add_shares(source, starts, kinds, worth, found)
+        if all_match:
+            found["words"] += _EVERY_DOCUMENT
+        if found.shape[1] < depth:
+            return found
+        have = np.count_nonzero(found["words"] + found["spellings"], axis=1)
+        short = np.flatnonzero((have < more) & (found["doc"][:, -1] >= 0))
+        if not len(short):
+            return found
+        others = self._best(more, short, _NO_TERMS if all_match else kinds != NO_SHARE)
+        others["doc"][np.arange(others.shape[1]) < have[short, None]] = -1
+        rest = no_candidates(len(found), others.shape[1])
+        rest.view(np.uint8)[short] = others.view(np.uint8)
+        return joined(found, rest)
+
+    def _best(self, k: int, queries: Array, needed: Array) -> Array:
+        room = sum(min(k, len(source.allowed)) for source in self._sources)
+        pool = Pool(k, queries, np.zeros((len(queries), room), np.int64), np.zeros_like(queries))
+        for source in self._sources:
+            collect(self._plan, source, needed, pool)
+        keys = np.ascontiguousarray(pool.keys[:, : pool.sizes.max(initial=1)])
+        return candidates_of(keys, order_of(keys, self._scope.snapshot.segments, k))
 
 
 @kernel
-def _count(postings: Array, spans: Array, live: Array, df: Array, cf: Array) -> None:
+def _count(lists: Lists, live: Array, df: Array, cf: Array) -> None:
     """Add each term's live documents to `df`, and its count in them to `cf`."""
-    for i in range(len(spans)):
-        for posting in postings[spans[i, 0] : spans[i, 1]]:
-            if live[posting & MAX_DOCS - 1]:
-                df[i] += 1
-                cf[i] += posting >> DOC_BITS
+    all_live = np.count_nonzero(live) == len(live)
+    for term, entry in enumerate(lists.entries):
+        having = occurrences = 0
+        if all_live:
+            having, occurrences = entry.df, entry.cf
+        elif entry.is_row:
+            row = lists.rows[entry.start :]
+            for doc in range(len(live)):
+                having += (row[doc] > 0) & live[doc]
+                occurrences += row[doc] * live[doc]
+        else:
+            for posting in lists.postings[entry.is_kept][entry.start : entry.start + entry.df]:
+                having += live[np.uint16(posting)]
+                occurrences += (posting >> DOC_BITS) * live[np.uint16(posting)]
+        df[term] += having
+        cf[term] += occurrences
 
 
 @kernel
-def _shares(starts: Array, kinds: Array, importance: Array) -> Array:
-    """Each term's share of the `importance` of its query's terms of the same kind."""
-    shares = np.zeros(len(kinds), np.float32)
+def _rarity_keys(starts: Array, df: Array) -> Array:
+    """`query, df, term` in one number, with the term in the low 32 bits. Of `df`, only the leading
+    bits count.
+    """
+    keys = np.empty_like(df)
     for query in range(len(starts) - 1):
-        totals = np.full(_SPELLINGS + 1, 1e-30)
-        for i in range(starts[query], starts[query + 1]):
-            totals[kinds[i]] += importance[i]
-        for i in range(starts[query], starts[query + 1]):
-            shares[i] = importance[i] / totals[kinds[i]]
-    return shares
-
-
-@inner
-def _share_postings(postings: Array, share: np.float32, shares: Array) -> None:
-    for posting in postings:
-        shares[np.uint16(posting & MAX_DOCS - 1)] += share
-
-
-@inner
-def _share_row(row: Array, share: np.float32, shares: Array) -> None:
-    for doc in range(len(row)):
-        shares[doc] += share if row[doc] else np.float32(0)
-
-
-@inner
-def _fill(keys: Array, scores: Array, words: Array, spellings: Array, found: Array) -> int:
-    """Write the documents of `best_keys`; return how many have a word."""
-    with_words = 0
-    for rank, key in enumerate(keys):
-        out, doc = found[rank], key & MAX_DOCS - 1
-        out.doc, out.score, out.words, out.spellings = doc, scores[doc], words[doc], spellings[doc]
-        with_words += words[doc] + spellings[doc] > 0
-    return with_words
-
-
-@kernel
-def _best_documents(
-    index: Postings,
-    allowed: Array,
-    spans: Array,
-    rows: Array,
-    plan: _Plan,
-    depth: int,
-    found: Array,
-) -> None:
-    """Score term by term: from its row of frequencies if it has one, else from its postings."""
-    count, more, norms = len(allowed), found.shape[1] - depth, norms_of(index.lengths, plan.shared)
-    scores, words = np.empty(count, np.float32), np.zeros(count, np.float32)
-    spellings, has_shares = np.zeros(count, np.float32), plan.floor or plan.kinds.any()
-    for query in range(len(found)):
-        scores[:] = plan.floor
-        if has_shares:
-            words[:], spellings[:] = plan.floor, 0
-        for i in range(plan.starts[query], plan.starts[query + 1]):
-            shares = words if plan.kinds[i] == _WORDS else spellings
-            if rows[i] >= 0:
-                row = index.frequencies[rows[i] * count : (rows[i] + 1) * count]
-                add_row(row, norms, plan.own[i], plan.weights[i], scores)
-                if plan.kinds[i] != _NO_SHARE:
-                    _share_row(row, plan.shares[i], shares)
-            else:
-                postings = index.postings[spans[i, 0] : spans[i, 1]]
-                add_postings(postings, norms, plan.shared, plan.own[i], plan.weights[i], scores)
-                if plan.kinds[i] != _NO_SHARE:
-                    _share_postings(postings, plan.shares[i], shares)
-        keys = best_keys(scores, allowed, depth)
-        if _fill(keys, scores, words, spellings, found[query]) < more and len(keys) == depth:
-            others = best_keys(scores, allowed & (words + spellings > 0), more)
-            _fill(others[others < keys[-1]], scores, words, spellings, found[query, depth:])
+        for term in range(starts[query], starts[query + 1]):
+            keys[term] = (query << 10 | np.float32(df[term]).view(np.int32) >> 21) << 32 | term
+    return keys

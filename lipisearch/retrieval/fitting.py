@@ -19,7 +19,7 @@ from lipisearch.kernel import Array, inner, kernel
 from lipisearch.ragged import Ragged
 from lipisearch.retrieval.settings import Settings
 
-LANES = 16
+LANES = 32
 START_BITS = 8
 """So a window has fewer than 256 letters."""
 
@@ -54,6 +54,10 @@ class _Tile(NamedTuple):
     inserted: Array
     """The cost of each letter, if the query lacks it."""
     spare: Array
+    profiles: Array
+    """For some of the query's letters: the cost of each of the text's against it, not shifted."""
+    slots: Array
+    """By letter: its row of `profiles`, from 1, or 0. The last is the number of rows."""
 
 
 @cache
@@ -96,12 +100,9 @@ def costs_of(settings: Settings) -> Costs:
 @inner
 def _advance(row: Array, tile: _Tile, against: Array, deletion: int) -> None:
     """Turn `row` into the next one, for a query letter with these costs."""
-    text, inserted, spare = tile
+    inserted, spare, above = tile.inserted, tile.spare, row[LANES:]
     for i in range(len(inserted)):
-        spare[i] = against[text[i]]
-    above = row[LANES:]
-    for i in range(len(inserted)):
-        spare[i] = min(_i32(row[i] + spare[i]), _i32(above[i] + deletion))
+        spare[i] = min(_i32(row[i] + (_i32(against[i]) << START_BITS)), _i32(above[i] + deletion))
     for i in range(LANES):
         row[i] += deletion
     for i in range(len(inserted)):
@@ -114,7 +115,7 @@ def _between_words(row: Array, tile: _Tile, costs: Costs) -> None:
 
     `held` carries along the cost of reaching the next word by skipping the last.
     """
-    text, _, held = tile
+    text, held = tile.text, tile.spare
     join, skip, line = _i32(costs.join), _i32(costs.extra_word), _i32(costs.line)
     held[:LANES] = _UNREACHED
     for i in range(len(row)):
@@ -129,7 +130,12 @@ def _read(forms: Ragged, form: int, lang: int, costs: Costs, tile: _Tile, row: A
     """Take `row` through the letters of one reading."""
     for place in range(forms.starts[form], forms.starts[form + 1]):
         letter = forms.values[place] | WORD_START * (place == forms.starts[form])
-        _advance(row, tile, costs.substitutions[lang, letter], costs.deletions[lang, letter])
+        if not tile.slots[letter]:
+            against, profile = costs.substitutions[lang, letter], tile.profiles[tile.slots[-1]]
+            for i in range(len(profile)):
+                profile[i] = against[tile.text[i]] >> START_BITS
+            tile.slots[letter] = tile.slots[-1] = tile.slots[-1] + 1
+        _advance(row, tile, tile.profiles[tile.slots[letter] - 1], costs.deletions[lang, letter])
 
 
 @inner
@@ -156,7 +162,7 @@ def _keep_least(row: Array, out: Array) -> None:
 @inner
 def _load(letters: Array, windows: Array, lang: int, costs: Costs, tile: _Tile, row: Array) -> None:
     """Put each window in a lane, and the costs of starting at its letters in `row`."""
-    row[:] = 0
+    row[:], tile.slots[:] = 0, 0
     for lane in range(len(windows)):
         start, end = windows[lane, 0], windows[lane, 1]
         for j in range(end - start + 1):
@@ -184,7 +190,11 @@ def fit(
     least, forms, readings = np.zeros(len(windows), np.int64), analysis.forms, analysis.readings
     size = (windows[:, 1] - windows[:, 0]).max() * LANES + LANES
     tile = _Tile(
-        np.zeros(size, np.uint8), np.zeros(size - LANES, _i32), np.empty(size + LANES, _i32)
+        np.zeros(size, np.uint8),
+        np.zeros(size - LANES, _i32),
+        np.empty(size + LANES, _i32),
+        np.empty((2 * LETTERS, size - LANES), np.int16),
+        np.empty(WORD_START + LETTERS + 1, np.int64),
     )
     # Separate arrays: rows unpacked from one would not be known to be contiguous.
     earlier, before = np.empty(size, _i32), np.empty(size, _i32)

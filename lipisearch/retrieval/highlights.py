@@ -1,20 +1,12 @@
 """Choosing the line of a document that matches, and the words to mark in it."""
 
 from bisect import bisect_left
-from difflib import SequenceMatcher
 from itertools import compress
 from typing import NamedTuple
 
-import numpy as np
-
-from lipisearch.derom.languages import LANGUAGES
-from lipisearch.derom.letters import WORD_START
 from lipisearch.derom.tokens import WORD
-from lipisearch.indexer.analysis import best_letters
-from lipisearch.indexer.analyzer import read, tokenize
-from lipisearch.indexer.terms import GRAM_FOLD, KIND_SHIFT, SHORT_STEM
 from lipisearch.kernel import Array
-from lipisearch.retrieval.alignment import MAX_LETTERS
+from lipisearch.retrieval.matching import Indexed, aligned_words, words_with_terms
 
 SNIPPET_LENGTH = 200
 """A longer line is cut to about this many characters, around its matches."""
@@ -30,25 +22,15 @@ class Marked(NamedTuple):
 
 
 def mark(
-    title: str, text: str, lang: int, places: list[Span], terms: Array, pattern: Array
+    title: str, text: str, document: Indexed, places: list[Span], terms: Array, pattern: Array
 ) -> tuple[Marked, Marked]:
-    """The title and a snippet of the text, with the matched words.
-
-    A word matches if it has one of the query's `terms` or if, in one of the aligned `places`,
-    most of its letters pair up with the query's `pattern`. The document is read again, as the
-    index read it, since only that tells which word has which term.
+    """The title and a snippet of the text, with the words that have one of the query's `terms` or
+    align with its `pattern` in one of the `places`.
     """
     in_title, in_text = list(WORD.finditer(title)), list(WORD.finditer(text))
-    wanted = np.arange(len(LANGUAGES))[None] == lang
-    analysis = read(tokenize([f"{title}\n{text}"]), wanted).analysis
-    letters = best_letters(analysis).values
-    starts = np.append(np.flatnonzero(letters >= WORD_START), len(letters))
-    aligned = np.zeros(len(starts) - 1, bool)
-    for start, end in places:
-        if start < end:
-            aligned |= _aligned(letters, starts, start, end, pattern)
-    own = np.hstack([analysis.written, analysis.spoken[analysis.readings[:, 0]]])
-    matched = aligned | np.isin(own, terms[terms >> KIND_SHIFT != SHORT_STEM]).any(1)
+    aligned = aligned_words(document, places, pattern)
+    words = [match[0] for match in (*in_title, *in_text)]
+    matched = aligned | words_with_terms(document, words, terms)
     title_marks = [match.span() for match in compress(in_title, matched)]
     marks, core = (
         [match.span() for match in compress(in_text, flags[len(in_title) :].tolist())]
@@ -57,18 +39,6 @@ def mark(
     core = core or _densest(text, marks) or [match.span() for match in in_text[:1]]
     snippet = _snippet(text, core, marks) if core else Marked(text.strip()[:SNIPPET_LENGTH], [])
     return Marked(title, title_marks), snippet
-
-
-def _aligned(letters: Array, starts: Array, start: int, end: int, pattern: Array) -> Array:
-    """Per word: whether it is in the place and like the query. The likest one always is."""
-    paired = np.zeros(len(letters))
-    paired[start:end] = 0.01
-    sides = GRAM_FOLD[letters[start:end]].tolist(), GRAM_FOLD[pattern[:MAX_LETTERS]].tolist()
-    for first, _, size in SequenceMatcher(None, *sides).get_matching_blocks():
-        paired[start + first : start + first + size] = 1
-    likeness = np.add.reduceat(paired, starts[:-1]) / np.minimum(np.diff(starts) / 2, 3)
-    like: Array = likeness >= min(likeness.max(), 1)
-    return like
 
 
 def _snippet(text: str, core: list[Span], marks: list[Span]) -> Marked:

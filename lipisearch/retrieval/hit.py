@@ -11,6 +11,7 @@ from lipisearch.kernel import Array
 from lipisearch.ragged import Ragged
 from lipisearch.retrieval.candidates import PARTS
 from lipisearch.retrieval.highlights import Marked, Span, mark
+from lipisearch.retrieval.matching import Indexed
 from lipisearch.retrieval.query import Queries
 
 
@@ -105,4 +106,5 @@ class Hit:
         (segment, doc), (_, queries, _, query) = self._place, self._evidence
         lang, places = int(segment.letters.langs[doc]), self.row[self._rank]["places"].tolist()
         terms, pattern = Ragged(*queries.terms[:2]), queries.letters.row(queries.rows[query, lang])
-        return mark(*searchable(self.document), lang, places, terms.row(query), pattern)
+        document = Indexed(segment.letters_of(doc), lang)
+        return mark(*searchable(self.document), document, places, terms.row(query), pattern)

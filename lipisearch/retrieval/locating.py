@@ -8,7 +8,7 @@ import numpy as np
 
 from lipisearch.derom.letters import LETTERS, WORD_START
 from lipisearch.indexer.terms import GRAM_FOLD
-from lipisearch.kernel import Array, inner, kernel
+from lipisearch.kernel import Array, inner, kernel, prefetch
 
 MAX_LETTERS = 31
 """One bit of a lane each. The last bit says that a word starts."""
@@ -99,7 +99,11 @@ def locate(letters: Array, spans: Array, masks: Array, length: int) -> tuple[Arr
             used += 1
             if first + steps > spans[span, 1]:
                 span += 1
-                first = spans[min(span, len(spans) - 1), 0]
+                first, coming = spans[min(span, len(spans) - 1), 0], min(span + 2, len(spans) - 1)
+                for place in range(
+                    spans[coming, 0], min(spans[coming, 1], spans[coming, 0] + 1024), 64
+                ):
+                    prefetch(letters, place)
             else:
                 first += steps - 2 * length  # no best match is longer than the overlap
         _scan(state, steps, length)

@@ -12,9 +12,10 @@ from lipisearch.derom.romanizer import usual_spellings
 from lipisearch.derom.spelling import plain_roman
 from lipisearch.derom.tokens import WORD
 from lipisearch.errors import LipisearchError
-from lipisearch.indexer.analyzer import read, tokenize
+from lipisearch.indexer.analyzer import read
 from lipisearch.indexer.segment import Letters, Segment
 from lipisearch.indexer.terms import SOUND_FOLD, is_heard
+from lipisearch.indexer.texts import tokenize
 from lipisearch.indexer.traits import LABELS
 from lipisearch.kernel import Array, inner, kernel
 from lipisearch.limits import MAX_PHRASE
@@ -64,7 +65,7 @@ def _options(words: list[str], lang: int) -> Iterator[list[_Option]]:
     """A document may have read a spelling in any of its ways, so all of them are options."""
     spellings = [[word, *usual_spellings(word)] for word in words]
     tokens = tokenize(spelling for own in spellings for spelling in own)
-    wanted = np.tile(np.arange(len(LANGUAGES)) == lang, (len(tokens.starts) - 1, 1))
+    wanted = np.tile(np.arange(len(LANGUAGES)) == lang, (len(tokens.scripts), 1))
     analysis = read(tokens, wanted, MAX_READINGS).analysis
     for own, first in zip(spellings, starts_of(spellings).tolist(), strict=False):
         yield [

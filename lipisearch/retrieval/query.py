@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.derom.detector import softmax
+from lipisearch.bits import width_of
+from lipisearch.hashing import hash_values
 from lipisearch.indexer.analysis import (
     WORD_TERMS,
     Analysis,
@@ -13,7 +14,7 @@ from lipisearch.indexer.analysis import (
     append_written,
     best_letters,
 )
-from lipisearch.indexer.analyzer import DEFAULT, language_scores, read, tokenize
+from lipisearch.indexer.analyzer import DEFAULT, read
 from lipisearch.indexer.presets import PRESETS
 from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.indexer.terms import (
@@ -33,7 +34,8 @@ from lipisearch.indexer.terms import (
     grams,
     letter_terms,
 )
-from lipisearch.indexer.traits import IS_NATIVE, scripts_of
+from lipisearch.indexer.texts import tokenize
+from lipisearch.indexer.traits import IS_NATIVE
 from lipisearch.kernel import Array, inner, kernel
 from lipisearch.ragged import Ragged
 from lipisearch.retrieval.settings import Settings
@@ -43,7 +45,7 @@ _CONTEXT = 8
 
 
 class Terms(NamedTuple):
-    """Per query, its distinct terms, sorted."""
+    """Per query, its distinct terms."""
 
     values: Array
     starts: Array
@@ -76,54 +78,82 @@ class Prepared(NamedTuple):
 
 def prepare(texts: Sequence[str], snapshot: Snapshot, settings: Settings) -> Prepared:
     """Read each query in every language that is likely, given the words and the documents."""
-    tokens, counts = tokenize(texts), np.append(snapshot.lang_counts, snapshot.english_count)
-    with np.errstate(divide="ignore"):
-        scores = language_scores(tokens) + settings.language_prior * np.log(counts)
-    english, chances = softmax(scores)[:, -1], softmax(scores[:, :-1])
-    chances[chances < settings.least_language * chances.max(1, keepdims=True)] = 0
-    chances /= chances.sum(1, keepdims=True)
-    analysis, natives = read(tokens, chances > 0, settings.readings, rivals=True)
-    rows = np.zeros(chances.shape, np.int64)
-    rows[analysis.texts, analysis.langs] = np.arange(len(analysis.texts))
-    likeliest = rows[np.arange(len(texts)), chances.argmax(1)]
-    rows = np.where(chances > 0, rows, likeliest[:, None])
-    letters, words = best_letters(analysis), np.diff(analysis.starts)[likeliest]
-    terms = _weigh(analysis, letters, rows, chances, _by_kind(words, english, settings), settings)
-    lengths, is_native = np.diff(letters.starts)[likeliest], IS_NATIVE[scripts_of(tokens)]
-    queries = Queries(analysis, letters, rows, terms, lengths, is_native, english)
+    tokens, priors = tokenize(texts), settings.language_prior * snapshot.log_counts
+    english, chances = _languages(tokens.scores + priors, settings.least_language)
+    analysis, natives = read(tokens, chances > 0, settings.readings, rivals=settings.readings > 1)
+    letters = best_letters(analysis)
+    rows, likeliest, lengths = _rows(analysis, letters, chances)
+    terms = _weigh(analysis, letters, rows, chances, english, settings)
+    queries = Queries(analysis, letters, rows, terms, lengths, IS_NATIVE[tokens.scripts], english)
     if snapshot.preset != DEFAULT:
         terms = _counted(PRESETS[snapshot.preset].terms(analysis, natives), likeliest)
     return Prepared(queries, terms, chances, natives)
 
 
-def _by_kind(words: Array, english: Array, settings: Settings) -> Array:
-    """By query and kind of term, its weight."""
-    fixed, indic, plain = np.zeros((3, FIELD))
-    fixed[[GRAM, SKELETON, TITLE]] = 1, settings.skeleton_weight, settings.title_weight
-    fixed[PREFIX] = settings.prefix_weight
-    indic[SOUND] = plain[SOUND] = settings.sound_weight
-    indic[[STEM, SHORT_STEM]] = settings.stem_weight
-    indic[[SPELLING, ENGLISH_STEM]] = settings.spelling_weight
-    plain[[SPELLING, ENGLISH_STEM]] = settings.english_spelling_weight, settings.english_stem_weight
-    length = np.maximum(words / settings.short_query_words, 1) ** settings.long_query_power
-    weights: Array = fixed + length[:, None] * (indic + english[:, None] * (plain - indic))
-    return weights
+@kernel
+def _languages(scores: Array, least: float) -> tuple[Array, Array]:
+    """From log scores: each query's chance of plain English, and else of each language."""
+    english, chances = np.empty(len(scores)), np.empty((len(scores), scores.shape[1] - 1))
+    for query, own in enumerate(scores):
+        best, total, kept = own[:-1].max(), 0.0, 0.0
+        for lang in range(len(own) - 1):
+            odds = np.exp(own[lang] - best)
+            chances[query, lang] = odds * (odds >= least)
+            total, kept = total + odds, kept + chances[query, lang]
+        english[query] = 1 / (1 + total * np.exp(best - own[-1]))
+        for lang in range(len(own) - 1):
+            chances[query, lang] /= kept
+    return english, chances
+
+
+@kernel
+def _rows(analysis: Analysis, letters: Ragged, chances: Array) -> tuple[Array, Array, Array]:
+    """`Queries.rows`; and each query's likeliest row, and its number of letters."""
+    rows = np.zeros(chances.shape, np.int64)
+    likeliest, lengths = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    for row, query in enumerate(analysis.texts):
+        rows[query, analysis.langs[row]] = row
+    for query, own in enumerate(chances):
+        likeliest[query] = row = rows[query, own.argmax()]
+        lengths[query] = letters.starts[row + 1] - letters.starts[row]
+        for lang in range(len(own)):
+            rows[query, lang] = rows[query, lang] if own[lang] else row
+    return rows, likeliest, lengths
+
+
+@inner
+def _by_kind(words: int, english: float, settings: Settings, out: Array) -> None:
+    """Write the weight of each kind of term."""
+    length = max(words / settings.short_query_words, 1.0) ** settings.long_query_power
+    indic, plain = length * (1 - english), length * english
+    out[GRAM], out[SKELETON], out[TITLE] = 1, settings.skeleton_weight, settings.title_weight
+    out[PREFIX], out[SOUND] = settings.prefix_weight, length * settings.sound_weight
+    out[STEM] = out[SHORT_STEM] = indic * settings.stem_weight
+    out[SPELLING] = indic * settings.spelling_weight + plain * settings.english_spelling_weight
+    out[ENGLISH_STEM] = indic * settings.spelling_weight + plain * settings.english_stem_weight
 
 
 @kernel
 def _merge(terms: Array, weights: Array) -> int:
-    """Sort the terms and keep each once; return how many are left.
+    """Keep the first of each term; return how many are left.
 
     A term's weights add up. Negative ones count only where it has no other, and then the largest.
     """
-    order, size = np.argsort(terms, kind="mergesort"), 0
-    ordered, own = terms[order], weights[order]
-    total = most = 0.0
-    for i, term in enumerate(ordered):
-        total, most = total + max(own[i], 0), max(most, -own[i])
-        if i + 1 == len(ordered) or ordered[i + 1] != term:
-            terms[size], weights[size] = term, total or most
-            size, total, most = size + 1, 0.0, 0.0
+    bits, size = width_of(len(terms)) + 1, 0
+    slots = np.full(1 << bits, -1, np.int32)
+    for i in range(len(terms)):
+        term, weight = terms[i], weights[i]
+        slot = np.int64(hash_values(terms[i : i + 1], 0) >> np.uint64(64 - bits))
+        while slots[slot] >= 0 and terms[slots[slot]] != term:
+            slot = (slot + 1) % len(slots)
+        if slots[slot] < 0:
+            slots[slot], terms[size], weights[size] = size, term, weight
+            size += 1
+        else:
+            old = weights[slots[slot]]
+            weights[slots[slot]] = max(old, 0) + max(weight, 0) or min(old, weight)
+    for i in range(size):
+        weights[i] = abs(weights[i])
     return size
 
 
@@ -189,7 +219,7 @@ def _weigh(
     letters: Ragged,
     rows: Array,
     chances: Array,
-    by_kind: Array,
+    english: Array,
     settings: Settings,
 ) -> Terms:
     """A term's weight sums over its occurrences and languages."""
@@ -197,7 +227,7 @@ def _weigh(
     for form in analysis.readings.flatten():
         room += 3 * (_length(analysis, form) + 2 * _CONTEXT) + WORD_TERMS if form >= 0 else 0
     terms, weights = np.empty(room, np.int64), np.empty(room)
-    starts = np.zeros(len(rows) + 1, np.int64)
+    starts, by_kind = np.zeros(len(rows) + 1, np.int64), np.zeros(FIELD)
     for query in range(len(rows)):
         first = size = starts[query]
         for lang in np.flatnonzero(chances[query]):
@@ -206,6 +236,8 @@ def _weigh(
             size += _row_terms(analysis, row, text, settings, terms[size:], weights[size:])
             weights[own:size] *= chances[query, lang]
         starts[query + 1] = size = first + _merge(terms[first:size], weights[first:size])
+        row = rows[query, chances[query].argmax()]
+        _by_kind(analysis.starts[row + 1] - analysis.starts[row], english[query], settings, by_kind)
         for i in range(first, size):
-            weights[i] *= by_kind[query, terms[i] >> KIND_SHIFT]
+            weights[i] *= by_kind[terms[i] >> KIND_SHIFT]
     return Terms(terms[: starts[-1]], starts, weights[: starts[-1]])

@@ -6,7 +6,7 @@ from lipisearch.kernel import Array, kernel
 from lipisearch.retrieval.alignment import TEXT, TITLE
 from lipisearch.retrieval.candidates import PARTS, joined, no_candidates, ranked
 from lipisearch.retrieval.copies import are_copies, sampled_terms, signatures_of
-from lipisearch.retrieval.first_stage import Scope, first_stage
+from lipisearch.retrieval.first_stage import FirstStage, Scope
 from lipisearch.retrieval.query import Queries, Terms
 from lipisearch.retrieval.scorers import BM25
 from lipisearch.retrieval.settings import Settings
@@ -32,19 +32,19 @@ def rescore(found: Array, queries: Queries, settings: Settings) -> None:
         for rank in range(len(row)):
             hit = row[rank]
             title, text = hit.similarities[TITLE], hit.similarities[TEXT]
-            if hit.words + hit.spellings == 0 and max(title, text) < settings.min_similarity:
+            hit.is_rescored, has_word = rank < settings.depth, hit.words + hit.spellings > 0
+            if hit.is_rescored and not has_word and max(title, text) < settings.min_similarity:
                 hit.doc = -1
+            if hit.doc < 0:
                 continue
-            hit.parts[TERMS], hit.is_rescored = hit.score / top, rank < settings.depth
-            if hit.is_rescored:
+            hit.parts[TERMS] = hit.score / top
+            hit.parts[_SPELLING] = settings.exact_weight * hit.spellings**settings.exact_sharpness
+            if title or text:
                 both_native = hit.is_native and queries.is_native[query]
                 power = sharpness * (settings.native_strictness if both_native else 1)
                 whole_title = title**power * hit.title_share**settings.whole_title_sharpness
                 hit.parts[_ALIGNMENT] = weight * max(title, text) ** power
                 hit.parts[_TITLE] = weight * settings.whole_title_weight * whole_title
-                hit.parts[_SPELLING] = (
-                    settings.exact_weight * hit.spellings**settings.exact_sharpness
-                )
             hit.score = hit.parts.sum()
             for field in (TITLE, TEXT):
                 if hit.similarities[field] < settings.min_similarity:
@@ -56,42 +56,59 @@ def with_copies(scope: Scope, found: Array, settings: Settings) -> Array:
 
     A copy may be spelled too differently to be found itself, or may lack the verse.
     """
-    segments = scope.snapshot.segments
-    best = ranked(found, segments, 1)[:, 0]
-    is_clear = (best["doc"] >= 0) & (best["similarities"].max(1) >= settings.min_similarity)
-    sources = best[is_clear]
+    segments, best = scope.snapshot.segments, ranked(found, scope.snapshot.segments, 1)[:, 0]
+    (clear,) = (best["similarities"].max(1) >= settings.min_similarity).nonzero()
+    sources = best[clear := clear[best["doc"][clear] >= 0]]
+    if not len(clear):
+        return found
     terms = sampled_terms(segments, sources)
     weighted = Terms(*terms, np.ones(len(terms.values)))
-    like = first_stage(scope._replace(all_match=False), weighted, _COPY_SCORER, settings.copies)
-    is_copy = (like["doc"] >= 0) & (like["score"] >= _LEAST_COPY_SCORE * like["score"][:, :1])
-    is_copy[is_copy] = are_copies(
-        signatures_of(segments, sources)[is_copy.nonzero()[0]],
-        signatures_of(segments, like[is_copy]),
-    )
-    like["doc"][~is_copy] = -1
-    copies = no_candidates(len(found), settings.copies)
-    copies[is_clear] = like
-    _lift(found, copies, best["score"].copy(), settings.copy_lift)
+    like = FirstStage(scope._replace(all_match=False), weighted, _COPY_SCORER).best(settings.copies)
+    queries, pairs = _likely(sources, like)
+    signatures = signatures_of(segments, pairs)
+    is_copy = are_copies(signatures, queries, np.arange(len(sources), len(pairs)))
+    copies = no_candidates(len(found), like.shape[1])
+    _lift(found, clear[queries], pairs[len(sources) :], is_copy, best, settings.copy_lift, copies)
     return joined(found, copies)
 
 
 @kernel
-def _lift(found: Array, copies: Array, tops: Array, lift: float) -> None:
-    """Each copy is then in only one of the arrays.
+def _likely(sources: Array, like: Array) -> tuple[Array, Array]:
+    """Of the documents `like` each source, those that may be its copies: whose each one is, and
+    their candidates, after the sources' own.
+    """
+    owners, pairs = np.empty(like.size, np.int64), np.empty(len(like) + like.size, like.dtype)
+    size = 0
+    for i, source in enumerate(sources):
+        pairs[i] = source
+        for hit in like[i]:
+            is_other = hit.doc != source.doc or hit.segment != source.segment
+            if hit.doc >= 0 and is_other and hit.score >= _LEAST_COPY_SCORE * like[i, 0].score:
+                owners[size], pairs[len(sources) + size] = i, hit
+                size += 1
+    return owners[:size], pairs[: len(sources) + size]
+
+
+@kernel
+def _lift(
+    found: Array, queries: Array, like: Array, is_copy: Array, best: Array, lift: float, out: Array
+) -> None:
+    """Lift each copy where it is among its query's `found`, or else put it in `out`.
 
     One that was not rescored starts from 0, since it is among the `found` only for a large k.
     """
-    for query, top in enumerate(tops):
-        for c in range(copies.shape[1]):
-            copy = hit = copies[query, c]
-            copy.score = 0
-            for rank in range(found.shape[1] if copy.doc >= 0 else 0):
-                other = found[query, rank]
-                if other.doc == copy.doc and other.segment == copy.segment:
-                    if other.is_rescored:
-                        hit, copy.doc = other, -1
-                    else:
-                        other.doc = -1
-                    break
-            hit.parts[_COPY] = lift * (top - hit.score)
-            hit.score += hit.parts[_COPY]
+    sizes = np.zeros(len(found), np.int64)
+    for i in np.flatnonzero(is_copy):
+        query = queries[i]
+        out[query, sizes[query]] = like[i]
+        copy = hit = out[query, sizes[query]]
+        copy.score, sizes[query] = 0, sizes[query] + 1
+        for other in found[query]:
+            if other.doc == copy.doc and other.segment == copy.segment:
+                if other.is_rescored:
+                    hit, copy.doc = other, -1
+                else:
+                    other.doc = -1
+                break
+        hit.parts[_COPY] = lift * (best[query].score - hit.score)
+        hit.score += hit.parts[_COPY]

@@ -9,10 +9,14 @@ import numpy as np
 
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer.analyzer import DEFAULT
-from lipisearch.indexer.segment import DOC_BITS, MAX_DOCS
-from lipisearch.kernel import Array, inner, kernel
+from lipisearch.indexer.postings import DOC_BITS
+from lipisearch.kernel import Array, inline, inner
 
 _BM25, _BE, _G = range(3)
+_LN_2, _ROOT_OF_A_HALF = math.log(2), int(np.sqrt(0.5).view(np.int64))
+
+Constants = tuple[Array, float, float]
+"""What a scorer shares among all terms; a term's own value; and its weight."""
 
 
 def idf(df: Array, doc_count: int) -> Array:
@@ -25,7 +29,8 @@ def idf(df: Array, doc_count: int) -> Array:
 class BM25:
     """Lucene's BM25: `idf tf / (tf + k1 (1 - b + b dl / avgdl))`."""
 
-    needs_cf: ClassVar = False
+    is_bounded: ClassVar = True
+    """A term scores less than its idf, which pruning relies on."""
     k1: float = 0.4
     b: float = 0.65
 
@@ -48,7 +53,8 @@ class DFR:
     The basic model is BE (Bose-Einstein), or its geometric approximation G.
     """
 
-    needs_cf: ClassVar = True
+    is_bounded: ClassVar = False
+    """With BE a score can fall as `tf` rises, so every posting is scored."""
     mu: float = 800.0
     model: Literal["BE", "G"] = "BE"
 
@@ -83,70 +89,99 @@ def choose_scorer(preset: str, name: str | None, parameters: Mapping[str, Any]) 
     return replace(scorer, **given)
 
 
-@inner
+@inline
+def _log2(x: float) -> float:
+    """Good to 12 digits. Unlike the C library's, it can be vectorized.
+
+    With `x = m 2^e` and `m` near 1, `ln m` is twice the series of `atanh((m - 1) / (m + 1))`.
+    """
+    bits = np.float64(x).view(np.int64)
+    e = bits - _ROOT_OF_A_HALF >> 52
+    m = np.int64(bits - (e << 52)).view(np.float64)
+    s = (m - 1) / (m + 1)
+    z = s * s
+    series = 1 + z * (1 / 3 + z * (1 / 5 + z * (1 / 7 + z * (1 / 9 + z * (1 / 11 + z / 13)))))
+    return float(np.int32(e) + 2 / _LN_2 * s * series)
+
+
+@inline
 def _stirling(n: float, m: float) -> float:
-    return (m + 0.5) * math.log2(n / m) + (n - m) * math.log2(n)
+    return (m + 0.5) * _log2(n / m) + (n - m) * _log2(n)
 
 
-@inner
+@inline
 def _bose_einstein(tfn: float, cf: float, doc_count: float) -> float:
     f = cf + 1 + tfn
     n = doc_count + f
     information = _stirling(n + f - 1, n + f - tfn - 2) - _stirling(f, f - tfn)
-    return information - math.log2((n - 1) * math.e)
+    return information - _log2((n - 1) * math.e)
 
 
-@inner
+@inline
 def _geometric(tfn: float, cf: float, doc_count: float) -> float:
     rate = (cf + 1) / (doc_count + cf + 1)
-    return math.log2(1 + rate) + tfn * math.log2((1 + rate) / rate)
+    return _log2(1 + rate) + tfn * _log2((1 + rate) / rate)
 
 
 @inner
-def _dfr(tf: float, dl: float, cf: float, shared: Array) -> float:
-    """With BE this can fall as `tf` rises, so no bound may be taken from the highest `tf`."""
+def _dfr(postings: Array, constants: Constants, lengths: Array) -> None:
+    """Turn the `lengths` of a term's documents into their weighted scores."""
+    shared, cf, weight = constants
     model, mu, doc_count, total_terms = shared[0], shared[1], shared[2], shared[3]
-    tfn: float = mu * (tf + mu * (cf + 1) / (total_terms + 1)) / (dl + mu)
-    if model == _BE:
-        return _bose_einstein(tfn, cf, doc_count) / (tfn + 1)
-    return _geometric(tfn, cf, doc_count) / (tfn + 1)
+    prior = mu * (cf + 1) / (total_terms + 1)
+    for i in range(len(lengths)):
+        tfn = mu * (np.int32(postings[i] >> DOC_BITS) + prior) / (lengths[i] + mu)
+        if model == _BE:
+            lengths[i] = weight * _bose_einstein(tfn, cf, doc_count) / (tfn + 1)
+        else:
+            lengths[i] = weight * _geometric(tfn, cf, doc_count) / (tfn + 1)
 
 
-@kernel
-def norms_of(lengths: Array, shared: Array) -> Array:
-    """What the scorer needs of each document's length."""
-    norms = lengths.astype(np.float32)
-    if shared[0] == _BM25:
-        base, per_length = np.float32(max(shared[1], 1e-20)), np.float32(shared[2])
-        for doc in range(len(norms)):
-            norms[doc] = base + per_length * norms[doc]
-    return norms
+_Bm25 = tuple[np.float32, np.float32, np.float32]
+
+
+@inline
+def _bm25_of(constants: Constants) -> _Bm25:
+    shared, idf, weight = constants
+    return np.float32(idf * weight), np.float32(max(shared[1], 1e-20)), np.float32(shared[2])
+
+
+@inline
+def _bm25(frequency: int, length: int, term: _Bm25) -> np.float32:
+    (gain, base, per_length), tf = term, np.float32(frequency)
+    return gain * tf / (tf + (base + per_length * np.float32(length)))
 
 
 @inner
-def _bm25(tf: np.float32, norm: np.float32, gain: np.float32) -> np.float32:
-    return gain * tf / (tf + norm)
-
-
-@inner
-def add_row(row: Array, norms: Array, own: float, weight: float, scores: Array) -> None:
+def add_row(row: Array, lengths: Array, constants: Constants, scores: Array) -> None:
     """Add a term's weighted BM25 score to every document, given its frequency in each."""
-    gain = np.float32(own * weight)
-    for doc in range(len(row)):
-        scores[doc] += _bm25(np.float32(row[doc]), norms[doc], gain)
+    term = _bm25_of(constants)
+    for doc in range(len(scores)):
+        scores[doc] += _bm25(row[doc], lengths[doc], term)
+
+
+@inner
+def add_some(docs: Array, row: Array, lengths: Array, constants: Constants, scores: Array) -> None:
+    """`add_row` for these documents alone."""
+    term = _bm25_of(constants)
+    for doc in docs:
+        scores[doc] += _bm25(row[doc], lengths[doc], term)
 
 
 @inner
 def add_postings(
-    postings: Array, norms: Array, shared: Array, own: float, weight: float, scores: Array
+    postings: Array, lengths: Array, constants: Constants, spare: Array, scores: Array
 ) -> None:
-    """Add a term's weighted score to each document of its `postings`."""
-    if shared[0] == _BM25:
-        gain = np.float32(own * weight)
+    """Add a term's weighted score to each of its documents."""
+    if constants[0][0] == _BM25:
+        term = _bm25_of(constants)
         for posting in postings:
-            doc = np.uint16(posting & MAX_DOCS - 1)
-            scores[doc] += _bm25(np.float32(posting >> DOC_BITS), norms[doc], gain)
-    else:
-        for posting in postings:
-            doc, count = np.uint16(posting & MAX_DOCS - 1), float(posting >> DOC_BITS)
-            scores[doc] += weight * _dfr(count, norms[doc], own, shared)
+            doc = np.uint16(posting)
+            scores[doc] += _bm25(np.int32(posting >> DOC_BITS), lengths[doc], term)
+        return
+    gains = spare[: len(postings)]  # in three steps, so that the dear one is vectorized
+    for i in range(len(postings)):
+        gains[i] = lengths[np.uint16(postings[i])]
+    _dfr(postings, constants, gains)
+    for i in range(len(postings)):
+        scores[np.uint16(postings[i])] += gains[i]

@@ -1,29 +1,30 @@
 """From queries to hits: the stages in order."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, repeat
+from functools import partial
+from itertools import chain, count, groupby, islice, repeat
 from typing import NamedTuple
-
-import numpy as np
 
 from lipisearch.derom.tokens import WORD
 from lipisearch.errors import LipisearchError
+from lipisearch.indexer.analyzer import DEFAULT
 from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.kernel import Array
 from lipisearch.limits import MAX_GROUPED, MAX_GROUPS
+from lipisearch.parallel import spread
 from lipisearch.queries.syntax import Phrase, Query
 from lipisearch.retrieval import alignment
-from lipisearch.retrieval.candidates import ranked
+from lipisearch.retrieval.candidates import ids_of, ranked
 from lipisearch.retrieval.copies import groups_of
 from lipisearch.retrieval.filters import passing
-from lipisearch.retrieval.first_stage import Scope, first_stage
+from lipisearch.retrieval.first_stage import FirstStage, Scope
 from lipisearch.retrieval.hit import Evidence, Hit
 from lipisearch.retrieval.query import Queries, prepare
 from lipisearch.retrieval.rescoring import TERMS, rescore, with_copies
 from lipisearch.retrieval.scorers import Scorer
 from lipisearch.retrieval.settings import Settings
 
-CANDIDATES_PER_BATCH = 100_000
+CANDIDATES_PER_BATCH = 32_000
 _LEAST_GROUPED = 100
 """Hits among which copies are grouped."""
 
@@ -40,12 +41,10 @@ def search(
     """Each query's best `k` hits. They are the first of those for any larger `k`."""
     if not snapshot.doc_count:
         return [[] for _ in queries]
-    k, hits = min(k, snapshot.doc_count), []
+    k = min(k, snapshot.doc_count)
     size = max(1, CANDIDATES_PER_BATCH // (k + ranking.settings.depth))
-    for scope, texts in _scopes(snapshot, queries):
-        for first in range(0, len(texts), size):
-            hits += _search(scope, texts[first : first + size], k, ranking)
-    return hits
+    batches = list(_batches(queries, size))
+    return list(chain.from_iterable(spread(partial(_search, snapshot, k, ranking), batches)))
 
 
 def search_groups(snapshot: Snapshot, query: Query, k: int, ranking: Ranking) -> list[Hit]:
@@ -63,28 +62,38 @@ def search_groups(snapshot: Snapshot, query: Query, k: int, ranking: Ranking) ->
         depth = min(4 * depth, MAX_GROUPED)
 
 
-def _scopes(snapshot: Snapshot, queries: Sequence[Query]) -> Iterator[tuple[Scope, list[str]]]:
-    """Runs of queries that are searched among the same documents."""
+class _Batch(NamedTuple):
+    """Queries that are searched among the same documents."""
 
-    def conditions(query: Query) -> tuple[Query, bool] | None:
+    conditions: Query | None
+    all_match: bool
+    texts: list[str]
+
+
+def _batches(queries: Sequence[Query], size: int) -> Iterator[_Batch]:
+    def scope(query: Query) -> tuple[Query | None, bool]:
         if not (query.required or query.excluded):
-            return None
+            return None, False
         has_phrase = any(isinstance(test, Phrase) for test in query.required)
         return query._replace(text=""), has_phrase or not WORD.search(query.text)
 
-    for key, run in groupby(queries, conditions):
-        scope = Scope(snapshot, passing(snapshot, key[0]), key[1]) if key else Scope.whole(snapshot)
-        yield scope, [query.text for query in run]
+    for key, run in groupby(queries, scope):
+        while texts := [query.text for query in islice(run, size)]:
+            yield _Batch(*key, texts)
 
 
-def _search(scope: Scope, texts: list[str], k: int, ranking: Ranking) -> list[list[Hit]]:
-    snapshot, (scorer, align, settings) = scope.snapshot, ranking
-    queries, terms, *_ = prepare(texts, snapshot, settings)
+def _search(snapshot: Snapshot, k: int, ranking: Ranking, batch: _Batch) -> list[list[Hit]]:
+    scope, (scorer, align, settings) = Scope.whole(snapshot), ranking
+    if batch.conditions:
+        scope = Scope(snapshot, passing(snapshot, batch.conditions), batch.all_match)
+    if snapshot.preset != DEFAULT and not align:  # its terms are those of the best readings
+        settings = settings._replace(readings=1)
+    queries, terms, *_ = prepare(batch.texts, snapshot, settings)
     if not align:
-        found = first_stage(scope, terms, scorer, k)
+        found = FirstStage(scope, terms, scorer).best(k)
         found["parts"][..., TERMS] = found["score"]
         return _hits(snapshot, queries, found)
-    found = first_stage(scope, terms, scorer, settings.depth, k)
+    found = FirstStage(scope, terms, scorer).candidates(settings.depth, k)
     alignment.align(queries, snapshot.segments, settings, found)
     rescore(found, queries, settings)
     found = with_copies(scope, found, settings)
@@ -92,14 +101,9 @@ def _search(scope: Scope, texts: list[str], k: int, ranking: Ranking) -> list[li
 
 
 def _hits(snapshot: Snapshot, queries: Queries, found: Array) -> list[list[Hit]]:
-    ids = np.empty(found.shape, object)
-    filled = found["doc"] >= 0
-    for number, segment in enumerate(snapshot.segments):
-        own = filled & (found["segment"] == number)
-        ids[own] = segment.ids(found["doc"][own])
     hits = []
-    rows = zip(ids.tolist(), found["score"].tolist(), filled.sum(1).tolist(), strict=True)
-    for query, (own_ids, scores, count) in enumerate(rows):
+    rows = zip(ids_of(found, snapshot.segments), found["score"].tolist(), strict=True)
+    for query, (ids, scores) in enumerate(rows):
         evidence = Evidence(snapshot.segments, queries, found, query)
-        hits.append(list(map(Hit, own_ids, scores, range(count), repeat(evidence))))
+        hits.append(list(map(Hit, ids, scores, count(), repeat(evidence))))
     return hits

@@ -1,62 +1,107 @@
-"""Picking the highest scores out of a segment's."""
+"""Picking the highest scores, and putting documents in order.
+
+A document's key is `score bits << 32 | segment << DOC_BITS | document`, or 0 for none. Scores are
+positive float32, which order as their bits do.
+"""
 
 import numpy as np
 
-from lipisearch.indexer.segment import DOC_BITS
-from lipisearch.kernel import Array, inner, kernel
+from lipisearch import bits
+from lipisearch.indexer.postings import DOC_BITS, MAX_DOCS
+from lipisearch.indexer.segment import Segment, encoded_ids
+from lipisearch.kernel import Array, inline, inner
 
+SCORE_SHIFT = 32
 _COLUMNS_PER_KEY = 4
 _FEWEST_COLUMNS = 256
 
 
+@inline
+def key_of(score: float, segment: int, doc: int) -> int:
+    return int(
+        np.int64(np.float32(score).view(np.int32)) << SCORE_SHIFT | segment << DOC_BITS | doc
+    )
+
+
+@inline
+def score_of(key: int) -> np.float32:
+    return np.int32(key >> SCORE_SHIFT).view(np.float32)
+
+
 @inner
-def _raise(maxima: Array, bits: Array, allowed: Array) -> None:
-    for i in range(len(bits)):
-        maxima[i] = max(maxima[i], bits[i] if allowed[i] else np.int32(0))
+def floor_of(values: Array, k: int, room: int) -> int:
+    """A number that at least `k` of the integers reach and, ties aside, at most `room`; or 0.
 
-
-@kernel
-def best_keys(scores: Array, allowed: Array, k: int) -> Array:
-    """`score bits << DOC_BITS | document` of the best `k` allowed scores above 0, best first.
-
-    Positive floats order as their bits do. The scores are laid out in columns. The `k`th highest of
-    the columns' maxima is a floor that `k` scores reach, so only a few columns are read again.
+    Its bits are found one by one by counting, which is all vector instructions.
     """
-    bits, width = scores.view(np.int32), max(_COLUMNS_PER_KEY * k, _FEWEST_COLUMNS)
-    maxima = np.zeros(min(width, len(bits)), np.int32)
-    for start in range(0, len(bits), width):
-        _raise(maxima, bits[start : start + width], allowed[start : start + width])
-    floor = max(_kth(maxima, k), 1)
-    keys, size = np.empty(len(bits), np.int64), 0
-    for column in range(len(maxima)):
-        if maxima[column] >= floor:
-            for doc in range(column, len(bits), width):
-                keys[size] = np.int64(bits[doc]) << DOC_BITS | doc
-                size += (bits[doc] >= floor) & allowed[doc]
-    return _falling(keys[:size])[:k]
-
-
-@inner
-def _kth(values: Array, k: int) -> int:
-    """A little less than the `k`th highest: its leading bits, found one by one by counting."""
-    found = 0
-    for bit in range(30, 15, -1):
-        trial, count = np.int32(found | 1 << bit), np.int32(0)
+    found, reaching = 0, len(values)
+    for bit in range(8 * values.itemsize - 2, -1, -1):
+        if reaching <= room and (found or reaching < k):
+            break
+        trial, count = values.dtype.type(found | 1 << bit), values.dtype.type(0)
         for i in range(len(values)):
-            count = np.int32(count + (values[i] >= trial))
-        found = int(trial) if count >= k else found
+            count = values.dtype.type(count + (values[i] >= trial))
+        if count >= k:
+            found, reaching = int(trial), int(count)
     return found
 
 
-@kernel
-def _falling(keys: Array) -> Array:
-    """Distinct keys, sorted. For a few, counting the higher ones beats a sort's mispredictions."""
-    if len(keys) > 512:
-        return np.sort(keys)[::-1].copy()
-    ordered = np.empty_like(keys)
-    for key in keys:
-        place = 0
-        for i in range(len(keys)):
-            place += keys[i] > key
-        ordered[place] = key
-    return ordered
+@inline
+def _raise(maxima: Array, scores: Array, allowed: Array) -> None:
+    for i in range(len(scores)):
+        maxima[i] = max(maxima[i], scores[i] if allowed[i] else np.int32(0))
+
+
+@inner
+def reached_score(scores: Array, allowed: Array, k: int, spare: Array) -> np.float32:
+    """A score that `k` allowed documents reach, and few more; or 0.
+
+    The scores are laid out in columns, and `k` of the columns' maxima reach it.
+    """
+    width = min(max(_COLUMNS_PER_KEY * k, _FEWEST_COLUMNS), len(scores))
+    maxima, own = spare[:width].view(np.int32), scores.view(np.int32)
+    maxima[:] = 0
+    for start in range(0, len(scores), width):
+        _raise(maxima, own[start : start + width], allowed[start : start + width])
+    return np.int32(floor_of(maxima, k, k + k // 8)).view(np.float32)
+
+
+@inner
+def reaching(scores: Array, allowed: Array, least: float, flags: Array, out: Array) -> int:
+    """Write the allowed documents that score `least` or more, and above 0.
+
+    Returns how many, or -1 if they do not fit. `flags` is zeroed scratch space of a byte per
+    document, in whole uint64s.
+    """
+    floor, count, size = max(np.float32(least), np.float32(1e-37)), np.int32(0), 0
+    for doc in range(len(scores)):
+        flags[doc] = reaches = (scores[doc] >= floor) & allowed[doc]
+        count = np.int32(count + reaches)
+    if count > len(out):
+        return -1
+    for i, word in enumerate(flags.view(np.uint64)):
+        while word:
+            out[size] = 8 * i + (bits.lowest(word) >> 3)
+            size, word = size + 1, word & word - np.uint64(1)
+    return size
+
+
+def order_of(keys: Array, segments: list[Segment], k: int) -> Array:
+    """Per row, the places of its best `k` keys. Ties go by falling id, as in trec_eval."""
+    order = (-keys).argsort(1)
+    if len(segments) > 1 and keys.size:  # numbers follow the ids only within a segment
+        _settle_ties(np.take_along_axis(keys, order, 1), order, segments, k)
+    return np.ascontiguousarray(order[:, :k])
+
+
+def _settle_ties(keys: Array, order: Array, segments: list[Segment], k: int) -> None:
+    scores = keys >> SCORE_SHIFT
+    as_next = (scores[:, :-1] == scores[:, 1:]) & (keys[:, 1:] > 0)
+    as_next &= scores[:, 1:] >= scores[:, min(k, keys.shape[1]) - 1, None]
+    if as_next.any():
+        tied = np.zeros(keys.shape, bool)
+        tied[:, 1:] = as_next
+        tied[:, :-1] |= as_next
+        owners, docs = keys[tied] >> DOC_BITS & MAX_DOCS - 1, keys[tied] & MAX_DOCS - 1
+        ids = encoded_ids(segments, owners, docs)
+        order[tied] = order[tied][np.lexsort((ids, scores[tied], -tied.nonzero()[0]))[::-1]]

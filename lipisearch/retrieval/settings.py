@@ -42,12 +42,12 @@ class Settings(NamedTuple):
     depth: int = 200
     """Candidates that alignment may reorder. More gain a little, and cost time in proportion."""
     first_depth: int = 32
-    clear_similarity: float = 0.95
+    clear_similarity: float = 0.92
     most_winners: int = 16
     clear_letters: int = 9
     """It stops after the first, if a few of them are this similar to a query this long."""
-    weighed: int = 40
-    """Places that the weighted edit distance scores among those first, and among the rest."""
+    weighed: int = 64
+    """Places that the weighted edit distance scores among the rest, after one for each of those."""
     promise: float = 0.3
     """Tuned: the weight of the first stage in choosing those, against the plain distance."""
 

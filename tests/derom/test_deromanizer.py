@@ -152,7 +152,10 @@ def test_texts_do_not_affect_each_other(texts):
 def test_a_word_is_read_alike_in_any_batch(sample_records, method):
     words = sorted({word for record in sample_records for word in record["text"].split()})
     models = load_models(modelfiles.BUNDLED / "bn")
-    together, decoder = Decoder(models, method).lattice(words), Decoder(models, method)
+    together, decoder = (
+        Decoder(models, METHODS[method]).lattice(words),
+        Decoder(models, METHODS[method]),
+    )
     alone = [decoder.lattice([word]) for word in words]
     assert [lattice.natives[0] for lattice in alone] == together.natives
     scores = np.concatenate([lattice.readings["scores"] for lattice in alone])
@@ -175,8 +178,9 @@ def test_the_cache_computes_each_distinct_word_once_and_is_bounded():
     cache = BatchCache(compute, limit=4)
     assert cache(list("abab")) == list("ABAB")
     assert cache(list("bcdef")) == list("BCDEF")
+    assert cache(list("fghij")) == list("FGHIJ")
     assert cache(list("af")) == list("AF")
-    assert calls == [list("ab"), list("cdef"), ["a"]]
+    assert calls == [list("ab"), list("cdef"), list("ghij"), ["a"]]
 
 
 def test_one_string_is_not_a_batch():

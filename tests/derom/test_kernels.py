@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from lipisearch.derom import joint, modelfiles
-from lipisearch.derom.beam import beam_search
+from lipisearch.derom.beam import Beam, beam_search
 from lipisearch.derom.candidates import JOINT, NETWORK, Candidates, place, roman_letters
 from lipisearch.derom.ctc import likelihood
 from lipisearch.derom.decoder import load_decoder
@@ -51,7 +51,7 @@ def test_beam_search_and_the_forward_pass_sum_all_ctc_paths(seed):
             expected[word] += frames[range(len(frames)), path].prod()
     expected = pytest.approx({word: np.log(p) for word, p in expected.items()}, abs=1e-4)
     candidates = Candidates.none(1)
-    beam_search(frames, LEXICON, candidates, 0)
+    beam_search(frames, LEXICON, Beam(), candidates, 0)
     found = scores_of(candidates, NETWORK)
     assert found == expected
     paths = np.empty((5, 2))

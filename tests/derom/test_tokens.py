@@ -31,7 +31,7 @@ def test_words(text, words):
 @given(st.text())
 def test_every_letter_is_in_a_word_and_every_word_has_letters(text):
     assert not any(unicodedata.category(c) in {"Ll", "Lu", "Nd"} for c in WORD.sub("", text))
-    assert all(letters_of(word) for word in WORD.findall(text))
+    assert all(letters_of(WORD.findall(text)))
     assert "".join(PROSE_TOKEN.split(text)) == text
 
 
@@ -58,16 +58,22 @@ def test_plain_roman(word, plain):
     ],
 )
 def test_canonical_letters(word, letters):
-    assert [NAMES[number] for number in letters_of(word)] == letters.split()
+    assert [NAMES[number] for number in letters_of([word])[0]] == letters.split()
 
 
 def test_words_of_other_scripts_have_letters_of_their_own():
-    assert letters_of("Мир") == letters_of("мир") != letters_of("дом")
+    capital, small, other = letters_of(["Мир", "мир", "дом"])
+    assert capital == small != other
+
+
+@given(st.lists(st.text("अंपकङ्ृঅ্যা়ডেৌ1м\u200d'", min_size=1, max_size=5)))
+def test_words_do_not_affect_each_others_letters(words):
+    assert letters_of(words) == [letters_of([word])[0] for word in words]
 
 
 @given(st.lists(st.tuples(st.lists(st.sampled_from("abc\n")), st.booleans()), min_size=1))
 def test_selecting_texts_keeps_their_tokens(texts):
-    tokens = Tokens.of(text for text, _ in texts).select(np.array([keep for _, keep in texts]))
+    tokens, _ = Tokens.of(text for text, _ in texts).select(np.array([keep for _, keep in texts]))
     rows = np.split(tokens.ids, tokens.starts[1:])[:-1]
     assert [[tokens.words[i] for i in row] for row in rows] == [
         [*text, "\n"] for text, keep in texts if keep

@@ -7,14 +7,16 @@ from hypothesis import strategies as st
 
 from lipisearch.derom.languages import LANGUAGES
 from lipisearch.derom.letters import DIGITS, NAMES
+from lipisearch.derom.tokens import WORD_OR_BREAK
 from lipisearch.indexer import terms
-from lipisearch.indexer.analyzer import Analyzer, language_scores, read_each, tokenize
+from lipisearch.indexer.analyzer import Analyzer, read_each
+from lipisearch.indexer.texts import tokenize
 
 
 def analyzed(texts, lang=None):
     """Per text: its language, letters and terms."""
     tokens = tokenize(texts)
-    reading = read_each(tokens, language_scores(tokens), [lang] * len(texts))
+    reading = read_each(tokens, [lang] * len(texts))
     analysis = reading.analysis
     letters, found = Analyzer().letters_and_terms(reading, np.zeros(len(texts), int))
     return [
@@ -62,3 +64,12 @@ def test_language_is_detected_per_document(sample_records):
 @given(st.lists(st.text("aeikmnort दिআম1м.\n", max_size=30), min_size=1, max_size=6))
 def test_texts_do_not_affect_each_other(texts):
     assert analyzed(texts) == [analyzed([text])[0] for text in texts]
+
+
+@given(st.lists(st.text(st.sampled_from("ab \n\t'दि1,\ud800") | st.characters(), max_size=30)))
+def test_tokenizing_by_runs_equals_the_pattern_on_whole_texts(texts):
+    words, ids, starts = tokenize(texts).tokens
+    assert len(set(words)) == len(words)
+    assert [[words[i] for i in row] for row in np.split(ids, starts[1:])[:-1]] == [
+        [*WORD_OR_BREAK.findall(text), "\n"] for text in texts
+    ]

@@ -9,14 +9,15 @@ import pytest
 from lipisearch import DFR, Index, LipisearchError, deromanize, index_files
 from lipisearch.derom.stems import native_stems
 from lipisearch.derom.tokens import WORD
-from lipisearch.indexer.analyzer import Analyzer, language_scores, read_each, tokenize
+from lipisearch.indexer.analyzer import Analyzer, read_each
+from lipisearch.indexer.texts import tokenize
 
 VOWELS = dict(zip("ािीुूृेैोौॉॅািীুূৃেৈোৌ", "आइईउऊऋएऐओऔऑऍআইঈউঊঋএঐওঔ", strict=True))
 
 
 def terms_of(preset, texts, lang="hi"):
     tokens = tokenize(texts)
-    reading = read_each(tokens, language_scores(tokens), [lang] * len(texts))
+    reading = read_each(tokens, [lang] * len(texts))
     _, terms = Analyzer(preset).letters_and_terms(reading, np.zeros(len(texts), int))
     return [terms.row(row).tolist() for row in range(len(texts))]
 

@@ -18,6 +18,12 @@ def shown(text, spans):
         ("mera dilsa koi", "dil sa", "mera [dilsa] koi"),
         ("सुबह की धूप\nशाम की छाँव\nरात", "dhoop shaam", "सुबह की [धूप]\n[शाम] की छाँव"),
         ("the train\nlate food, cold tea\nbye", "tea food hot", "late [food], cold [tea]"),
+        ("किताबें और किताबघर\nघर", "kitab", "[किताबें] और किताबघर"),
+        (
+            "purani kitabein, kitabghar aur kitabon",
+            "किताब",
+            "purani [kitabein], kitabghar aur [kitabon]",
+        ),
         ("dil ki bas yahi kahani hai", "दिल की यही कहानी", "[dil] [ki] bas [yahi] [kahani] hai"),
     ],
 )

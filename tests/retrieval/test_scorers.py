@@ -11,7 +11,8 @@ import pytest
 import rank_bm25
 
 from lipisearch import BM25, DFR, Index, LipisearchError
-from lipisearch.indexer.analyzer import Analyzer, language_scores, read_each, tokenize
+from lipisearch.indexer.analyzer import Analyzer, read_each
+from lipisearch.indexer.texts import tokenize
 
 LUCENE = [Path(f"/usr/share/java/lucene-{x}-4.10.4.jar") for x in ("core", "analyzers-common")]
 HAS_LUCENE = shutil.which("javac") and all(jar.exists() for jar in LUCENE)
@@ -29,7 +30,7 @@ class Corpus:
 
     def _terms(self, texts):
         tokens = tokenize(texts)
-        reading = read_each(tokens, language_scores(tokens), ["hi"] * len(texts))
+        reading = read_each(tokens, ["hi"] * len(texts))
         analyzer = Analyzer(self.index.preset)
         _, terms = analyzer.letters_and_terms(reading, np.zeros(len(texts), int))
         return [list(map(str, terms.row(row))) for row in range(len(texts))]

@@ -34,9 +34,9 @@ def count_confusions(
     for native, readings, scores in zip(
         natives, lattice.natives, lattice.readings["scores"], strict=True
     ):
-        right, chances = letters_of(native), np.exp(scores[: len(readings)] - scores[0])
-        for reading, chance in zip(readings, chances / chances.sum(), strict=True):
-            read = letters_of(reading)
+        right, *spelled = letters_of([native, *readings])
+        chances = np.exp(scores[: len(readings)] - scores[0])
+        for read, chance in zip(spelled, chances / chances.sum(), strict=True):
             for _, a, a_end, b, b_end in SequenceMatcher(None, right, read).get_opcodes():
                 ours, theirs = list(right[a:a_end]), list(read[b:b_end])
                 if len(ours) == len(theirs):

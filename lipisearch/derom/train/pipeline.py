@@ -7,6 +7,7 @@ from lipisearch.derom import modelfiles
 from lipisearch.derom.decoder import load_decoder
 from lipisearch.derom.languages import LANGUAGES
 from lipisearch.derom.train import identification, transliterators
+from lipisearch.derom.train.common import common_words
 from lipisearch.derom.train.confusions import count_confusions
 from lipisearch.derom.train.corpus import Corpus
 from lipisearch.derom.train.english import EnglishText
@@ -36,6 +37,8 @@ def train(data: Path, output: Path, work: Path, effort: float = 1.0) -> None:
     for code, corpus in corpora.items():
         confusions = count_confusions(corpus, decoders, list(english.frequencies))
         modelfiles.save(confusions, output / code)
+        common = common_words(corpus, decoders[code].models, english.frequencies)
+        modelfiles.save(common, output / code)
     languages = [Labelled(corpus, english, decoders[code]) for code, corpus in corpora.items()]
     identification.train_detector(languages, output)
     for labelled in languages:

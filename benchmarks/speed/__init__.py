@@ -1,0 +1,1 @@
+"""Speed beside other engines, through each interface, and at scale. Needs Linux."""

@@ -1,0 +1,91 @@
+"""The same documents and queries, in the form that each engine takes."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from lipisearch.derom.tokens import WORD
+from lipisearch.indexer.analyzer import DEFAULT, Analyzer, read_each
+from lipisearch.indexer.readers import read_documents
+from lipisearch.indexer.texts import tokenize
+from lipisearch.kernel import Array
+
+GRAMS = "fire-run3"
+"""The preset whose terms are 2- to 6-grams."""
+TERMS = {GRAMS: "2–6-grams", DEFAULT: "default terms"}
+_TERM_BYTES = 6
+
+
+class Query(NamedTuple):
+    text: str
+    native: str
+    """Deromanized."""
+    terms: dict[str, list[str]]
+    """By preset."""
+
+
+class Workload(NamedTuple):
+    folder: Path
+    source: Path
+    """The documents as users have them."""
+
+    @property
+    def native(self) -> Path:
+        """The documents deromanized, without their metadata."""
+        return self.folder / "native.jsonl"
+
+    def lines(self, preset: str) -> Iterator[str]:
+        """Each document's terms, in hexadecimal."""
+        with (self.folder / f"{preset}.txt").open() as file:
+            yield from file
+
+    def ids(self) -> list[str]:
+        return (self.folder / "ids.txt").read_text().splitlines()
+
+    def queries(self, split: str) -> list[Query]:
+        return [Query(*row) for row in json.loads((self.folder / f"{split}.json").read_text())]
+
+    def write_queries(self, split: str, texts: Sequence[str]) -> None:
+        natives, terms = _analyzed([(text, "") for text in texts], list(TERMS))
+        own = ({preset: terms[preset][i].split() for preset in TERMS} for i in range(len(texts)))
+        rows = list(zip(texts, natives, own, strict=True))
+        (self.folder / f"{split}.json").write_text(json.dumps(rows))
+
+    def write_documents(self, presets: Sequence[str]) -> None:
+        documents = read_documents(self.source)
+        while batch := list(islice(documents, 2000)):
+            natives, terms = _analyzed([(d.title, d.text) for d in batch], presets)
+            records = ({"id": d.id, "text": x} for d, x in zip(batch, natives, strict=True))
+            _append(self.native, (json.dumps(record, ensure_ascii=False) for record in records))
+            _append(self.folder / "ids.txt", (document.id for document in batch))
+            for preset, lines in terms.items():
+                _append(self.folder / f"{preset}.txt", lines)
+
+
+def _append(path: Path, lines: Iterable[str]) -> None:
+    with path.open("a", encoding="utf-8") as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
+def _analyzed(
+    texts: list[tuple[str, str]], presets: Sequence[str]
+) -> tuple[list[str], dict[str, list[str]]]:
+    """For titles and texts: each pair in native script, and by preset its line of terms."""
+    tokens = tokenize(f"{title}\n{text}" for title, text in texts)
+    reading = read_each(tokens, [None] * len(texts))
+    analysis, rows = reading.analysis, reading.analysis.texts.argsort().tolist()
+    titles = np.array([len(WORD.findall(texts[i][0])) for i in analysis.texts])
+    words = np.array(reading.natives, object)[analysis.readings[:, 0]]
+    words = np.where(analysis.line_starts, "\n", " ").astype(object) + words
+    natives = ["".join(words[analysis.starts[row] : analysis.starts[row + 1]]) for row in rows]
+    terms = {preset: Analyzer(preset).letters_and_terms(reading, titles)[1] for preset in presets}
+    return natives, {x: [_hexadecimal(terms[x].row(row)) for row in rows] for x in presets}
+
+
+def _hexadecimal(terms: Array) -> str:
+    low_bytes = terms.astype(">u8").view(np.uint8).reshape(-1, 8)[:, -_TERM_BYTES:]
+    return low_bytes.tobytes().hex(" ", _TERM_BYTES)

@@ -1,0 +1,82 @@
+"""The analyzer's decoder, which has the readings of common spellings worked out beforehand."""
+
+from codecs import charmap_decode
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from lipisearch.cache import packed
+from lipisearch.derom import modelfiles
+from lipisearch.derom.decoder import Decoder, Entry, load_models
+from lipisearch.derom.lattice import READINGS
+from lipisearch.derom.modelset import ModelSet
+from lipisearch.derom.transliterator import Quick
+from lipisearch.kernel import Array
+from lipisearch.ragged import Ragged
+
+
+class Common(NamedTuple):
+    """What the default transliterator makes of some Roman words, as far as the analyzer uses it."""
+
+    romans: Array
+    """Sorted, in ASCII."""
+    alphabet: Array
+    natives: Array
+    """As places in the `alphabet`: each word's readings with spaces between, word after word."""
+    sizes: Array
+    """Per word, its length in `natives`."""
+    counts: Array
+    """Per word, the `count` and `listed` of its `READINGS`."""
+    ids: Array
+    scores: Array
+
+    @classmethod
+    def of(cls, models: ModelSet, romans: list[str]) -> "Common":
+        natives, readings = Decoder(models).lattice(romans := sorted(romans))
+        points, starts = Ragged.of_strings([" ".join(own) for own in natives])
+        alphabet, places = np.unique(points, return_inverse=True)
+        return cls(
+            np.array(romans, bytes),
+            alphabet,
+            places.astype(np.uint8),
+            np.diff(starts).astype(np.uint16),
+            np.stack([readings["count"], readings["listed"]], 1).astype(np.uint8),
+            readings["ids"].astype(np.min_scalar_type(readings["ids"].max())),
+            readings["scores"].astype(np.float16),
+        )
+
+
+class CommonDecoder(Decoder):
+    """Reads any other word by the `Quick` method."""
+
+    def __init__(self, models: ModelSet) -> None:
+        super().__init__(models, Quick)
+        self._common = common = modelfiles.load(Common, models.folder)
+        self._ends = common.sizes.cumsum(dtype=np.int64)
+        self._alphabet = "".join(map(chr, common.alphabet))
+
+    def transliterate(self, romans: list[str]) -> list[Entry]:
+        keys, listed = np.array(romans, bytes), self._common.romans
+        rows = listed[:-1].searchsorted(keys.astype(listed.dtype))
+        is_common = listed[rows] == keys
+        known, flags = self._listed(rows[is_common]), is_common.tolist()
+        rare = [roman for roman, flag in zip(romans, flags, strict=True) if not flag]
+        others = iter(super().transliterate(rare))
+        return [next(known if flag else others) for flag in flags]
+
+    def _listed(self, rows: Array) -> Iterator[Entry]:
+        common, readings = self._common, np.zeros(len(rows), READINGS)
+        readings["count"], readings["listed"] = common.counts[rows].T
+        readings["ids"], readings["scores"] = common.ids[rows], common.scores[rows]
+        spans = zip(self._ends[rows].tolist(), common.sizes[rows].tolist(), strict=True)
+        for (end, size), own in zip(spans, packed(readings), strict=True):
+            natives = charmap_decode(common.natives.data[end - size : end], None, self._alphabet)
+            yield tuple(natives[0].split()), own
+
+
+@cache
+def load_common_decoder(lang: str) -> Decoder:
+    """The process's one for this language's bundled models."""
+    return CommonDecoder(load_models(modelfiles.BUNDLED / lang))

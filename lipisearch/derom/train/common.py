@@ -1,0 +1,36 @@
+"""Choosing the spellings whose readings are worked out beforehand."""
+
+from collections import defaultdict
+from heapq import nlargest
+from math import exp
+
+from lipisearch.derom.common import Common
+from lipisearch.derom.modelset import ModelSet
+from lipisearch.derom.romanizer import spellings
+from lipisearch.derom.spelling import plain_roman
+from lipisearch.derom.train.corpus import Corpus
+
+WORDS = 30_000
+LONGEST = 14
+SPELLING_POWER = 0.5
+"""Typists vary more than the romanizer thinks."""
+ENGLISH_SHARE, TYPED_SHARE = 0.1, 0.1
+"""Against 1 for the romanizer's spellings of native words."""
+
+
+def common_words(corpus: Corpus, models: ModelSet, english: dict[str, float]) -> Common:
+    """The likeliest in any register, of made spellings, typed ones and English words."""
+    verse = corpus.mixture(corpus.language.train["register"])
+    frequencies = {word: p + verse.get(word, 0) for word, p in corpus.frequencies.items()}
+    natives = nlargest(WORDS, frequencies, frequencies.__getitem__)
+    chances = defaultdict(float, {word: ENGLISH_SHARE * p for word, p in english.items()})
+    for native, scores in zip(natives, spellings(models, natives), strict=True):
+        odds = {roman: exp(SPELLING_POWER * score) for roman, score in scores.items()}
+        for roman, own in odds.items():
+            chances[plain_roman(roman)] += frequencies[native] * own / sum(odds.values())
+    typed = corpus.pairs("typed")
+    total = typed.total()
+    for (roman, _), count in typed.items():
+        chances[roman] += TYPED_SHARE * count / total
+    short = (roman for roman in chances if 0 < len(roman) <= LONGEST)
+    return Common.of(models, nlargest(WORDS, short, chances.__getitem__))
