@@ -5,9 +5,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import accuracy, speed
+from benchmarks import accuracy
 from benchmarks.query_sets import MEASURE, QUERY_SETS, build, load
 from benchmarks.report import Figure, print_figures
+from benchmarks.speed import comparison
 from lipisearch import BM25
 from lipisearch.retrieval.searcher import Ranking
 
@@ -43,7 +44,8 @@ def main() -> int:
         if "accuracy" in args.only:
             report("Accuracy, %", accuracy.measure(args.data, args.split, args.models), 1)
         if "speed" in args.only:
-            report("Ratio", speed.measure(args.data, Path(scratch)), 2)
+            work = comparison.workload(args.data, Path(scratch))
+            report("Ratio", comparison.measure(args.data, work, peers=(), threads=1), 2)
     return any(figure.missed for figure in figures)
 
 

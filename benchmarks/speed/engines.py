@@ -1,6 +1,7 @@
 """What the benchmark asks of an engine, and lipisearch's three ways of answering."""
 
 from abc import ABC, abstractmethod
+from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -10,14 +11,18 @@ from benchmarks.speed.workload import GRAMS, Query, Workload
 from lipisearch import BM25, Index, index_files
 from lipisearch.indexer.analyzer import DEFAULT
 from lipisearch.indexer.snapshot import Snapshot
+from lipisearch.parallel import spread
 from lipisearch.ragged import starts_of
 from lipisearch.retrieval.candidates import ids_of
 from lipisearch.retrieval.first_stage import FirstStage, Scope
 from lipisearch.retrieval.query import Terms
 
 K = 10
+_BATCH = 150
 K1, B = 1.2, 0.75
 """tantivy has no other BM25."""
+WARM_UP = ("ek do teen char", "amar tomar", "एक दो तीन", "আমার তোমার", "ekdoteen amartomaar")
+"""Enough for lipisearch to load its models and kernels."""
 
 Results = list[list[tuple[str, float]]]
 
@@ -33,7 +38,7 @@ class Engine(ABC):
 
     def __init__(self, work: Workload, preset: str, threads: int) -> None:
         self.work, self.preset, self.threads = work, preset, threads
-        self.folder = work.folder / f"{self.name}-{preset}"
+        self.folder = work.folder / f"{self.name.split()[0]}-{preset}"
 
     def load(self) -> None:  # noqa: B027
         """Import and compile what `build` needs."""
@@ -75,9 +80,7 @@ class Default(Engine):
 
     def open(self) -> None:
         self.index = Index.open(self.folder)
-        self.index.search_many(
-            ["ek do teen", "amar tomar", "एक दो तीन", "আমার তোমার"]
-        )  # loads models
+        self.index.search_many(WARM_UP)
 
     def prepare(self, query: Query) -> Any:
         return query.text
@@ -111,7 +114,6 @@ class ReadyTerms(ReadyText):
     """The same index, searched as the peers are: by ready-made terms."""
 
     name = "lipisearch BM25"
-    batch = 256
 
     def open(self) -> None:
         self.snapshot = Snapshot(self.folder)
@@ -121,13 +123,14 @@ class ReadyTerms(ReadyText):
         return np.unique(terms, return_counts=True)
 
     def search(self, queries: list[Any]) -> Any:
-        scope, found = Scope.whole(self.snapshot), []
-        for first in range(0, len(queries), self.batch):
-            terms, counts = zip(*queries[first : first + self.batch], strict=True)
-            batch = Terms(np.concatenate(terms), starts_of(terms), np.concatenate(counts) * 1.0)
-            best = FirstStage(scope, batch, BM25(K1, B)).best(K)
-            found += zip(ids_of(best, self.snapshot.segments), best["score"], strict=True)
-        return found
+        batches = [queries[first : first + _BATCH] for first in range(0, len(queries), _BATCH)]
+        return list(chain.from_iterable(spread(self._search, batches)))
+
+    def _search(self, queries: list[Any]) -> Any:
+        terms, counts = zip(*queries, strict=True)
+        batch = Terms(np.concatenate(terms), starts_of(terms), np.concatenate(counts) * 1.0)
+        best = FirstStage(Scope.whole(self.snapshot), batch, BM25(K1, B)).best(K)
+        return list(zip(ids_of(best, self.snapshot.segments), best["score"], strict=True))
 
     def results(self, found: Any) -> Results:
         return [list(zip(ids, scores.tolist(), strict=False)) for ids, scores in found]

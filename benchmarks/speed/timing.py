@@ -36,6 +36,17 @@ class Searched(NamedTuple):
     """Of single queries, in ms."""
 
 
+COLUMNS = ("build, s", "peak, MB", "size, MB", "queries/s", "singly", "p50, ms", "p99, ms")
+
+
+def rounded(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 3 else f"{value:.2f}"
+
+
+def cells(*figures: Built | Searched) -> list[str]:
+    return [rounded(value) for own in figures for value in own]
+
+
 @contextmanager
 def cores(count: int) -> Iterator[None]:
     """Confine this process, and those that it starts, to so many cores."""

@@ -2,22 +2,26 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from lipisearch.derom.tokens import WORD
-from lipisearch.indexer.analyzer import DEFAULT, Analyzer, read_each
+from lipisearch.indexer.analyzer import DEFAULT, Analyzer, Reading, read_each
+from lipisearch.indexer.batches import in_batches
+from lipisearch.indexer.document import Document
 from lipisearch.indexer.readers import read_documents
 from lipisearch.indexer.texts import tokenize
 from lipisearch.kernel import Array
+from lipisearch.parallel import ahead
 
 GRAMS = "fire-run3"
 """The preset whose terms are 2- to 6-grams."""
 TERMS = {GRAMS: "2–6-grams", DEFAULT: "default terms"}
 _TERM_BYTES = 6
+
+_Analyzed = tuple[Iterable[str], dict[str, list[str]]]
 
 
 class Query(NamedTuple):
@@ -57,9 +61,12 @@ class Workload(NamedTuple):
 
     def write_documents(self, presets: Sequence[str]) -> None:
         documents = read_documents(self.source)
-        while batch := list(islice(documents, 2000)):
-            natives, terms = _analyzed([(d.title, d.text) for d in batch], presets)
-            records = ({"id": d.id, "text": x} for d, x in zip(batch, natives, strict=True))
+
+        def analyzed(batch: list[Document]) -> tuple[list[Document], _Analyzed]:
+            return batch, _analyzed([(d.title, d.text) for d in batch], presets)
+
+        for batch, (natives, terms) in ahead(analyzed, in_batches(documents)):
+            records = ({"id": d.id, "text": x} for d, x in zip(batch, natives, strict=False))
             _append(self.native, (json.dumps(record, ensure_ascii=False) for record in records))
             _append(self.folder / "ids.txt", (document.id for document in batch))
             for preset, lines in terms.items():
@@ -71,19 +78,22 @@ def _append(path: Path, lines: Iterable[str]) -> None:
         file.writelines(f"{line}\n" for line in lines)
 
 
-def _analyzed(
-    texts: list[tuple[str, str]], presets: Sequence[str]
-) -> tuple[list[str], dict[str, list[str]]]:
+def _analyzed(texts: list[tuple[str, str]], presets: Sequence[str]) -> _Analyzed:
     """For titles and texts: each pair in native script, and by preset its line of terms."""
     tokens = tokenize(f"{title}\n{text}" for title, text in texts)
     reading = read_each(tokens, [None] * len(texts))
     analysis, rows = reading.analysis, reading.analysis.texts.argsort().tolist()
     titles = np.array([len(WORD.findall(texts[i][0])) for i in analysis.texts])
-    words = np.array(reading.natives, object)[analysis.readings[:, 0]]
-    words = np.where(analysis.line_starts, "\n", " ").astype(object) + words
-    natives = ["".join(words[analysis.starts[row] : analysis.starts[row + 1]]) for row in rows]
+    natives = (_native(reading, row) for row in rows if GRAMS in presets)
     terms = {preset: Analyzer(preset).letters_and_terms(reading, titles)[1] for preset in presets}
     return natives, {x: [_hexadecimal(terms[x].row(row)) for row in rows] for x in presets}
+
+
+def _native(reading: Reading, row: int) -> str:
+    analysis, natives = reading
+    own = slice(*analysis.starts[row : row + 2])
+    words = zip(analysis.line_starts[own].tolist(), analysis.readings[own, 0].tolist(), strict=True)
+    return "".join(" \n"[starts_line] + natives[form] for starts_line, form in words)
 
 
 def _hexadecimal(terms: Array) -> str:

@@ -1,5 +1,6 @@
 """The `search` and `run` commands."""
 
+import gc
 import logging
 import sys
 from pathlib import Path
@@ -44,6 +45,7 @@ def search(
     align: Align = None,
 ) -> None:
     """Show the best documents, each with its matching line."""
+    gc.disable()  # one search leaves next to no garbage
     from lipisearch.index import Index
     from lipisearch.retrieval.scorers import choose_scorer
 

@@ -1,0 +1,39 @@
+"""Time lipisearch beside other engines, through each interface, and at scale."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks.report import Figure, print_figures
+from benchmarks.speed import comparison, interfaces, scale
+from benchmarks.speed.peers import PEERS
+from benchmarks.speed.plot import write_plot
+
+PARTS = ("peers", "interfaces", "scale")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument("data", type=Path, help="the data folder")
+    parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
+    parser.add_argument(
+        "--peers", choices=PEERS, nargs="*", default=PEERS, help="beside bm25s and tantivy"
+    )
+    parser.add_argument("--threads", type=int, default=1, help="for every engine (default: 1)")
+    parser.add_argument("--plot", type=Path, default="speed.svg", help="default: speed.svg")
+    args = parser.parse_args()
+    figures: list[Figure] = []
+    with tempfile.TemporaryDirectory() as scratch:
+        work = comparison.workload(args.data, Path(scratch))
+        if "peers" in args.only:
+            figures += comparison.measure(args.data, work, args.peers, args.threads)
+        if "interfaces" in args.only:
+            figures += interfaces.measure(args.data, work.folder, args.threads)
+        if "scale" in args.only:
+            figures += scale.measure(work, args.threads)
+    print_figures("Ratio", figures, 2)
+    write_plot(figures, args.plot)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,130 @@
+"""hi-songs, with every engine side by side."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from benchmarks.query_sets import MEASURE, QUERY_SETS, documents_path, load
+from benchmarks.report import Figure, print_table
+from benchmarks.speed import timing
+from benchmarks.speed.engines import Default, Engine, ReadyTerms, ReadyText
+from benchmarks.speed.peers import PEERS, Bm25s, Tantivy
+from benchmarks.speed.timing import Built, Searched
+from benchmarks.speed.workload import GRAMS, TERMS, Workload
+from lipisearch.eval.measures import evaluate
+from lipisearch.indexer.analyzer import DEFAULT
+
+COLLECTION = "hi-songs"
+ROUNDS = 5
+REBUILT_BELOW = 30
+"""Seconds. A faster build is repeated in the first three rounds."""
+
+_Figures = TypeVar("_Figures", Built, Searched)
+
+
+class Row(NamedTuple):
+    built: Built
+    searched: Searched
+    results: dict[int, list[tuple[str, float]]]
+
+
+def _topics(data: Path, split: str) -> list[tuple[str, Any]]:
+    """Each query, and its judgments."""
+    sets = [load(data, s, split) for s in QUERY_SETS if s.collection == COLLECTION]
+    return [(query, s.qrels[qid]) for s in sets for qid, query in s.queries.items()]
+
+
+def workload(data: Path, scratch: Path) -> Workload:
+    work = Workload(scratch, documents_path(data, COLLECTION))
+    for split in ("dev", "test"):
+        work.write_queries(split, [query for query, _ in _topics(data, split)])
+    return work
+
+
+def _median(rounds: list[_Figures]) -> _Figures:
+    return rounds[0]._make(map(median, zip(*rounds, strict=True)))
+
+
+def _rows(engines: list[Engine]) -> dict[Engine, Row]:
+    """Rounds go over all engines in turn, so that a slow spell of the machine meets them all."""
+    built, searched = (
+        defaultdict[Path, list[Built]](list),
+        defaultdict[Engine, list[Searched]](list),
+    )
+    results = {}
+    for number in range(ROUNDS):
+        for engine in engines:
+            own = built[engine.folder]
+            if len(own) == number < 3 and not (own and own[0].seconds > REBUILT_BELOW):
+                own.append(timing.build(engine))
+        for engine in engines:
+            if number == 0 or not engine.sample:
+                figures, results[engine] = timing.search(engine)
+                searched[engine].append(figures)
+    return {x: Row(_median(built[x.folder]), _median(searched[x]), results[x]) for x in engines}
+
+
+def _ndcg(row: Row, topics: list[tuple[str, Any]]) -> float:
+    qrels = {str(i): topics[i][1] for i in row.results}
+    run = {str(i): dict(hits) for i, hits in row.results.items()}
+    return evaluate(qrels, run, [MEASURE]).means[MEASURE]
+
+
+def _agreement(ours: Row, theirs: Row) -> float:
+    """The share of queries whose scores are the same at every rank, to five digits."""
+    pairs = ((hits, theirs.results[i]) for i, hits in ours.results.items())
+    scores = ([[score for _, score in hits] for hits in pair] for pair in pairs)
+    return float(np.mean([len(a) == len(b) and np.allclose(a, b, 1e-5, 0) for a, b in scores]))
+
+
+def measure(data: Path, work: Workload, peers: Sequence[str], threads: int) -> list[Figure]:
+    """Print each engine's medians, and return the ratios. bm25s and tantivy always take part."""
+    timing.apart(work.write_documents, list(TERMS))
+    kinds = dict.fromkeys([Bm25s, Tantivy, *(PEERS[name] for name in peers)])
+    others = {kind: kind(work, GRAMS, threads) for kind in kinds}
+    terms, text = ReadyTerms(work, GRAMS, threads), ReadyText(work, GRAMS, threads)
+    whole, alike = Default(work, DEFAULT, threads), Tantivy(work, DEFAULT, threads)
+    with timing.cores(threads):
+        rows = _rows([terms, text, others[Bm25s], whole, *list(others.values())[1:], alike])
+    topics = _topics(data, "test")
+    for preset, title in TERMS.items():
+        own = [engine for engine in rows if engine.preset == preset]
+        cells = (
+            (
+                engine.name + f" ({engine.sample} queries)" * bool(engine.sample),
+                *timing.cells(*rows[engine][:2]),
+                f"{_ndcg(rows[engine], topics):.3f}",
+            )
+            for engine in own
+        )
+        print_table((title.capitalize(), *timing.COLUMNS, MEASURE), cells)
+    print(f"BM25 scores equal bm25s's for {_agreement(rows[terms], rows[others[Bm25s]]):.1%}.\n")
+
+    def searching(ours: Engine, theirs: Engine, target: float | None, how: str = "") -> Figure:
+        rates = [getattr(rows[x].searched, "singly" if how else "batched") for x in (ours, theirs)]
+        name = f"search{how}: {ours.name} over {theirs.name} on {TERMS[theirs.preset]}"
+        return Figure(name, rates[0] / rates[1], None, target)
+
+    def building(ours: Engine, theirs: Engine, target: float | None) -> Figure:
+        name = f"build: {ours.name} over {theirs.name} on {TERMS[theirs.preset]}"
+        return Figure(name, rows[theirs].built.seconds / rows[ours].built.seconds, None, target)
+
+    searcher = max(others.values(), key=lambda engine: rows[engine].searched.batched)
+    builder = min(others.values(), key=lambda engine: rows[engine].built.seconds)
+    return [
+        searching(terms, searcher, 2),
+        searching(whole, others[Tantivy], 2)._replace(first_step=0.5),
+        building(terms, builder, 2),
+        building(whole, others[Tantivy], 1),
+        building(whole, others[Bm25s], None)._replace(first_step=1),
+        searching(text, searcher, None),
+        searching(terms, searcher, None, ", singly"),
+        searching(whole, others[Tantivy], None, ", singly"),
+        searching(whole, alike, None),
+        building(whole, alike, None),
+        Figure("size: tantivy over lipisearch", rows[alike].built.size / rows[whole].built.size),
+    ]

@@ -1,0 +1,113 @@
+"""Each way in which users search and deromanize, on one collection per language."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from itertools import chain, islice, repeat
+from pathlib import Path
+from statistics import median
+
+from benchmarks.query_sets import QUERY_SETS, documents_path, load
+from benchmarks.report import Figure, print_table
+from benchmarks.speed import timing
+from benchmarks.speed.engines import WARM_UP
+from lipisearch import DFR, Index, index_files
+from lipisearch.indexer.readers import read_documents
+from lipisearch.textfile import read_lines
+
+COLLECTIONS = {"hi": "hi-songs", "bn": "bn-songs"}
+DEPENDENCIES = "filelock, numba, numpy, onnxruntime, regex, rich.console, Stemmer, typer, xxhash"
+SAMPLE, STARTS = 300, 9
+PARAGRAPH_WORDS = 80
+REPEATS = 20
+"""Of Dakshina's sentences, in the file for `derom`."""
+
+
+def _shown(index: Index, query: str) -> object:
+    return [hit.to_dict() for hit in index.search(query)]
+
+
+SINGLY: dict[str, Callable[[Index, str], object]] = {
+    "one query": Index.search,
+    "its first word alone": lambda index, query: index.search(query.split()[0]),
+    "with ten highlighted hits": _shown,
+    "as a phrase": lambda index, query: index.search(f'"{query}"'),
+    "with a word excluded": lambda index, query: index.search(f"{query} -{query.split()[-1]}"),
+    "with a filter": lambda index, query: index.search(f"{query} -script:roman"),
+    "with copies grouped": lambda index, query: index.search(query, collapse=True),
+    "with DFR": lambda index, query: index.search(query, scorer=DFR()),
+}
+
+
+def _opened(folder: Path) -> Index:
+    index = Index.open(folder)
+    for call in SINGLY.values():
+        for query in WARM_UP:
+            call(index, query)
+    return index
+
+
+def _each(name: str, folder: Path, queries: list[str]) -> float:
+    index = _opened(folder)
+    return 1000 * median(timing.timed(SINGLY[name], index, query)[0] for query in queries)
+
+
+def _batched(folder: Path, queries: list[str]) -> float:
+    return 1000 * timing.timed(_opened(folder).search_many, queries)[0] / len(queries)
+
+
+def _python(*arguments: object) -> float:
+    """Seconds, for a new process."""
+    command = [sys.executable, *map(str, arguments)]
+    return timing.timed(lambda: subprocess.run(command, check=True, capture_output=True))[0]
+
+
+def _command(*arguments: object) -> float:
+    return _python("-m", "lipisearch", *arguments)
+
+
+def _column(data: Path, lang: str, scratch: Path) -> tuple[dict[str, float], float]:
+    """By interface, its ms; and the time of a cold search over that of the imports."""
+    source, folder = documents_path(data, COLLECTIONS[lang]), scratch / f"interfaces-{lang}"
+    index_files([source], folder)
+    sets = [load(data, s, "test") for s in QUERY_SETS if s.collection == COLLECTIONS[lang]]
+    queries = [query for topics in sets for query in topics.queries.values()]
+    some = queries[:: len(queries) // SAMPLE]
+    texts = (document.text.split() for document in read_documents(source))
+    long = [" ".join(words[:PARAGRAPH_WORDS]) for words in texts if len(words) >= PARAGRAPH_WORDS]
+    long = long[:: len(long) // SAMPLE]
+    times = {name: timing.apart(_each, name, folder, some) for name in SINGLY}
+    times[f"one of {PARAGRAPH_WORDS} words"] = timing.apart(_each, "one query", folder, long)
+    times["a query of a batch"] = timing.apart(_batched, folder, queries)
+
+    topics, text = scratch / "topics.tsv", scratch / "sentences.txt"
+    topics.write_text("".join(f"{i}\t{query}\n" for i, query in enumerate(queries)), "utf-8")
+    seconds = _command("run", topics, "--index", folder, "-k", 1000, "--output", scratch / "run")
+    times["a topic of `run -k 1000`"] = 1000 * seconds / len(queries)
+    sentences = read_lines(data / "translit" / "dakshina" / f"{lang}.sentences.test.tsv")
+    lines = [line.split("\t")[0] + "\n" for _, line in sentences]
+    text.write_text("".join(chain(*repeat(lines, REPEATS))), "utf-8")
+    words = REPEATS * sum(len(line.split()) for line in lines)
+    times["1,000 words of `derom`"] = 1e6 * _command("derom", text, "--lang", lang) / words
+
+    starts = [
+        (_command("search", "--index", folder, "--", x), _python("-c", f"import {DEPENDENCIES}"))
+        for x in islice(some, 0, None, SAMPLE // STARTS)
+    ]
+    cold, imports = (1000 * median(column) for column in zip(*starts, strict=True))
+    times["`search`, from a cold process"], times["importing its dependencies"] = cold, imports
+    times["`--help`"] = 1000 * median(_command("--help") for _ in range(3))
+    return times, cold / imports
+
+
+def measure(data: Path, scratch: Path, threads: int) -> list[Figure]:
+    """The median ms of each, every query being new to its process."""
+    with timing.cores(threads):
+        columns = {lang: _column(data, lang, scratch) for lang in COLLECTIONS}
+    times = [column for column, _ in columns.values()]
+    rows = ((name, *(timing.rounded(column[name]) for column in times)) for name in times[0])
+    print_table(("ms", *COLLECTIONS.values()), rows)
+    return [
+        Figure(f"twice the imports over a cold `search`, {lang}", 2 / ratio, None, 1)
+        for lang, (_, ratio) in columns.items()
+    ]

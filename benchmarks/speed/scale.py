@@ -1,0 +1,74 @@
+"""Ten times hi-songs, and a million short documents, beside tantivy on the same terms."""
+
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.report import Figure, print_table
+from benchmarks.speed import timing
+from benchmarks.speed.engines import Default
+from benchmarks.speed.peers import Tantivy
+from benchmarks.speed.synthetic import write_collection
+from benchmarks.speed.workload import Workload
+from lipisearch import Index
+from lipisearch.indexer.analyzer import DEFAULT
+
+MEMORY_LIMIT_MB = 2000
+QUERIES = 1000
+
+
+class Size(NamedTuple):
+    name: str
+    documents: int
+    lines: int | None
+
+
+SIZES = (Size("10× hi-songs", 219_560, None), Size("a million", 1_000_000, 6))
+
+
+def _opening(folder: Path) -> tuple[float, float]:
+    """Its ms, and the MB of files that it maps into memory."""
+    before = timing.memory("RssFile")
+    seconds, index = timing.timed(Index.open, folder)
+    assert len(index)
+    return 1000 * seconds, timing.memory("RssFile") - before
+
+
+def _made(real: Workload, documents: int, lines: int | None) -> tuple[Workload, int]:
+    work = Workload(real.folder / "scale", real.folder / "scale" / "docs.jsonl")
+    shutil.rmtree(work.folder, ignore_errors=True)
+    work.folder.mkdir()
+    for split in ("dev", "test"):
+        shutil.copy(real.folder / f"{split}.json", work.folder)
+    return work, write_collection(real.source, work.source, documents, lines)
+
+
+def measure(real: Workload, threads: int) -> list[Figure]:
+    """Linearity is judged against a tenth of each collection."""
+    rows, figures = [], []
+    for name, documents, lines in SIZES:
+        small, few_words = _made(real, documents // 10, lines)
+        with timing.cores(threads):
+            tenth = timing.build(Default(small, DEFAULT, threads))
+        work, words = _made(real, documents, lines)
+        timing.apart(work.write_documents, [DEFAULT])
+        engines = Default(work, DEFAULT, threads), Tantivy(work, DEFAULT, threads)
+        with timing.cores(threads):
+            ours, theirs = built = [timing.build(engine) for engine in engines]
+            searched = [timing.search(engine, QUERIES)[0] for engine in engines]
+            opening, read = timing.apart(_opening, engines[0].folder)
+        for engine, *own in zip(engines, built, searched, strict=True):
+            rows.append((f"{name}, {engine.name}", *timing.cells(*own)))
+        print(f"{name}: {documents:,} documents, {words:,} words.", end=" ")
+        print(f"Opening takes {opening:.0f} ms and reads {read:.1f} MB.\n")
+        ratios = {
+            "build time a word, a tenth's over the whole's": (
+                tenth.seconds / few_words / (ours.seconds / words)
+            ),
+            f"{MEMORY_LIMIT_MB:,} MB over the build's peak": MEMORY_LIMIT_MB / ours.memory,
+            "default search over tantivy": searched[0].batched / searched[1].batched,
+            "tantivy's size over ours": theirs.size / ours.size,
+        }
+        figures += [Figure(f"{name}: {what}", ratio, None, 1) for what, ratio in ratios.items()]
+    print_table(("Default terms", *timing.COLUMNS), rows)
+    return figures
