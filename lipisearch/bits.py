@@ -48,7 +48,7 @@ def write(words: Array, at: int, value: int) -> None:
 
 
 @inline
-def mark(words: Array, at: int, bit: int) -> None:
+def mark(words: Array, at: int | np.uint64, bit: int) -> None:
     """`write` for one bit."""
     words[_u64(at) >> _WORD_SHIFT] |= _u64(bit) << (_u64(at) & _LAST_BIT)
 

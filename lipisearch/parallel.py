@@ -3,11 +3,15 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from itertools import chain
+from typing import Any, TypeVar
 
 import numba
 
-_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
+from lipisearch.textfile import BATCH_CHARACTERS, batches
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 def threads() -> int:
@@ -18,6 +22,16 @@ def threads() -> int:
 def spread(function: Callable[[_Item], _Result], items: list[_Item]) -> Iterator[_Result]:
     """`ahead` for a list. One item starts no thread."""
     return ahead(function, items) if len(items) > 1 else map(function, items)
+
+
+def in_batches(
+    function: Callable[[list[_Item]], list[_Result]],
+    items: Iterable[_Item],
+    size: Callable[[Any], int] = len,
+    limit: int = BATCH_CHARACTERS,
+) -> Iterator[_Result]:
+    """The results of `textfile.batches`, one by one. With a `limit` of 0 nothing is read ahead."""
+    return chain.from_iterable((ahead if limit else map)(function, batches(items, size, limit)))
 
 
 def ahead(function: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:

@@ -46,7 +46,7 @@ def workload(data: Path, scratch: Path) -> Workload:
 
 
 def _median(rounds: list[_Figures]) -> _Figures:
-    return rounds[0]._make(map(median, zip(*rounds, strict=True)))
+    return type(rounds[0])(*map(median, zip(*rounds, strict=True)))
 
 
 def _rows(engines: list[Engine]) -> dict[Engine, Row]:
@@ -84,7 +84,7 @@ def _agreement(ours: Row, theirs: Row) -> float:
 def measure(data: Path, work: Workload, peers: Sequence[str], threads: int) -> list[Figure]:
     """Print each engine's medians, and return the ratios. bm25s and tantivy always take part."""
     timing.apart(work.write_documents, list(TERMS))
-    kinds = dict.fromkeys([Bm25s, Tantivy, *(PEERS[name] for name in peers)])
+    kinds: list[type[Engine]] = [Bm25s, Tantivy, *(PEERS[name] for name in peers)]
     others = {kind: kind(work, GRAMS, threads) for kind in kinds}
     terms, text = ReadyTerms(work, GRAMS, threads), ReadyText(work, GRAMS, threads)
     whole, alike = Default(work, DEFAULT, threads), Tantivy(work, DEFAULT, threads)

@@ -14,8 +14,9 @@ from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.parallel import spread
 from lipisearch.ragged import starts_of
 from lipisearch.retrieval.candidates import ids_of
-from lipisearch.retrieval.first_stage import FirstStage, Scope
+from lipisearch.retrieval.first_stage import FirstStage
 from lipisearch.retrieval.query import Terms
+from lipisearch.retrieval.scope import Scope
 
 K = 10
 _BATCH = 150

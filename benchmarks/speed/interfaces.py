@@ -1,5 +1,6 @@
 """Each way in which users search and deromanize, on one collection per language."""
 
+import compileall
 import subprocess
 import sys
 from collections.abc import Callable
@@ -7,6 +8,7 @@ from itertools import chain, islice, repeat
 from pathlib import Path
 from statistics import median
 
+import lipisearch
 from benchmarks.query_sets import QUERY_SETS, documents_path, load
 from benchmarks.report import Figure, print_table
 from benchmarks.speed import timing
@@ -16,7 +18,11 @@ from lipisearch.indexer.readers import read_documents
 from lipisearch.textfile import read_lines
 
 COLLECTIONS = {"hi": "hi-songs", "bn": "bn-songs"}
-DEPENDENCIES = "filelock, numba, numpy, onnxruntime, regex, rich.console, Stemmer, typer, xxhash"
+DEPENDENCIES = (
+    "filelock, numba, numpy, onnxruntime, pydantic.type_adapter, pydantic.types, regex, "
+    "rich.console, Stemmer, typer, xxhash"
+)
+"""What a `search` imports. Typer loads pydantic when it reads the arguments."""
 SAMPLE, STARTS = 300, 9
 PARAGRAPH_WORDS = 80
 REPEATS = 20
@@ -102,6 +108,7 @@ def _column(data: Path, lang: str, scratch: Path) -> tuple[dict[str, float], flo
 
 def measure(data: Path, scratch: Path, threads: int) -> list[Figure]:
     """The median ms of each, every query being new to its process."""
+    compileall.compile_dir(lipisearch.__path__[0], quiet=1)  # as pip does
     with timing.cores(threads):
         columns = {lang: _column(data, lang, scratch) for lang in COLLECTIONS}
     times = [column for column, _ in columns.values()]

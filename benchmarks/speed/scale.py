@@ -57,8 +57,8 @@ def measure(real: Workload, threads: int) -> list[Figure]:
             ours, theirs = built = [timing.build(engine) for engine in engines]
             searched = [timing.search(engine, QUERIES)[0] for engine in engines]
             opening, read = timing.apart(_opening, engines[0].folder)
-        for engine, *own in zip(engines, built, searched, strict=True):
-            rows.append((f"{name}, {engine.name}", *timing.cells(*own)))
+        for engine, build, search in zip(engines, built, searched, strict=True):
+            rows.append((f"{name}, {engine.name}", *timing.cells(build, search)))
         print(f"{name}: {documents:,} documents, {words:,} words.", end=" ")
         print(f"Opening takes {opening:.0f} ms and reads {read:.1f} MB.\n")
         ratios = {

@@ -1,7 +1,8 @@
 """The `derom`, `label` and `romanize` commands."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,7 +11,7 @@ import typer
 from lipisearch.cli.options import LANGS, Accurate, All, Lang, Method, Models, Words
 from lipisearch.errors import LipisearchError
 from lipisearch.inert import json_line
-from lipisearch.textfile import BATCH_CHARACTERS, STDIN, batches, name_of, read_lines
+from lipisearch.textfile import BATCH_CHARACTERS, STDIN, name_of, read_lines
 
 File = Annotated[
     Path, typer.Argument(metavar="[FILE]", help="Default: standard input.", show_default=False)
@@ -51,13 +52,13 @@ def derom(
         )
         sys.stdout.writelines(write_utterances(utterances, form))
         return
-    for lines in _batches(file):
-        if as_json:
-            texts = [line.rstrip("\r\n") for line in lines]
-            results = model.analyze(texts, keep_english=not every_word, nbest=nbest)
-            sys.stdout.writelines(json_line(result.as_dict()) + "\n" for result in results)
-        else:
-            sys.stdout.writelines(model.deromanize(lines, keep_english=not every_word))
+
+    def described(lines: list[str]) -> list[str]:
+        texts = [line.rstrip("\r\n") for line in lines]
+        results = model.analyze(texts, keep_english=not every_word, nbest=nbest)
+        return [json_line(result.as_dict()) + "\n" for result in results]
+
+    _convert(file, described if as_json else partial(model.deromanize, keep_english=not every_word))
 
 
 def label(
@@ -89,9 +90,7 @@ def romanize(file: File = _STDIN, *, models: Models = None) -> None:
     """Write Devanagari and Bengali script in everyday Roman spelling. All else stays as it is."""
     from lipisearch.derom.romanizer import Romanizer
 
-    romanizer = Romanizer(models)
-    for lines in _batches(file):
-        sys.stdout.writelines(romanizer.romanize(lines))
+    _convert(file, Romanizer(models).romanize)
 
 
 def _limit(file: Path) -> int:
@@ -99,5 +98,8 @@ def _limit(file: Path) -> int:
     return 0 if file == _STDIN and sys.stdin.isatty() else BATCH_CHARACTERS
 
 
-def _batches(file: Path) -> Iterator[list[str]]:
-    return batches((line for _, line in read_lines(file)), limit=_limit(file))
+def _convert(file: Path, convert: Callable[[list[str]], list[str]]) -> None:
+    from lipisearch.parallel import in_batches
+
+    lines = (line for _, line in read_lines(file))
+    sys.stdout.writelines(in_batches(convert, lines, limit=_limit(file)))

@@ -8,6 +8,7 @@ from lipisearch.derom.deromanizer import Deromanizer, Token
 from lipisearch.derom.labeller import Labeller
 from lipisearch.derom.languages import ENGLISH
 from lipisearch.errors import LipisearchError
+from lipisearch.parallel import in_batches
 from lipisearch.textfile import BATCH_CHARACTERS, StrPath, batches
 
 
@@ -31,11 +32,13 @@ def labelled(
     utterances: Iterable[Utterance], model: Deromanizer | Labeller, limit: int = BATCH_CHARACTERS
 ) -> Iterator[Utterance]:
     """The utterances with the model's labels, found for `limit` characters at a time."""
-    for batch in batches(utterances, _size, limit):
+
+    def label(batch: list[Utterance]) -> list[Utterance]:
         tokens = (["".join(word.split()) or "-" for word in utterance.words] for utterance in batch)
-        found = model.label(map(" ".join, tokens))
-        for utterance, labels in zip(batch, found, strict=True):
-            yield utterance._replace(labels=labels, natives=None)
+        rows = zip(batch, model.label(map(" ".join, tokens)), strict=True)
+        return [utterance._replace(labels=labels, natives=None) for utterance, labels in rows]
+
+    return in_batches(label, utterances, _size, limit)
 
 
 def deromanized(

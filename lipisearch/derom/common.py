@@ -1,7 +1,7 @@
 """The analyzer's decoder, which has the readings of common spellings worked out beforehand."""
 
 from codecs import charmap_decode
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from lipisearch.cache import packed
 from lipisearch.derom import modelfiles
-from lipisearch.derom.decoder import Decoder, Entry, load_models
+from lipisearch.derom.decoder import Decoder, Entry, Lattice, load_models
 from lipisearch.derom.lattice import READINGS
 from lipisearch.derom.modelset import ModelSet
 from lipisearch.derom.transliterator import Quick
@@ -18,10 +18,10 @@ from lipisearch.ragged import Ragged
 
 
 class Common(NamedTuple):
-    """What the default transliterator makes of some Roman words, as far as the analyzer uses it."""
+    """The readings of some words, as far as the analyzer uses them."""
 
     romans: Array
-    """Sorted, in ASCII."""
+    """The words, sorted, in UTF-8. In the table of rivals they are native."""
     alphabet: Array
     natives: Array
     """As places in the `alphabet`: each word's readings with spaces between, word after word."""
@@ -33,12 +33,12 @@ class Common(NamedTuple):
     scores: Array
 
     @classmethod
-    def of(cls, models: ModelSet, romans: list[str]) -> "Common":
-        natives, readings = Decoder(models).lattice(romans := sorted(romans))
+    def of(cls, words: list[str], read: Callable[[list[str]], Lattice]) -> "Common":
+        natives, readings = read(words := sorted(words))
         points, starts = Ragged.of_strings([" ".join(own) for own in natives])
         alphabet, places = np.unique(points, return_inverse=True)
         return cls(
-            np.array(romans, bytes),
+            _keys(words),
             alphabet,
             places.astype(np.uint8),
             np.diff(starts).astype(np.uint16),
@@ -48,22 +48,29 @@ class Common(NamedTuple):
         )
 
 
-class CommonDecoder(Decoder):
-    """Reads any other word by the `Quick` method."""
+def _keys(words: list[str]) -> Array:
+    return np.array([word.encode() for word in words], bytes)
 
-    def __init__(self, models: ModelSet) -> None:
-        super().__init__(models, Quick)
-        self._common = common = modelfiles.load(Common, models.folder)
-        self._ends = common.sizes.cumsum(dtype=np.int64)
+
+class Table:
+    """Looks words up in `Common`."""
+
+    def __init__(self, common: Common) -> None:
+        self._common, self._ends = common, common.sizes.cumsum(dtype=np.int64)
         self._alphabet = "".join(map(chr, common.alphabet))
 
-    def transliterate(self, romans: list[str]) -> list[Entry]:
-        keys, listed = np.array(romans, bytes), self._common.romans
+    def find(self, words: list[str]) -> tuple[Array, Array]:
+        """Per word: a row, and whether that is its own."""
+        keys, listed = _keys(words), self._common.romans
         rows = listed[:-1].searchsorted(keys.astype(listed.dtype))
-        is_common = listed[rows] == keys
+        return rows, listed[rows] == keys
+
+    def entries(self, words: list[str], read: Callable[[list[str]], list[Entry]]) -> list[Entry]:
+        """`read` gets the words that are not listed."""
+        rows, is_common = self.find(words)
         known, flags = self._listed(rows[is_common]), is_common.tolist()
-        rare = [roman for roman, flag in zip(romans, flags, strict=True) if not flag]
-        others = iter(super().transliterate(rare))
+        rare = [word for word, flag in zip(words, flags, strict=True) if not flag]
+        others = iter(read(rare) if rare else ())
         return [next(known if flag else others) for flag in flags]
 
     def _listed(self, rows: Array) -> Iterator[Entry]:
@@ -76,7 +83,18 @@ class CommonDecoder(Decoder):
             yield tuple(natives[0].split()), own
 
 
+class CommonDecoder(Decoder):
+    """Reads any other word by the `Quick` method."""
+
+    def __init__(self, models: ModelSet) -> None:
+        super().__init__(models, Quick)
+        self.table = Table(modelfiles.load(Common, models.folder))
+
+    def transliterate(self, romans: list[str]) -> list[Entry]:
+        return self.table.entries(romans, super().transliterate)
+
+
 @cache
-def load_common_decoder(lang: str) -> Decoder:
+def load_common_decoder(lang: str) -> CommonDecoder:
     """The process's one for this language's bundled models."""
     return CommonDecoder(load_models(modelfiles.BUNDLED / lang))

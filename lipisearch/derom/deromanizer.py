@@ -1,7 +1,7 @@
 """Turning code-mixed Roman text into native script, and labelling its words."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
@@ -17,7 +17,8 @@ from lipisearch.derom.transliterator import MAX_NBEST, METHODS, Discriminative, 
 from lipisearch.derom.wordlists import overrides
 from lipisearch.errors import LipisearchError, many
 from lipisearch.kernel import Array
-from lipisearch.textfile import StrPath, batches
+from lipisearch.parallel import in_batches
+from lipisearch.textfile import StrPath
 
 
 class Candidate(NamedTuple):
@@ -96,8 +97,7 @@ class Deromanizer:
 
     def stream(self, lines: Iterable[str], *, keep_english: bool = True) -> Iterator[str]:
         """`deromanize` for any number of lines, such as an open file's, in bounded memory."""
-        for batch in batches(lines):
-            yield from self.deromanize(batch, keep_english=keep_english)
+        return in_batches(partial(self.deromanize, keep_english=keep_english), lines)
 
     def analyze(
         self, texts: Iterable[str], *, keep_english: bool = True, nbest: int = 5

@@ -1,7 +1,7 @@
 """Native script to everyday Roman spelling."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from itertools import chain, islice
 
@@ -17,7 +17,7 @@ from lipisearch.derom.languages import LANGUAGES
 from lipisearch.derom.lexicon import Lexicon, find_words, pair_rows
 from lipisearch.derom.modelset import ModelSet
 from lipisearch.derom.spelling import MAX_WORD_LETTERS, plain_native
-from lipisearch.derom.tokens import PROSE_TOKEN, script_of
+from lipisearch.derom.tokens import PROSE_TOKEN, by_script, script_of
 from lipisearch.errors import many
 from lipisearch.hashing import hash_strings
 from lipisearch.kernel import Array, kernel
@@ -67,14 +67,18 @@ def _best_spellings(models: ModelSet, words: list[str]) -> list[str]:
     return [max(s, key=s.__getitem__, default=w) for s, w in zip(found, words, strict=True)]
 
 
-def usual_spellings(word: str) -> list[str]:
-    """How people type a native word, by the bundled models. Any other word has none."""
-    lang = script_of(word)
-    if lang is None or len(word) > MAX_WORD_LETTERS:
-        return []
-    (scores,) = spellings(load_models(modelfiles.BUNDLED / lang), [plain_native(word)])
-    least = max(scores.values(), default=0) - USUAL
-    return [roman for roman, score in scores.items() if roman and score >= least]
+@BatchCache
+def usual_spellings(words: list[str]) -> list[list[str]]:
+    """How people type each native word, by the bundled models. Any other word has none."""
+    return by_script([word * (len(word) <= MAX_WORD_LETTERS) for word in words], _usual)
+
+
+def _usual(lang: str | None, words: list[str]) -> Iterator[list[str]]:
+    models = load_models(modelfiles.BUNDLED / lang) if lang else None
+    natives = list(map(plain_native, words))
+    for scores in spellings(models, natives) if models else [{}] * len(words):
+        least = max(scores.values(), default=0) - USUAL
+        yield [roman for roman, score in scores.items() if roman and score >= least]
 
 
 class Romanizer:

@@ -63,7 +63,8 @@ def prose_token(suffixes: Iterable[str] = ()) -> "regex.Pattern[str]":
     """
     endings = "|".join(map(regex.escape, suffixes)) or "(*FAIL)"
     suffix = rf"-(?<=[a-z]{{3}}-)(?:{endings})(?![\w'’-])"
-    return regex.compile(rf"((?xi-f:{_NOT_LANGUAGE}|{suffix})|{_WORD}|\n)", regex.V1)
+    usual = r"[a-zA-Z]++(?= )"  # what the rest would find too, much later
+    return regex.compile(rf"(?! )({usual}|(?xi-f:{_NOT_LANGUAGE}|{suffix})|{_WORD}|\n)", regex.V1)
 
 
 PROSE_TOKEN = prose_token()

@@ -6,7 +6,7 @@ from lipisearch.eval.trec import Run
 from lipisearch.index import Index
 from lipisearch.retrieval.scorers import Scorer
 
-_TOPICS_PER_BATCH = 64
+_HITS_PER_BATCH = 256_000
 
 
 def make_run(
@@ -18,9 +18,9 @@ def make_run(
     align: bool | None = None,
 ) -> Run:
     """Search every topic, as plain text. Each topic's documents are in rank order."""
-    queries, run = list(topics.items()), {}
-    for first in range(0, len(queries), _TOPICS_PER_BATCH):
-        qids, texts = zip(*queries[first : first + _TOPICS_PER_BATCH], strict=True)
+    queries, run, size = list(topics.items()), {}, 1 + _HITS_PER_BATCH // max(k, 1)
+    for first in range(0, len(queries), size):
+        qids, texts = zip(*queries[first : first + size], strict=True)
         found = index.search_many(texts, k, scorer=scorer, align=align, plain=True)
         for qid, hits in zip(qids, found, strict=True):
             run[qid] = {hit.id: hit.score for hit in hits}

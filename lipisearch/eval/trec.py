@@ -1,7 +1,7 @@
 """Qrels and runs in TREC's formats."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from lipisearch.errors import LipisearchError
 from lipisearch.tables import column_key, find_header, split
@@ -100,13 +100,14 @@ def _order(header: list[str], names: list[str]) -> list[int] | None:
 
 
 def run_lines(run: Run) -> Iterator[str]:
-    """The lines of a run file. Scores are written in full, so that no new ties arise."""
-    for doc in {doc for scores in run.values() for doc in scores}:
+    """A run file's lines, a topic at a time. Scores are in full, so that no new ties arise."""
+    for doc in set[str]().union(*run.values()):
         if " " in doc:
             problem = "has a space, which a TREC run cannot hold; index it under another id"
             raise LipisearchError(f"the id {doc!r} {problem}")
-    return (
-        f"{qid} Q0 {doc} {rank} {score:.9g} {RUN_TAG}\n"
-        for qid, scores in run.items()
-        for rank, (doc, score) in enumerate(scores.items(), 1)
-    )
+    return map(_topic_lines, run, run.values())
+
+
+def _topic_lines(qid: str, scores: Mapping[str, float]) -> str:
+    rows = enumerate(scores.items(), 1)
+    return "".join([f"{qid} Q0 {doc} {n} {score:.9g} {RUN_TAG}\n" for n, (doc, score) in rows])

@@ -13,6 +13,7 @@ from lipisearch.derom.languages import LANGUAGES
 from lipisearch.derom.lattice import MARGIN
 from lipisearch.derom.letters import letters_of
 from lipisearch.derom.ngrams import LOG_UNIT
+from lipisearch.derom.rivals import load_rivals
 from lipisearch.derom.stems import SNOWBALL_VERSION, native_stems
 from lipisearch.derom.tokens import Tokens
 from lipisearch.derom.transliterator import MAX_NBEST
@@ -20,7 +21,6 @@ from lipisearch.errors import LipisearchError
 from lipisearch.indexer import terms
 from lipisearch.indexer.analysis import Analysis, best_letters, best_terms
 from lipisearch.indexer.presets import PRESETS
-from lipisearch.indexer.rivals import load_rivals
 from lipisearch.indexer.texts import Texts
 from lipisearch.kernel import Array, inline, kernel
 from lipisearch.ragged import Ragged

@@ -107,7 +107,7 @@ def _unchecked(starts: Array, rows: Array, layout: tuple[int, ...], checked: Arr
     offset, itemsize, length, past, block_size = layout
     found, listed, size = np.empty(len(checked), np.int64), checked.copy(), 0
     for row in rows:
-        start, end = np.int64(starts[row]), min(np.int64(starts[row + 1]) + past, length)
+        start, end = int(np.int64(starts[row])), min(int(np.int64(starts[row + 1])) + past, length)
         first, last = offset + start * itemsize, offset + end * itemsize - 1
         for block in range(first // block_size, last // block_size + 1 if start < end else 0):
             if not listed[block]:

@@ -91,7 +91,7 @@ def _count(keys: Array, block_terms: Array, fields: Array) -> None:
         following = keys[i + 1] if i + 1 < len(keys) else ~key
         df += following != key
         if following >> DOC_BITS != key >> DOC_BITS:
-            term = np.int64(key >> DOC_BITS)
+            term = int(np.int64(key >> DOC_BITS))
             if entry % BLOCK_TERMS == 0:
                 block_terms[entry // BLOCK_TERMS] = last = term
             fields[entry, 0], fields[entry, 1] = term - last, df - 1
@@ -136,7 +136,7 @@ def _block_starts(fields: Array, docs: int) -> Array:
 def _encode(keys: Array, fields: Array, out: Postings) -> None:
     docs, first = len(out.lengths), 0
     for b, block in enumerate(fields):
-        at, widths = 64 * np.int64(out.block_starts[b]), _widths(block)
+        at, widths = 64 * int(np.int64(out.block_starts[b])), _widths(block)
         for width in widths:
             bits.write(out.stream, at, width)
             at += _WIDTH_BITS
@@ -156,7 +156,7 @@ def _encode_list(keys: Array, df: int, docs: int, stream: Array, at: int) -> Non
     low, highs, frequencies = _layout(df, len(keys), docs)
     high_at, i = at + low * df, 0
     for j, key in enumerate(keys):
-        doc = np.int64(key) & MAX_DOCS - 1
+        doc = int(np.int64(key)) & MAX_DOCS - 1
         bits.write(stream, at + low * i, doc & (1 << low) - 1)
         bits.mark(stream, high_at + (doc >> low) + i, 1)
         is_last = j + 1 == len(keys) or keys[j + 1] != key
@@ -202,7 +202,7 @@ def look_up(postings: Postings, terms: Array, blocks: Array) -> Ragged:
         prefetch(stream, coming)
         prefetch(stream, coming + 8)
         for b in range(blocks[i, 0], blocks[i, 1]):
-            entry, term = 64 * np.int64(postings.block_starts[b]), postings.block_terms[b]
+            entry, term = 64 * int(np.int64(postings.block_starts[b])), postings.block_terms[b]
             step_bits = bits.read(stream, entry, _WIDTH_BITS)
             df_bits = bits.read(stream, entry + _WIDTH_BITS, _WIDTH_BITS)
             repeat_bits = bits.read(stream, entry + 2 * _WIDTH_BITS, _WIDTH_BITS)
@@ -226,8 +226,8 @@ def look_up(postings: Postings, terms: Array, blocks: Array) -> Ragged:
 
 @inner
 def _read_list(postings: Postings, found: np.void, docs: Array, frequencies: Array) -> int:
-    stream, df, at = postings.stream, np.int64(found["df"]), found["at"]
-    low, highs, unary = _layout(df, np.int64(found["cf"]), len(postings.lengths))
+    stream, df, at = postings.stream, int(np.int64(found["df"])), found["at"]
+    low, highs, unary = _layout(df, int(np.int64(found["cf"])), len(postings.lengths))
     bits.ones(stream, at + low * df, highs, docs)
     for first in range(0, df, 4):
         lows, out = bits.read(stream, at + low * first, 63), docs[first:]

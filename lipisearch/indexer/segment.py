@@ -122,10 +122,6 @@ class Segment:
         """Alignment looks one letter past a document's end."""
         self.file.check_rows("letters", self.letters.letter_starts, docs, past=1)
 
-    def letters_of(self, doc: int) -> Array:
-        self.check_letters(np.array([doc]))
-        return Ragged(*self.letters[:2]).row(doc)
-
     def find(self, ids: Array) -> Array:
         """The number of the live document with each `encoded` id, or -1."""
         docs = np.searchsorted(self.store.ids[:-1], ids)

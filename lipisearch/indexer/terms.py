@@ -87,6 +87,13 @@ def grams(letters: Array, table: Array, n: int, kind: int, out: Array) -> int:
     return max(count - n + 1, 0)
 
 
+def packed_terms(folded: Array, kind: int) -> Array:
+    """Each row of folded letters as the term that `grams` makes of it."""
+    shifts = _LETTER_BITS * np.arange(folded.shape[1])[::-1]
+    terms: Array = (folded << shifts).sum(1) | kind << KIND_SHIFT
+    return terms
+
+
 @inner
 def letter_terms(letters: Array, out: Array) -> int:
     """Write the grams and skeletons to `out`, which has room for two a letter; return how many."""

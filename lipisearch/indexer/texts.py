@@ -98,7 +98,7 @@ def _runs(texts: Ragged) -> tuple[Ragged, Array]:
 
 
 @inline
-def _is_run(distinct: Array, ends: Array, run: int, count: int, length: int) -> bool:
+def _is_run(distinct: Array, ends: Array, run: int, count: int, length: np.uint32) -> bool:
     """Whether it equals the letters that stand after the last of `count` runs."""
     start, new = ends[run - 1], ends[count]
     if ends[run] - start != length + 1:

@@ -135,7 +135,7 @@ def _unpack(
             prefetch(postings.stream, found.values[found.starts[j] + _AHEAD].at >> 6)
         own = found.values[found.starts[j] : found.starts[j + 1]]
         entry.key, entry.df = keys[i], read_lists(postings, own, room)
-        df, entry.is_kept = np.int64(entry.df), entry.df >= least[0]
+        df, entry.is_kept = int(np.int64(entry.df)), entry.df >= least[0]
         entry.is_row = df >= least[1] and frequencies[:df].max() < 256
         if not entry.is_kept:
             entry.start, entry.cf = size, _write(docs[:df], frequencies, False, brief[size:])

@@ -56,6 +56,11 @@ class Query(NamedTuple):
     required: tuple[Test, ...] = ()
     excluded: tuple[Test, ...] = ()
 
+    def tests(self) -> list[tuple[Test, bool]]:
+        """Each distinct one, and whether it is required."""
+        pairs = [(x, True) for x in self.required] + [(x, False) for x in self.excluded]
+        return list(dict.fromkeys(pairs))
+
 
 def parse(text: str, is_field: Callable[[str], bool]) -> Query:
     """`is_field` says which names may stand before a colon."""

@@ -76,7 +76,7 @@ def candidates_of(keys: Array, order: Array) -> Array:
     """Those with the `keys` at the places that `order` gives for each row."""
     found = np.zeros(order.shape, CANDIDATE)
     for query in range(len(found)):
-        for rank in range(found.shape[1]):
+        for rank in range(order.shape[1]):
             hit, key = found[query, rank], keys[query, order[query, rank]]
             hit.segment, hit.score = key >> DOC_BITS & MAX_DOCS - 1, score_of(key)
             hit.doc = key & MAX_DOCS - 1 if key else -1
@@ -98,6 +98,6 @@ def _keys(found: Array) -> Array:
 def _taken(found: Array, order: Array) -> Array:
     best = np.empty(order.shape, found.dtype)
     for query in range(len(best)):
-        for rank in range(best.shape[1]):
+        for rank in range(order.shape[1]):
             best[query, rank] = found[query, order[query, rank]]
     return best

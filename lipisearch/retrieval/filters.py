@@ -1,4 +1,4 @@
-"""Which documents pass a query's phrases, exclusions and filters."""
+"""Which documents pass a query's filters."""
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.indexer.texts import tokenize
 from lipisearch.indexer.traits import LABELS, SCRIPTS
 from lipisearch.kernel import Array
-from lipisearch.queries.syntax import Phrase, Query, Range, Test, Value
-from lipisearch.retrieval.phrases import LIKELY, having_phrase
+from lipisearch.queries.syntax import Phrase, Query, Range, Value
+from lipisearch.retrieval.phrases import LIKELY
 
 _SCRIPT, _LANG = "script", "lang"
 _READINGS = 3
@@ -30,18 +30,16 @@ def is_field(snapshot: Snapshot, name: str) -> bool:
 
 
 def passing(snapshot: Snapshot, query: Query) -> list[Array]:
-    """Per segment and document."""
+    """Per segment and document. Phrases are not looked at."""
     kept = [segment.live.copy() for segment in snapshot.segments]
-    for wanted, tests in ((True, query.required), (False, query.excluded)):
-        for test in dict.fromkeys(tests):
+    for test, wanted in query.tests():
+        if not isinstance(test, Phrase):
             for docs, passed in zip(kept, _passed(snapshot.segments, test), strict=True):
                 docs &= passed == wanted
     return kept
 
 
-def _passed(segments: list[Segment], test: Test) -> list[Array]:
-    if isinstance(test, Phrase):
-        return having_phrase(segments, test)
+def _passed(segments: list[Segment], test: Value | Range) -> list[Array]:
     if isinstance(test, Range):
         return [_in_range(segment, test) for segment in segments]
     if test.field in _SYNONYMS:
@@ -59,7 +57,8 @@ def _keys(word: str) -> set[str]:
     """The word as it is, and as it would be written in the other scripts."""
     analysis, natives = read(tokenize([word]), np.ones((1, len(LANGUAGES)), bool), _READINGS)
     likely = analysis.readings[(analysis.readings >= 0) & (analysis.doubts <= LIKELY)]
-    return set(map(word_key, [word, *usual_spellings(word), *(natives[form] for form in likely)]))
+    (romans,) = usual_spellings([word])
+    return set(map(word_key, [word, *romans, *(natives[form] for form in likely)]))
 
 
 def _in_range(segment: Segment, test: Range) -> Array:

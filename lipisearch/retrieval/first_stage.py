@@ -1,12 +1,9 @@
 """The first stage: each query's best documents by its terms alone."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from lipisearch.indexer.analyzer import DEFAULT
 from lipisearch.indexer.postings import DOC_BITS
-from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.indexer.terms import KIND_SHIFT
 from lipisearch.indexer.unpacking import Lists
 from lipisearch.kernel import Array, kernel
@@ -14,6 +11,7 @@ from lipisearch.retrieval import pruning
 from lipisearch.retrieval.candidates import candidates_of, joined, no_candidates
 from lipisearch.retrieval.pruning import Plan, Pool, Source, collect
 from lipisearch.retrieval.query import Terms
+from lipisearch.retrieval.scope import Scope
 from lipisearch.retrieval.scorers import Scorer, idf
 from lipisearch.retrieval.selection import order_of
 from lipisearch.retrieval.shares import NO_SHARE, SHARES, WORDS, add_shares
@@ -21,20 +19,8 @@ from lipisearch.retrieval.shares import NO_SHARE, SHARES, WORDS, add_shares
 _EVERY_DOCUMENT = np.float32(1e-30)
 """A score too small to change any other."""
 _NO_TERMS = np.zeros(0, bool)
-
-
-class Scope(NamedTuple):
-    """Where to search."""
-
-    snapshot: Snapshot
-    allowed: list[Array]
-    """Per segment and document. Statistics are those of the whole index all the same."""
-    all_match: bool = False
-    """Whether being allowed makes a document a hit."""
-
-    @classmethod
-    def whole(cls, snapshot: Snapshot) -> "Scope":
-        return cls(snapshot, [segment.live for segment in snapshot.segments])
+_DEEPER = 4
+"""How many times more documents are read for a phrase, when some of the best have failed it."""
 
 
 class FirstStage:
@@ -63,7 +49,7 @@ class FirstStage:
 
         Of those with a word, the best `more` are all there.
         """
-        (snapshot, _, all_match), (terms, starts, weights) = self._scope, self._terms
+        (snapshot, _, all_match, _), (terms, starts, weights) = self._scope, self._terms
         found, kinds = self.best(depth), SHARES[terms >> KIND_SHIFT]
         if snapshot.preset != DEFAULT:  # its terms are all that it knows of words
             kinds[:] = WORDS
@@ -85,6 +71,19 @@ class FirstStage:
         return joined(found, rest)
 
     def _best(self, k: int, queries: Array, needed: Array) -> Array:
+        """Only documents that rank are read for phrases, until that would be most of them."""
+        doubts, depth = self._scope.doubts, k
+        while doubts and doubts.count > _DEEPER * depth * len(queries):
+            found = self._collected(k, queries, needed)
+            if doubts.settle(found):
+                return found
+            depth *= _DEEPER
+            doubts.settle(self._collected(depth, queries, needed))
+        if doubts:
+            doubts.settle()
+        return self._collected(k, queries, needed)
+
+    def _collected(self, k: int, queries: Array, needed: Array) -> Array:
         room = sum(min(k, len(source.allowed)) for source in self._sources)
         pool = Pool(k, queries, np.zeros((len(queries), room), np.int64), np.zeros_like(queries))
         for source in self._sources:

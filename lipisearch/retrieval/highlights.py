@@ -1,12 +1,11 @@
 """Choosing the line of a document that matches, and the words to mark in it."""
 
 from bisect import bisect_left
-from itertools import compress
+from itertools import compress, count, islice
 from typing import NamedTuple
 
 from lipisearch.derom.tokens import WORD
-from lipisearch.kernel import Array
-from lipisearch.retrieval.matching import Indexed, aligned_words, words_with_terms
+from lipisearch.retrieval.matching import Matches
 
 SNIPPET_LENGTH = 200
 """A longer line is cut to about this many characters, around its matches."""
@@ -21,24 +20,28 @@ class Marked(NamedTuple):
     """The start and end of each matched word in `text`."""
 
 
-def mark(
-    title: str, text: str, document: Indexed, places: list[Span], terms: Array, pattern: Array
-) -> tuple[Marked, Marked]:
-    """The title and a snippet of the text, with the words that have one of the query's `terms` or
-    align with its `pattern` in one of the `places`.
-    """
+def mark(title: str, text: str, matches: Matches) -> tuple[Marked, Marked]:
+    """The title and a snippet of the text. Lines that the `matches` leave out are not read."""
+    if matches.lines:
+        text = _lines(text, matches.lines)
     in_title, in_text = list(WORD.finditer(title)), list(WORD.finditer(text))
-    aligned = aligned_words(document, places, pattern)
-    words = [match[0] for match in (*in_title, *in_text)]
-    matched = aligned | words_with_terms(document, words, terms)
+    matched = matches.of([match[0] for match in (*in_title, *in_text)])
     title_marks = [match.span() for match in compress(in_title, matched)]
     marks, core = (
-        [match.span() for match in compress(in_text, flags[len(in_title) :].tolist())]
-        for flags in (matched, aligned)
+        [match.span() for match in compress(in_text, flags[len(in_title) :])]
+        for flags in (matched, matches.aligned)
     )
     core = core or _densest(text, marks) or [match.span() for match in in_text[:1]]
     snippet = _snippet(text, core, marks) if core else Marked(text.strip()[:SNIPPET_LENGTH], [])
     return Marked(title, title_marks), snippet
+
+
+def _lines(text: str, wanted: range) -> str:
+    """Only lines with a word are numbered."""
+    lines = text.split("\n")
+    numbered = compress(count(), map(WORD.search, lines))
+    places = list(islice(numbered, wanted.start, wanted.stop))
+    return "\n".join(lines[places[0] : places[-1] + 1])
 
 
 def _snippet(text: str, core: list[Span], marks: list[Span]) -> Marked:

@@ -1,27 +1,35 @@
 """A search result."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from lipisearch.indexer.document import searchable
 from lipisearch.indexer.metadata import metadata_of
 from lipisearch.indexer.segment import Segment
 from lipisearch.indexer.traits import LABELS, SCRIPTS
 from lipisearch.kernel import Array
-from lipisearch.ragged import Ragged
 from lipisearch.retrieval.candidates import PARTS
 from lipisearch.retrieval.highlights import Marked, Span, mark
-from lipisearch.retrieval.matching import Indexed
+from lipisearch.retrieval.matching import Matcher
 from lipisearch.retrieval.query import Queries
 
 
-class Evidence(NamedTuple):
+class Evidence:
     """A batch's queries and results, and which of its queries a hit answers."""
 
-    segments: list[Segment]
-    queries: Queries
-    results: Array
-    query: int
+    def __init__(
+        self, segments: list[Segment], queries: Queries, results: Array, query: int
+    ) -> None:
+        self.segments, self._queries, self._results, self._query = segments, queries, results, query
+
+    @cached_property
+    def row(self) -> Array:
+        row: Array = self._results[self._query]
+        return row
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return Matcher(self._queries, self._query)
 
 
 class Hit:
@@ -93,18 +101,14 @@ class Hit:
     @property
     def row(self) -> Array:
         """The candidates behind all of the query's hits."""
-        row: Array = self._evidence.results[self._evidence.query]
-        return row
+        return self._evidence.row
 
-    @property
+    @cached_property
     def _place(self) -> tuple[Segment, int]:
-        result = self.row[self._rank]
-        return self._evidence.segments[result["segment"]], int(result["doc"])
+        number, doc, *_ = self.row[self._rank].item()
+        return self._evidence.segments[number], doc
 
     @cached_property
     def _marked(self) -> tuple[Marked, Marked]:
-        (segment, doc), (_, queries, _, query) = self._place, self._evidence
-        lang, places = int(segment.letters.langs[doc]), self.row[self._rank]["places"].tolist()
-        terms, pattern = Ragged(*queries.terms[:2]), queries.letters.row(queries.rows[query, lang])
-        document = Indexed(segment.letters_of(doc), lang)
-        return mark(*searchable(self.document), document, places, terms.row(query), pattern)
+        matches = self._evidence.matcher.matches(*self._place, self.row["places"][self._rank])
+        return mark(*searchable(self.document), matches)

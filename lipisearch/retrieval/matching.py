@@ -1,79 +1,175 @@
 """Which words of a document match a query. The index's letters spare reading it all again."""
 
-from difflib import SequenceMatcher
-from itertools import compress
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from lipisearch.cache import BatchCache
 from lipisearch.derom.languages import LANGUAGES
 from lipisearch.derom.lattice import MAX_READINGS
-from lipisearch.derom.letters import WORD_START
+from lipisearch.derom.letters import LINE_START, WORD_START
 from lipisearch.indexer.analyzer import read
-from lipisearch.indexer.terms import GRAM_FOLD, SOUND, STEM, sound_term
+from lipisearch.indexer.segment import Letters, Segment
+from lipisearch.indexer.terms import (
+    GRAM_FOLD,
+    KIND_SHIFT,
+    SHORTEST_STEM,
+    SOUND,
+    STEM,
+    sound_term,
+    written_terms,
+)
 from lipisearch.indexer.texts import tokenize
+from lipisearch.indexer.traits import LABELS
 from lipisearch.kernel import Array, bisect, inline, kernel
+from lipisearch.ragged import Ragged
 from lipisearch.retrieval.alignment import MAX_LETTERS
+from lipisearch.retrieval.pairing import paired_letters
+from lipisearch.retrieval.query import Queries
+
+_SURE = -1
+_INDIC = [label in LANGUAGES for label in LABELS]
 
 
-class Indexed(NamedTuple):
-    """A document as the index read it."""
+class Matches(NamedTuple):
+    """What a document's letters tell of the words of its title and of some lines of its text."""
 
-    letters: Array
+    lines: range
+    """Those lines, counting the ones that have a word. All of them, if this is empty."""
+    aligned: list[bool]
+    """Per word: whether it is in a place that aligns with the query."""
+    sounds: list[int]
+    """Per word: `_SURE` if it matches; else its sound if it starts with a stem; else 0."""
+    terms: set[int]
     lang: int
 
-    def word_starts(self) -> Array:
-        return np.append(np.flatnonzero(self.letters >= WORD_START), len(self.letters))
+    def of(self, words: list[str]) -> list[bool]:
+        """Per word: whether it aligns, or has a term by its spelling, its sound or its stem."""
+        rows = list(zip(words, self.sounds, _written(words), strict=True))
+        stems = iter(_stems(self.lang)([word for word, sound, _ in rows if sound > 0]))
+        return [
+            (sound > 0 and any(stem in self.terms for own, stem in next(stems) if own == sound))
+            or sound == _SURE
+            or not self.terms.isdisjoint(written)
+            for _, sound, written in rows
+        ]
 
 
-def aligned_words(document: Indexed, places: list[tuple[int, int]], pattern: Array) -> Array:
-    """Per word: whether it is in one of the `places`, and most of its letters pair up with the
-    query's `pattern`. A place's likest word always counts.
-    """
-    starts, theirs = document.word_starts(), GRAM_FOLD[pattern[:MAX_LETTERS]].tolist()
-    aligned = np.zeros(len(starts) - 1, bool)
-    for start, end in places:
-        if start < end:
-            paired = np.zeros(len(document.letters))
-            paired[start:end] = 0.01
-            ours = GRAM_FOLD[document.letters[start:end]].tolist()
-            for first, _, size in SequenceMatcher(None, ours, theirs).get_matching_blocks():
-                paired[start + first : start + first + size] = 1
-            likeness = np.add.reduceat(paired, starts[:-1]) / np.minimum(np.diff(starts) / 2, 3)
-            aligned |= likeness >= min(likeness.max(), 1)
-    return aligned
+_written = BatchCache(lambda words: map(tuple, written_terms(words).tolist()))
 
 
-def words_with_terms(document: Indexed, words: list[str], terms: Array) -> Array:
-    """Per word: whether it has one of the `terms` by its spelling, its sound or its stem."""
-    terms, starts = np.sort(terms), document.word_starts()
-    (_, ids, _), written, *_ = tokenize([" ".join(words)])
-    written = np.resize(written[ids[:-1]], (len(starts) - 1, 2))
-    matched, sounds = _matched(document.letters, starts, written, terms)
-    if sounds.any():  # only a word's reading tells whether it has the stem that it starts with
-        doubtful = list(compress(words, sounds.tolist()))
-        wanted = np.arange(len(LANGUAGES))[None] == document.lang
-        spoken = read(tokenize([" ".join(doubtful)]), wanted, MAX_READINGS).analysis.spoken
-        matched |= np.isin(sounds, spoken[np.isin(spoken[:, 1], terms), 0]) & (sounds != 0)
-    return matched
+@cache
+def _stems(lang: int) -> BatchCache[list[list[int]]]:
+    """Only a word's reading tells whether it has the stem that it starts with."""
+    return BatchCache(partial(_spoken, lang))
 
 
-@inline
-def _has(terms: Array, term: int) -> bool:
-    place = bisect(terms, 0, len(terms), term)
-    return bool(term != 0 and place < len(terms) and terms[place] == term)
+def _spoken(lang: int, words: list[str]) -> list[list[list[int]]]:
+    """Per word, the sound and stem of each reading."""
+    wanted = np.arange(len(LANGUAGES))[None] == lang
+    analysis = read(tokenize(["\n".join(words)]), wanted, MAX_READINGS).analysis
+    return [analysis.spoken[forms[forms >= 0]].tolist() for forms in analysis.readings]
+
+
+class Matcher:
+    """One query of a batch."""
+
+    def __init__(self, queries: Queries, query: int) -> None:
+        terms = Ragged(*queries.terms[:2]).row(query)
+        self._terms = np.sort(terms[terms >> KIND_SHIFT >= SOUND])
+        self._set = set(self._terms.tolist())
+        self._patterns = [queries.letters.row(row)[:MAX_LETTERS] for row in queries.rows[query]]
+
+    def matches(self, segment: Segment, doc: int, places: Array) -> Matches:
+        """`places` are a candidate's. Letters say too little of English to choose a line by."""
+        segment.check_letters(np.array([doc]))
+        lang, is_indic = segment.letters.langs.item(doc), _INDIC[segment.traits.labels.item(doc)]
+        first, end, aligned, sounds = _matches(
+            segment.letters, doc, places, self._patterns[lang], self._terms, is_indic
+        )
+        return Matches(range(first, end), aligned.tolist(), sounds.tolist(), self._set, lang)
 
 
 @kernel
-def _matched(letters: Array, starts: Array, written: Array, terms: Array) -> tuple[Array, Array]:
-    """Per word: whether it matches as a whole; and else its sound, if it starts with a stem."""
-    matched, sounds = np.zeros(len(written), np.bool_), np.zeros(len(written), np.int64)
-    spare = np.empty(len(letters), np.uint8)
-    for w in range(len(written)):
+def _matches(
+    docs: Letters, doc: int, places: Array, pattern: Array, terms: Array, by_sound: bool
+) -> tuple[int, int, Array, Array]:
+    """`Matches`: for the lines that align or else, `by_sound`, for the line that matches most."""
+    letters = docs.letters[docs.letter_starts[doc] : docs.letter_starts[doc + 1]]
+    starts, lines, count = np.empty(len(letters) + 1, np.int64), np.empty(len(letters), np.int64), 0
+    line = -1
+    for i, letter in enumerate(letters):
+        line += (letter >= LINE_START) & (i >= docs.title_lengths[doc])
+        starts[count], lines[count] = i, line
+        count += letter >= WORD_START
+    starts[count], lines = len(letters), lines[:count]
+    aligned = _aligned(letters, starts[: count + 1], places, pattern)
+    chosen = lines[aligned & (lines >= 0)]
+    first, end = (chosen[0], chosen[-1] + 1) if len(chosen) else (0, 0)
+    if by_sound and first == end:
+        first, end = _fullest(letters, starts, lines, terms)
+    kept = np.flatnonzero((lines < 0) | (first == end) | ((lines >= first) & (lines < end)))
+    sounds, spare = np.empty(len(kept), np.int64), np.empty(len(letters), np.uint8)
+    for i, w in enumerate(kept):
         word = letters[starts[w] : starts[w + 1]]
-        sound = sound_term(word, SOUND, spare)
-        matched[w] = _has(terms, sound) or _has(terms, written[w, 0]) or _has(terms, written[w, 1])
-        for end in range(1, 0 if matched[w] else min(len(word), MAX_LETTERS) + 1):
-            if _has(terms, sound_term(word[:end], STEM, spare)):
-                sounds[w] = sound
-    return matched, sounds
+        place, sound = _term(word, terms, spare), sound_term(word, SOUND, spare)
+        is_sure = aligned[w] or (place >= 0 and terms[place] == sound)
+        sounds[i] = _SURE if is_sure else sound * (place >= 0)
+    return first, end, aligned[kept], sounds
+
+
+@kernel
+def _aligned(letters: Array, starts: Array, places: Array, pattern: Array) -> Array:
+    """Per word: whether it is in one of the `places`, and most of its letters pair up with the
+    query's `pattern`. A place's likest word always counts.
+    """
+    aligned = np.zeros(len(starts) - 1, np.bool_)
+    for field in range(len(places)):
+        start, end = places[field, 0], places[field, 1]
+        if start >= end:
+            continue
+        paired = paired_letters(letters[start:end], pattern, GRAM_FOLD)
+        first = bisect(starts, 0, len(starts), start + 1) - 1
+        likeness = np.zeros(bisect(starts, 0, len(starts), end) - first)
+        for i in range(len(likeness)):
+            low, high = starts[first + i], starts[first + i + 1]
+            for place in range(max(low, start), min(high, end)):
+                likeness[i] += 1 if paired[place - start] else 0.01
+            likeness[i] /= min((high - low) / 2, 3)
+        least = min(likeness.max(), 1)
+        for i in range(len(likeness)):
+            aligned[first + i] |= likeness[i] >= least
+    return aligned
+
+
+@kernel
+def _fullest(letters: Array, starts: Array, lines: Array, terms: Array) -> tuple[int, int]:
+    """Of the lines with a sure match, the one whose distinct matches are longest, as a range."""
+    spare, seen = np.empty(len(letters), np.uint8), np.full(len(terms), -1)
+    best, most, size, sure_line = 0, 0, 0, -1
+    for w, line in enumerate(lines):
+        size *= w > 0 and line == lines[w - 1]
+        place = _term(letters[starts[w] : starts[w + 1]], terms, spare) if line >= 0 else -1
+        if place >= 0 and seen[place] != line:
+            is_sure, seen[place] = terms[place] >> KIND_SHIFT == SOUND, line
+            size += (starts[w + 1] - starts[w]) * (1 + is_sure)
+            sure_line = line if is_sure else sure_line
+            best, most = (line, size) if size > most and sure_line == line else (best, most)
+    return best, best + (most > 0)
+
+
+@inline
+def _term(word: Array, terms: Array, spare: Array) -> int:
+    """The place in `terms` of the word's sound, or of a stem that it starts with; or -1."""
+    place = _place(terms, sound_term(word, SOUND, spare))
+    for end in range(SHORTEST_STEM, min(len(word), MAX_LETTERS) + 1):
+        if place < 0:
+            place = _place(terms, sound_term(word[:end], STEM, spare))
+    return place
+
+
+@inline
+def _place(terms: Array, term: int) -> int:
+    place = bisect(terms, 0, len(terms), term)
+    return place if place < len(terms) and terms[place] == term else -1

@@ -1,13 +1,13 @@
 """Which documents have a phrase: its words in a row, in any script, split or joined in any way."""
 
-from collections.abc import Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from lipisearch.derom.languages import ENGLISH, LANGUAGES
 from lipisearch.derom.lattice import MAX_READINGS
-from lipisearch.derom.letters import WORD_START
+from lipisearch.derom.letters import LETTERS, WORD_START
 from lipisearch.derom.romanizer import usual_spellings
 from lipisearch.derom.spelling import plain_roman
 from lipisearch.derom.tokens import WORD
@@ -21,6 +21,7 @@ from lipisearch.kernel import Array, inner, kernel
 from lipisearch.limits import MAX_PHRASE
 from lipisearch.queries.syntax import Phrase
 from lipisearch.ragged import Ragged, starts_of
+from lipisearch.retrieval.skeletons import skeleton_clauses
 
 LIKELY = 3.0
 """A reading within this many nats of the best counts in any document."""
@@ -39,53 +40,58 @@ class _Option(NamedTuple):
     is_roman: bool
 
 
-def having_phrase(segments: list[Segment], phrase: Phrase) -> list[Array]:
-    """Per segment and document."""
-    typed = WORD.findall(phrase.text)
-    if len(typed) > MAX_PHRASE:
-        raise LipisearchError(f"a phrase has at most {MAX_PHRASE} words, not {len(typed):,}")
-    found = [np.zeros(len(segment.live), bool) for segment in segments]
-    for lang in range(len(LANGUAGES)):
-        wanted = [segment.live & (segment.letters.langs == lang) for segment in segments]
-        if not any(docs.any() for docs in wanted):
-            continue
-        words = list(_options(typed, lang))
-        options = [option for word in words for option in word]
-        forms, firsts = Ragged.of_bytes([option.letters for option in options]), starts_of(words)
-        for segment, docs, out in zip(segments, wanted, found, strict=True):
-            allowed = np.array([_allowed(segment, option) for option in options])
-            docs &= np.logical_or.reduceat(allowed, firsts[:-1]).all(0)
-            numbers = np.flatnonzero(docs)
-            segment.check_letters(numbers)
-            _scan(segment.letters, numbers, phrase.in_title, forms, firsts, allowed, out)
-    return found
+class PhraseTest:
+    """A phrase, read in each language when it is first needed."""
+
+    def __init__(self, phrase: Phrase) -> None:
+        typed = WORD.findall(phrase.text)
+        if len(typed) > MAX_PHRASE:
+            raise LipisearchError(f"a phrase has at most {MAX_PHRASE} words, not {len(typed):,}")
+        self._in_title, self._words = phrase.in_title, cache(partial(_options, typed))
+
+    def clauses(self, lang: int) -> list[Array]:
+        """A document with the phrase has a default term of each, if it is in this language."""
+        return skeleton_clauses([[x.letters for x in word] for word in self._words(lang)])
+
+    def having(self, segment: Segment, docs: Array) -> Array:
+        """Per document of the segment: whether it is one of `docs`, and has the phrase."""
+        found = np.zeros(len(segment.live), bool)
+        for lang in range(len(LANGUAGES)):
+            if len(own := docs[segment.letters.langs[docs] == lang]):
+                words = self._words(lang)
+                options = [option for word in words for option in word]
+                allowed = cache(partial(_allowed, segment, own))
+                by_option = np.array([allowed(*option[1:]) for option in options])
+                forms, firsts = Ragged.of_bytes([x.letters for x in options]), starts_of(words)
+                segment.check_letters(own)
+                _scan(segment.letters, own, self._in_title, forms, firsts, by_option, found)
+        return found
 
 
-def _options(words: list[str], lang: int) -> Iterator[list[_Option]]:
+def _options(words: list[str], lang: int) -> list[list[_Option]]:
     """A document may have read a spelling in any of its ways, so all of them are options."""
-    spellings = [[word, *usual_spellings(word)] for word in words]
+    spellings = [[word, *own] for word, own in zip(words, usual_spellings(words), strict=True)]
     tokens = tokenize(spelling for own in spellings for spelling in own)
     wanted = np.tile(np.arange(len(LANGUAGES)) == lang, (len(tokens.scripts), 1))
     analysis = read(tokens, wanted, MAX_READINGS).analysis
-    for own, first in zip(spellings, starts_of(spellings).tolist(), strict=False):
-        yield [
-            _Option(
-                analysis.forms.row(form).tobytes(),
-                analysis.written[w, 0],
-                w == first and analysis.doubts[w, r] <= LIKELY and analysis.spoken[form, 0] != 0,
-                bool(plain_roman(own[0])),
-            )
+    forms, written = analysis.readings.tolist(), analysis.written[:, 0].tolist()
+    likely = ((analysis.doubts <= LIKELY) & (analysis.spoken[analysis.readings, 0] != 0)).tolist()
+    return [
+        [
+            _Option(analysis.forms.row(form).tobytes(), written[w], w == first and sure, is_roman)
             for w in range(first, first + len(own))
-            for r, form in enumerate(analysis.readings[w])
+            for form, sure in zip(forms[w], likely[w], strict=True)
             if form >= 0
         ]
+        for own, first in zip(spellings, starts_of(spellings).tolist(), strict=False)
+        for is_roman in [bool(plain_roman(own[0]))]
+    ]
 
 
-def _allowed(segment: Segment, option: _Option) -> Array:
-    docs = segment.having(np.array([option.spelling]))
-    if option.by_sound:
-        docs |= (segment.traits.labels != LABELS.index(ENGLISH)) | (not option.is_roman)
-    return docs
+def _allowed(segment: Segment, docs: Array, spelling: int, by_sound: bool, is_roman: bool) -> Array:
+    allowed: Array = (segment.traits.labels[docs] != LABELS.index(ENGLISH)) | (not is_roman)
+    allowed &= by_sound
+    return allowed if allowed.all() else allowed | segment.having(np.array([spelling]))[docs]
 
 
 @inner
@@ -140,6 +146,30 @@ def _is_at(
     return False
 
 
+@inner
+def _has_each(firsts: Array, allowed: Array) -> bool:
+    """Whether every word has an option that is allowed."""
+    words = 0
+    for w in range(len(firsts) - 1):
+        words += bool(allowed[firsts[w] : firsts[w + 1]].any())
+    return words == len(firsts) - 1
+
+
+@kernel
+def _seconds(forms: Ragged, count: int) -> Array:
+    """By a text's letter: a bit for each that may follow it, if one of the first forms starts."""
+    seconds = np.zeros(256, np.int64)
+    for option in range(count):
+        sounds = SOUND_FOLD[forms.values[forms.starts[option] : forms.starts[option + 1]]]
+        first, second, bits = sounds[0], sounds[min(1, len(sounds) - 1)], 0
+        is_open = first == 0 or second == 0 or second == first
+        for letter, sound in enumerate(SOUND_FOLD[:LETTERS]):
+            bits |= (is_open or sound == 0 or sound in (first, second)) << letter
+        for letter in range(WORD_START, len(seconds)):
+            seconds[letter] |= bits * (first == 0 or SOUND_FOLD[letter] == first)
+    return seconds
+
+
 @kernel
 def _scan(
     docs: Letters,
@@ -150,14 +180,15 @@ def _scan(
     allowed: Array,
     found: Array,
 ) -> None:
-    """Word `w` has the options `firsts[w]:firsts[w + 1]`. `allowed` goes by option and document."""
-    may_start = np.zeros(256, np.bool_)
-    for option in range(firsts[1]):
-        sound = SOUND_FOLD[forms.values[forms.starts[option]]]
-        may_start[WORD_START:] |= (SOUND_FOLD[WORD_START:] == sound) | (sound == 0)
-    longest = np.diff(docs.letter_starts).max()
+    """Word `w` has the options `firsts[w]:firsts[w + 1]`. `allowed` goes by option, and by
+    place in `numbers`.
+    """
+    seconds = _seconds(forms, firsts[1])
+    longest = (docs.letter_starts[numbers + 1] - docs.letter_starts[numbers]).max()
     ends = np.empty((2, longest + 2), np.int64)
-    for doc in numbers:
+    for i, doc in enumerate(numbers):
+        if not _has_each(firsts, allowed[:, i]):
+            continue
         start, end = docs.letter_starts[doc], docs.letter_starts[doc + 1]
         middle = start + docs.title_lengths[doc]
         for text in (
@@ -165,6 +196,8 @@ def _scan(
             docs.letters[middle : middle if in_title else end],
         ):
             for place, letter in enumerate(text):
-                if may_start[letter] and _is_at(text, place, forms, firsts, allowed[:, doc], ends):
+                second = text[np.uint64(min(place + 1, len(text) - 1))] % LETTERS
+                may_start = seconds[letter] >> second & 1
+                if may_start and _is_at(text, place, forms, firsts, allowed[:, i], ends):
                     found[doc] = True
                     break

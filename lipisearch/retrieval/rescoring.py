@@ -6,8 +6,9 @@ from lipisearch.kernel import Array, kernel
 from lipisearch.retrieval.alignment import TEXT, TITLE
 from lipisearch.retrieval.candidates import PARTS, joined, no_candidates, ranked
 from lipisearch.retrieval.copies import are_copies, sampled_terms, signatures_of
-from lipisearch.retrieval.first_stage import FirstStage, Scope
+from lipisearch.retrieval.first_stage import FirstStage
 from lipisearch.retrieval.query import Queries, Terms
+from lipisearch.retrieval.scope import Scope
 from lipisearch.retrieval.scorers import BM25
 from lipisearch.retrieval.settings import Settings
 
@@ -51,8 +52,8 @@ def rescore(found: Array, queries: Queries, settings: Settings) -> None:
                     hit.places[field, :] = 0
 
 
-def with_copies(scope: Scope, found: Array, settings: Settings) -> Array:
-    """`found`, and the copies of each best hit that aligns well, moved up to it.
+def with_copies(scope: Scope, found: Array, k: int, settings: Settings) -> Array:
+    """The best `k`, once the copies of each best hit that aligns well are moved up to it.
 
     A copy may be spelled too differently to be found itself, or may lack the verse.
     """
@@ -60,7 +61,7 @@ def with_copies(scope: Scope, found: Array, settings: Settings) -> Array:
     (clear,) = (best["similarities"].max(1) >= settings.min_similarity).nonzero()
     sources = best[clear := clear[best["doc"][clear] >= 0]]
     if not len(clear):
-        return found
+        return ranked(found, segments, k)
     terms = sampled_terms(segments, sources)
     weighted = Terms(*terms, np.ones(len(terms.values)))
     like = FirstStage(scope._replace(all_match=False), weighted, _COPY_SCORER).best(settings.copies)
@@ -69,7 +70,7 @@ def with_copies(scope: Scope, found: Array, settings: Settings) -> Array:
     is_copy = are_copies(signatures, queries, np.arange(len(sources), len(pairs)))
     copies = no_candidates(len(found), like.shape[1])
     _lift(found, clear[queries], pairs[len(sources) :], is_copy, best, settings.copy_lift, copies)
-    return joined(found, copies)
+    return ranked(joined(ranked(found, segments, k), copies), segments, k)
 
 
 @kernel

@@ -147,7 +147,7 @@ def _bm25_of(constants: Constants) -> _Bm25:
 
 
 @inline
-def _bm25(frequency: int, length: int, term: _Bm25) -> np.float32:
+def _bm25(frequency: np.int32, length: int, term: _Bm25) -> np.float32:
     (gain, base, per_length), tf = term, np.float32(frequency)
     return gain * tf / (tf + (base + per_length * np.float32(length)))
 

@@ -14,13 +14,13 @@ from lipisearch.limits import MAX_GROUPED, MAX_GROUPS
 from lipisearch.parallel import spread
 from lipisearch.queries.syntax import Phrase, Query
 from lipisearch.retrieval import alignment
-from lipisearch.retrieval.candidates import ids_of, ranked
+from lipisearch.retrieval.candidates import ids_of
 from lipisearch.retrieval.copies import groups_of
-from lipisearch.retrieval.filters import passing
-from lipisearch.retrieval.first_stage import FirstStage, Scope
+from lipisearch.retrieval.first_stage import FirstStage
 from lipisearch.retrieval.hit import Evidence, Hit
 from lipisearch.retrieval.query import Queries, prepare
 from lipisearch.retrieval.rescoring import TERMS, rescore, with_copies
+from lipisearch.retrieval.scope import Scope
 from lipisearch.retrieval.scorers import Scorer
 from lipisearch.retrieval.settings import Settings
 
@@ -85,7 +85,7 @@ def _batches(queries: Sequence[Query], size: int) -> Iterator[_Batch]:
 def _search(snapshot: Snapshot, k: int, ranking: Ranking, batch: _Batch) -> list[list[Hit]]:
     scope, (scorer, align, settings) = Scope.whole(snapshot), ranking
     if batch.conditions:
-        scope = Scope(snapshot, passing(snapshot, batch.conditions), batch.all_match)
+        scope = Scope.of(snapshot, batch.conditions, batch.all_match)
     if snapshot.preset != DEFAULT and not align:  # its terms are those of the best readings
         settings = settings._replace(readings=1)
     queries, terms, *_ = prepare(batch.texts, snapshot, settings)
@@ -96,8 +96,7 @@ def _search(snapshot: Snapshot, k: int, ranking: Ranking, batch: _Batch) -> list
     found = FirstStage(scope, terms, scorer).candidates(settings.depth, k)
     alignment.align(queries, snapshot.segments, settings, found)
     rescore(found, queries, settings)
-    found = with_copies(scope, found, settings)
-    return _hits(snapshot, queries, ranked(found, snapshot.segments, k))
+    return _hits(snapshot, queries, with_copies(scope, found, k, settings))
 
 
 def _hits(snapshot: Snapshot, queries: Queries, found: Array) -> list[list[Hit]]:

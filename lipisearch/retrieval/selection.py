@@ -4,6 +4,8 @@ A document's key is `score bits << 32 | segment << DOC_BITS | document`, or 0 fo
 positive float32, which order as their bits do.
 """
 
+from typing import Any
+
 import numpy as np
 
 from lipisearch import bits
@@ -15,6 +17,9 @@ SCORE_SHIFT = 32
 _COLUMNS_PER_KEY = 4
 _FEWEST_COLUMNS = 256
 
+Score = Any
+"""A float32, which kernels mix with Python's floats."""
+
 
 @inline
 def key_of(score: float, segment: int, doc: int) -> int:
@@ -24,7 +29,7 @@ def key_of(score: float, segment: int, doc: int) -> int:
 
 
 @inline
-def score_of(key: int) -> np.float32:
+def score_of(key: int) -> Score:
     return np.int32(key >> SCORE_SHIFT).view(np.float32)
 
 
@@ -53,7 +58,7 @@ def _raise(maxima: Array, scores: Array, allowed: Array) -> None:
 
 
 @inner
-def reached_score(scores: Array, allowed: Array, k: int, spare: Array) -> np.float32:
+def reached_score(scores: Array, allowed: Array, k: int, spare: Array) -> Score:
     """A score that `k` allowed documents reach, and few more; or 0.
 
     The scores are laid out in columns, and `k` of the columns' maxima reach it.
@@ -88,7 +93,8 @@ def reaching(scores: Array, allowed: Array, least: float, flags: Array, out: Arr
 
 def order_of(keys: Array, segments: list[Segment], k: int) -> Array:
     """Per row, the places of its best `k` keys. Ties go by falling id, as in trec_eval."""
-    order = (-keys).argsort(1)
+    is_simple = k == 1 and len(segments) == 1 and keys.size
+    order = keys.argmax(1)[:, None] if is_simple else (-keys).argsort(1)
     if len(segments) > 1 and keys.size:  # numbers follow the ids only within a segment
         _settle_ties(np.take_along_axis(keys, order, 1), order, segments, k)
     return np.ascontiguousarray(order[:, :k])

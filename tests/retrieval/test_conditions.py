@@ -5,6 +5,9 @@ import random
 import pytest
 
 from lipisearch.derom.tokens import WORD
+from lipisearch.queries.syntax import Phrase, Query
+from lipisearch.retrieval import first_stage, phrases
+from lipisearch.retrieval.scope import Scope
 
 SONGS = [
     {
@@ -144,3 +147,31 @@ def test_every_run_of_a_documents_words_is_a_phrase_of_it(sample_index, sample_r
         )
         assert record["id"] in having
         assert len(having | others) == len(having) + len(others) == len(sample_records)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_reading_only_some_documents_for_a_phrase_changes_nothing(index_of, seed, monkeypatch):
+    """The syllables are few and alike, so that consonants double within and across words."""
+    rng, syllables = random.Random(seed), ["क", "ख", "कं", "क्", "का", "त", "थि", "न", "ह", "म", "७"]
+    words = ["".join(rng.choices(syllables, k=rng.randint(1, 3))) for _ in range(40)]
+    texts = [" ".join(rng.choices(words, k=12)) for _ in range(400)]
+    index = index_of(*texts[:300])
+    index.add({"id": f"b{n}", "text": text} for n, text in enumerate(texts[300:]))
+    queries = []
+    for text in texts[:25]:
+        first, *phrase = text.split()[: rng.randint(2, 5)]
+        queries += [f'{first} {minus}"{" ".join(phrase)}"' for minus in ("", "-")]
+
+    def search():
+        found = index.search_many(queries, 3, align=False) + index.search_many(queries, 20)
+        return [[(hit.id, hit.score) for hit in hits] for hits in found]
+
+    lazy = search()
+    monkeypatch.setattr(first_stage, "_DEEPER", 10**6)
+    monkeypatch.setattr(phrases, "skeleton_clauses", lambda _: [])
+    assert sum(map(bool, lazy)) > 90 and lazy == search()
+
+
+def test_skeletons_rule_documents_out_unread(sample_index):
+    scope = Scope.of(sample_index._snapshot, Query("", (Phrase("chand ki raat hai"),)), True)
+    assert 0 < scope.doubts.count < 10

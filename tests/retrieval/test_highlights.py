@@ -1,6 +1,12 @@
+from difflib import SequenceMatcher
+
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lipisearch.retrieval.highlights import SNIPPET_LENGTH
+from lipisearch.retrieval.pairing import paired_letters
 
 
 def shown(text, spans):
@@ -44,3 +50,22 @@ def test_a_long_line_is_cut_at_words_around_the_match(index_of):
     assert hit.snippet[0] == hit.snippet[-1] == "…"
     assert SNIPPET_LENGTH - 20 < len(hit.snippet) <= SNIPPET_LENGTH + 2
     assert set(hit.snippet[1:-1].split()) == {"लंबी", "कहानी", "नीली", "पतंग", "और", "आगे"}
+
+
+def test_lines_without_words_do_not_shift_the_snippet(index_of):
+    record = {"id": "a", "title": "एक\nदो", "text": "\n***\nपहली बात\n\n।\nनीली पतंग\n--\nअंत"}
+    for query in ("neeli patang", "gubbara rassi neeli machhli"):
+        (hit,) = index_of(record).search(query)
+        assert hit.snippet == "नीली पतंग" and hit.highlights[0] == (0, 4)
+
+
+def test_a_word_that_only_starts_like_the_query_does_not_choose_the_line(index_of):
+    (hit,) = index_of("पहली बात\nकिताबघर\nकिताबें").search("kitab machhli rassi gubbara")
+    assert shown(hit.snippet, hit.highlights) == "[किताबें]"
+
+
+@given(*[st.lists(st.integers(0, 3), max_size=30)] * 2)
+def test_letters_pair_up_as_in_difflib(ours, theirs):
+    blocks = SequenceMatcher(None, ours, theirs).get_matching_blocks()
+    paired = paired_letters(np.array(ours, np.uint8), np.array(theirs, np.uint8), np.arange(4))
+    assert np.flatnonzero(paired).tolist() == [a + i for a, _, size in blocks for i in range(size)]

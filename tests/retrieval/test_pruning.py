@@ -9,8 +9,9 @@ from lipisearch.indexer.terms import SPELLING, string_terms
 from lipisearch.ragged import starts_of
 from lipisearch.retrieval import pruning
 from lipisearch.retrieval.candidates import ids_of
-from lipisearch.retrieval.first_stage import FirstStage, Scope
+from lipisearch.retrieval.first_stage import FirstStage
 from lipisearch.retrieval.query import Terms
+from lipisearch.retrieval.scope import Scope
 from lipisearch.retrieval.selection import floor_of, reached_score
 
 WORDS, DOCS = 300, 3000

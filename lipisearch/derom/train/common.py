@@ -1,16 +1,18 @@
-"""Choosing the spellings whose readings are worked out beforehand."""
+"""Choosing the words whose readings are worked out beforehand."""
 
 from collections import defaultdict
 from heapq import nlargest
 from math import exp
 
-from lipisearch.derom.common import Common
+from lipisearch.derom.common import Common, CommonDecoder
+from lipisearch.derom.decoder import Decoder
 from lipisearch.derom.modelset import ModelSet
+from lipisearch.derom.rivals import Rivals
 from lipisearch.derom.romanizer import spellings
 from lipisearch.derom.spelling import plain_roman
 from lipisearch.derom.train.corpus import Corpus
 
-WORDS = 30_000
+WORDS, NATIVE_WORDS = 30_000, 16_000
 LONGEST = 14
 SPELLING_POWER = 0.5
 """Typists vary more than the romanizer thinks."""
@@ -20,8 +22,7 @@ ENGLISH_SHARE, TYPED_SHARE = 0.1, 0.1
 
 def common_words(corpus: Corpus, models: ModelSet, english: dict[str, float]) -> Common:
     """The likeliest in any register, of made spellings, typed ones and English words."""
-    verse = corpus.mixture(corpus.language.train["register"])
-    frequencies = {word: p + verse.get(word, 0) for word, p in corpus.frequencies.items()}
+    frequencies = _frequencies(corpus)
     natives = nlargest(WORDS, frequencies, frequencies.__getitem__)
     chances = defaultdict(float, {word: ENGLISH_SHARE * p for word, p in english.items()})
     for native, scores in zip(natives, spellings(models, natives), strict=True):
@@ -33,4 +34,16 @@ def common_words(corpus: Corpus, models: ModelSet, english: dict[str, float]) ->
     for (roman, _), count in typed.items():
         chances[roman] += TYPED_SHARE * count / total
     short = (roman for roman in chances if 0 < len(roman) <= LONGEST)
-    return Common.of(models, nlargest(WORDS, short, chances.__getitem__))
+    return Common.of(nlargest(WORDS, short, chances.__getitem__), Decoder(models).lattice)
+
+
+def common_rivals(corpus: Corpus, models: ModelSet) -> Common:
+    """Those of the likeliest native words. The models' common words must be saved first."""
+    frequencies, rivals = _frequencies(corpus), Rivals(corpus.language.code, CommonDecoder(models))
+    short = (word for word in frequencies if len(word) <= LONGEST)
+    return Common.of(nlargest(NATIVE_WORDS, short, frequencies.__getitem__), rivals.lattice)
+
+
+def _frequencies(corpus: Corpus) -> dict[str, float]:
+    verse = corpus.mixture(corpus.language.train["register"])
+    return {word: p + verse.get(word, 0) for word, p in corpus.frequencies.items()}

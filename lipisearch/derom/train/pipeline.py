@@ -3,11 +3,11 @@
 import logging
 from pathlib import Path
 
-from lipisearch.derom import modelfiles
+from lipisearch.derom import modelfiles, rivals
 from lipisearch.derom.decoder import load_decoder
 from lipisearch.derom.languages import LANGUAGES
 from lipisearch.derom.train import identification, transliterators
-from lipisearch.derom.train.common import common_words
+from lipisearch.derom.train.common import common_rivals, common_words
 from lipisearch.derom.train.confusions import count_confusions
 from lipisearch.derom.train.corpus import Corpus
 from lipisearch.derom.train.english import EnglishText
@@ -39,6 +39,7 @@ def train(data: Path, output: Path, work: Path, effort: float = 1.0) -> None:
         modelfiles.save(confusions, output / code)
         common = common_words(corpus, decoders[code].models, english.frequencies)
         modelfiles.save(common, output / code)
+        modelfiles.save(common_rivals(corpus, decoders[code].models), output / code, rivals.FILE)
     languages = [Labelled(corpus, english, decoders[code]) for code, corpus in corpora.items()]
     identification.train_detector(languages, output)
     for labelled in languages:

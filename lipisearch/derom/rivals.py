@@ -5,20 +5,20 @@ and then read as another: `ये` as `यह`, by way of `yeh`.
 """
 
 from collections import defaultdict
-from functools import cache
-from itertools import islice
+from functools import cache, partial
+from itertools import compress, islice
 from math import exp, log
 
 import numpy as np
 
 from lipisearch.cache import BatchCache, packed
+from lipisearch.derom import modelfiles
 from lipisearch.derom.beam import Beam
-from lipisearch.derom.common import load_common_decoder
+from lipisearch.derom.common import Common, CommonDecoder, Table, load_common_decoder
 from lipisearch.derom.decoder import Entry, Lattice
 from lipisearch.derom.romanizer import spellings
 from lipisearch.derom.spelling import MAX_WORD_LETTERS, plain_native
 from lipisearch.derom.tokens import script_of
-from lipisearch.derom.transliterator import MAX_NBEST
 
 PRIOR_DISCOUNT, RAREST = 0.5, 13.0
 """A document that has a rare reading is no less likely for that. So a reading gets this share of
@@ -29,13 +29,17 @@ SPELLING_POWER = 0.5
 """Typists vary more than the romanizer thinks."""
 MISREADING_COST = 0.5
 """Nats that a word is ahead of anything that it may be misread as."""
+FILE = "rivals"
+_MOST = 5
 _BEAM = Beam(6, 3e-3, 1e-3)
 
 
 class Rivals:
-    def __init__(self, lang: str) -> None:
-        self._lang, self._decoder = lang, load_common_decoder(lang)
-        self._entries = BatchCache(self._look_up)
+    def __init__(self, lang: str, decoder: CommonDecoder, table: Table | None = None) -> None:
+        """The `table` has those of common native words."""
+        self._lang, self._decoder = lang, decoder
+        look_up = partial(table.entries, read=self._look_up) if table else self._look_up
+        self._entries = BatchCache(look_up)
 
     def lattice(self, words: list[str]) -> Lattice:
         """The decoder's, with more readings and other scores."""
@@ -61,7 +65,10 @@ class Rivals:
 
     def _misread(self, words: list[str]) -> list[dict[str, float]]:
         """Per word, the others that it comes back as, in nats against the likeliest outcome."""
-        typed = [_likeliest(scores) for scores in spellings(self._decoder.models, words, _BEAM)]
+        scores = spellings(self._decoder.models, words, _BEAM)
+        romans = [roman for own in scores for roman in own]
+        common = set(compress(romans, self._decoder.table.find(romans)[1].tolist()))
+        typed = [_likeliest(own, common) for own in scores]
         natives, readings = self._decoder.lattice([roman for own in typed for roman in own])
         rows, found = zip(natives, np.exp(readings["scores"]).tolist(), strict=True), []
         for word, own in zip(words, typed, strict=True):
@@ -69,17 +76,21 @@ class Rivals:
             for weight, row in zip(own.values(), islice(rows, len(own)), strict=True):
                 for native, chance in zip(*row, strict=False):
                     chances[native] += weight * chance
-            order = sorted(chances, key=chances.__getitem__, reverse=True)[: MAX_NBEST - 1]
+            order = sorted(chances, key=chances.__getitem__, reverse=True)[:_MOST]
             others = (native for native in order if native != word and chances[native])
             found.append({native: log(chances[native] / chances[order[0]]) for native in others})
         return found
 
 
-def _likeliest(scores: dict[str, float]) -> dict[str, float]:
-    """Spellings and their weights."""
+def _likeliest(scores: dict[str, float], common: set[str]) -> dict[str, float]:
+    """Spellings and their weights. Any but the best must be `common`, and so cheap to read."""
     best = max(scores.values(), default=0)
-    romans = sorted(filter(None, scores), key=scores.__getitem__, reverse=True)[:SPELLINGS]
+    romans = sorted(filter(None, scores), key=scores.__getitem__, reverse=True)
+    romans = [*romans[:1], *filter(common.__contains__, romans[1:])][:SPELLINGS]
     return {roman: exp(SPELLING_POWER * (scores[roman] - best)) for roman in romans}
 
 
-load_rivals = cache(Rivals)
+@cache
+def load_rivals(lang: str) -> Rivals:
+    table = Table(modelfiles.load(Common, modelfiles.BUNDLED / lang, FILE))
+    return Rivals(lang, load_common_decoder(lang), table)
