@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from itertools import chain
 
 from lipisearch.errors import LipisearchError
 from lipisearch.tables import column_key, find_header, split
@@ -100,14 +101,14 @@ def _order(header: list[str], names: list[str]) -> list[int] | None:
 
 
 def run_lines(run: Run) -> Iterator[str]:
-    """A run file's lines, a topic at a time. Scores are in full, so that no new ties arise."""
+    """The lines of a run file. Scores are written in full, so that no new ties arise."""
     for doc in set[str]().union(*run.values()):
         if " " in doc:
             problem = "has a space, which a TREC run cannot hold; index it under another id"
             raise LipisearchError(f"the id {doc!r} {problem}")
-    return map(_topic_lines, run, run.values())
+    return chain.from_iterable(map(_topic_lines, run, run.values()))
 
 
-def _topic_lines(qid: str, scores: Mapping[str, float]) -> str:
+def _topic_lines(qid: str, scores: Mapping[str, float]) -> list[str]:
     rows = enumerate(scores.items(), 1)
-    return "".join([f"{qid} Q0 {doc} {n} {score:.9g} {RUN_TAG}\n" for n, (doc, score) in rows])
+    return [f"{qid} Q0 {doc} {n} {score:.9g} {RUN_TAG}\n" for n, (doc, score) in rows]
