@@ -10,9 +10,9 @@ from lipisearch import index_files
 from lipisearch.eval.measures import Evaluation, evaluate
 from lipisearch.eval.trec import Qrels, Run, read_qrels
 from lipisearch.indexer.analyzer import DEFAULT
-from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.queries.syntax import Query
 from lipisearch.queries.topics import read_topics
+from lipisearch.retrieval.embedded import Embedded
 from lipisearch.retrieval.searcher import Ranking, search
 
 MEASURE, K = "nDCG@10", 10
@@ -36,8 +36,9 @@ class Topics(NamedTuple):
     def evaluate(self, run: Run) -> Evaluation:
         return evaluate(self.qrels, run, [MEASURE])
 
-    def search(self, snapshot: Snapshot, ranking: Ranking) -> Evaluation:
-        found = search(snapshot, list(map(Query, self.queries.values())), K, ranking)
+    def search(self, snapshot: Embedded, ranking: Ranking, prefix: bool = False) -> Evaluation:
+        queries = [Query(text, prefix=prefix) for text in self.queries.values()]
+        found = search(snapshot, queries, K, ranking)
         rows = zip(self.queries, found, strict=True)
         return self.evaluate({qid: {hit.id: hit.score for hit in hits} for qid, hits in rows})
 
@@ -80,10 +81,10 @@ def load_slips(data: Path, split: str) -> list[Topics]:
 
 def build(
     data: Path, sets: Iterable[Topics], scratch: Path, preset: str = DEFAULT
-) -> dict[str, Snapshot]:
+) -> dict[str, Embedded]:
     """The index of each set's collection. One that is in `scratch` already is kept."""
     paths = {topics.collection: scratch / preset / topics.collection for topics in sets}
     for name, path in paths.items():
         if not path.exists():
             index_files([documents_path(data, name)], path, preset=preset)
-    return {name: Snapshot(path) for name, path in paths.items()}
+    return {name: Embedded(path) for name, path in paths.items()}

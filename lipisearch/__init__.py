@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from lipisearch.errors import DamagedIndex, LipisearchError
+from lipisearch.errors import DamagedIndex, LipisearchError, Unavailable
 
 if TYPE_CHECKING:
     from lipisearch.derom.deromanizer import Deromanizer, deromanize, label
@@ -11,8 +11,10 @@ if TYPE_CHECKING:
     from lipisearch.derom.romanizer import Romanizer, romanize
     from lipisearch.derom.train.adaptation import adapt
     from lipisearch.eval.experiments import experiment
+    from lipisearch.eval.exporting import export
     from lipisearch.eval.systems import System
     from lipisearch.index import Index, index_files, reindex
+    from lipisearch.indexer.analyzer import Analyzer
     from lipisearch.indexer.inspection import check_index, index_info
     from lipisearch.indexer.readers.layout import Layout
     from lipisearch.retrieval.hit import Hit
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 __all__ = [
     "BM25",
     "DFR",
+    "Analyzer",
     "DamagedIndex",
     "Deromanizer",
     "Hit",
@@ -30,10 +33,12 @@ __all__ = [
     "LipisearchError",
     "Romanizer",
     "System",
+    "Unavailable",
     "adapt",
     "check_index",
     "deromanize",
     "experiment",
+    "export",
     "index_files",
     "index_info",
     "label",
@@ -48,8 +53,10 @@ _MODULES = {
     "derom.romanizer": ("Romanizer", "romanize"),
     "derom.train.adaptation": ("adapt",),
     "eval.experiments": ("experiment",),
+    "eval.exporting": ("export",),
     "eval.systems": ("System",),
     "index": ("Index", "index_files", "reindex"),
+    "indexer.analyzer": ("Analyzer",),
     "indexer.inspection": ("check_index", "index_info"),
     "indexer.readers.layout": ("Layout",),
     "retrieval.hit": ("Hit",),

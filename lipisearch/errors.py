@@ -1,6 +1,7 @@
 """The errors that users are meant to see."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import NoReturn, TypeVar
 
 _Item = TypeVar("_Item")
@@ -17,6 +18,10 @@ class DamagedIndex(LipisearchError):
         return f"{self.args[0]}. The index is damaged: try `reindex`, or restore or rebuild it"
 
 
+class Unavailable(LipisearchError):
+    """An index cannot be reached, or its cluster did not do all that it was asked."""
+
+
 OnBad = Callable[[LipisearchError], object]
 """Is told of each bad record. If it returns, the record is left out."""
 
@@ -30,3 +35,13 @@ def many(items: Iterable[_Item]) -> list[_Item]:
     if isinstance(items, str):
         raise TypeError(f"expected a list, not the single string {items[:40]!r}")
     return list(items)
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Around the imports of what an extra installs."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        how = f'run `pip install ".[{extra}]"` in lipisearch\'s folder'
+        raise LipisearchError(f"{error.name} is not installed; {how}") from error

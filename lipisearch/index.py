@@ -1,32 +1,33 @@
-"""An index on disk: adding documents to it, and searching it."""
+"""An index, in a folder or on OpenSearch: adding documents to it, and searching it."""
 
-from collections.abc import Iterable, Mapping
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from pathlib import Path
-from typing import Any
+from threading import Lock
+from typing import Any, Literal
 
 from lipisearch.errors import LipisearchError, OnBad, many, refuse
-from lipisearch.indexer import writer
 from lipisearch.indexer.analyzer import DEFAULT
 from lipisearch.indexer.document import Document
+from lipisearch.indexer.inspection import Summary
 from lipisearch.indexer.readers import read_documents
 from lipisearch.indexer.readers.layout import Layout
-from lipisearch.indexer.segment import encoded
-from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.indexer.writer import Progress
 from lipisearch.limits import MAX_CONDITIONS, MAX_K, MAX_QUERY
-from lipisearch.queries.syntax import Query, parse
+from lipisearch.places import place_of
+from lipisearch.queries.syntax import Query, parse, parse_filter
+from lipisearch.retrieval.backend import Backend
 from lipisearch.retrieval.explanation import Explanation, explain
-from lipisearch.retrieval.filters import is_field
 from lipisearch.retrieval.hit import Hit
-from lipisearch.retrieval.scorers import Scorer, default_scorer
+from lipisearch.retrieval.scorers import Scorer
 from lipisearch.retrieval.searcher import Ranking, search, search_groups
+from lipisearch.retrieval.views import View, view_of
 from lipisearch.textfile import StrPath
 
 
 class Index:
     """Sees the commit that was current when it was opened, and its own changes.
+
+    Any number of threads may use it at once. Its `path` is a folder, or a URL on OpenSearch.
 
     >>> index = Index.create("songs.idx")
     >>> index.add([{"id": "1", "title": "चाँद की रात", "text": "फिर आई चाँद की रात"}])
@@ -36,17 +37,26 @@ class Index:
     """
 
     def __init__(self, path: StrPath) -> None:
-        self.path = Path(path)
-        self._snapshot = Snapshot(self.path)
+        self._place = place_of(path)
+        self.path, self._snapshot, self._lock = self._place.path, self._place.open(), Lock()
+        self.generation = 0
+        """It rises whenever results may have changed, so a cache can go by it."""
 
     @classmethod
     def open(cls, path: StrPath) -> "Index":
         return cls(path)
 
     @classmethod
-    def create(cls, path: StrPath, *, preset: str = DEFAULT) -> "Index":
-        """Make an empty index in a folder that is new or empty."""
-        writer.create(Path(path), preset)
+    def create(
+        cls,
+        path: StrPath,
+        *,
+        preset: str = DEFAULT,
+        shards: int | None = None,
+        replicas: int | None = None,
+    ) -> "Index":
+        """Make an empty index: in a folder that is new or empty, or with `shards` on a cluster."""
+        place_of(path, shards, replicas).create(preset)
         return cls(path)
 
     def __len__(self) -> int:
@@ -56,6 +66,21 @@ class Index:
     def preset(self) -> str:
         return self._snapshot.preset
 
+    @property
+    def scorer(self) -> Scorer:
+        """The one that searches use, unless they name another."""
+        return self._snapshot.scorer
+
+    def refresh(self) -> bool:
+        """See the last commit from now on. Returns whether that may change any result."""
+        with self._lock:
+            before, self._snapshot = self._snapshot, self._snapshot.latest()
+            self.generation += (has_changed := self._snapshot is not before)
+            return has_changed
+
+    def summary(self) -> Summary:
+        return self._snapshot.summary
+
     def add(self, records: Iterable[Mapping[str, Any]], *, lang: str | None = None) -> int:
         """Add all `records` or, on an error, none; return their number.
 
@@ -63,22 +88,34 @@ class Index:
         It replaces any document with its id. Without `lang`, each one's language is detected.
         """
         documents = (Document.of(record, f"record {n}") for n, record in enumerate(records, 1))
-        count = writer.add(self.path, documents, lang)
-        self._snapshot = Snapshot(self.path)
+        count = self._place.add(documents, lang, None, None, refuse)
+        self._reopen()
         return count
 
     def delete(self, ids: Iterable[str], *, missing_ok: bool = False) -> int:
         """Delete all these documents or, on an error, none; return their number."""
-        count = writer.delete(self.path, list(map(str, many(ids))), missing_ok)
-        self._snapshot = Snapshot(self.path)
+        count = self._place.delete(list(map(str, many(ids))), missing_ok)
+        self._reopen()
         return count
+
+    def _reopen(self) -> None:
+        with self._lock:
+            self._snapshot = self._place.open()
+            self.generation += 1
 
     def get(self, id: str) -> dict[str, Any] | None:
         """The record with this id, as it was added."""
-        for segment in self._snapshot.segments:
-            if (doc := segment.find(encoded([str(id)]))[0]) >= 0:
-                return segment.record(doc)
-        return None
+        found = self._snapshot.find(str(id))
+        return found[0].record(found[1]) if found else None
+
+    def view(self, id: str, script: Literal["original", "native", "roman"]) -> View | None:
+        """The document with this id, with its Indic words in their own script or in Roman."""
+        found = self._snapshot.find(str(id))
+        return view_of(*found, script) if found else None
+
+    def documents(self) -> Iterator[Document]:
+        """All of them, each with the language that it was read in."""
+        return self._snapshot.documents()
 
     def search(
         self,
@@ -89,14 +126,24 @@ class Index:
         align: bool | None = None,
         plain: bool = False,
         collapse: bool = False,
+        prefix: bool = False,
+        filters: Iterable[str] = (),
     ) -> list[Hit]:
         """The best `k` hits. `scorer` and `align` default to those of the index's preset.
 
         Without `align`, the hits are `scorer`'s alone, however weak. With `plain`, quotes, colons
-        and minus signs mean nothing. `collapse` moves a hit's copies into its `copies`.
+        and minus signs mean nothing. `collapse` moves a hit's copies into its `copies`. With
+        `prefix`, the last word may be unfinished. A filter is `field:value` or `-field:value`.
         """
         return self.search_many(
-            [query], k, scorer=scorer, align=align, plain=plain, collapse=collapse
+            [query],
+            k,
+            scorer=scorer,
+            align=align,
+            plain=plain,
+            collapse=collapse,
+            prefix=prefix,
+            filters=filters,
         )[0]
 
     def search_many(
@@ -108,32 +155,50 @@ class Index:
         align: bool | None = None,
         plain: bool = False,
         collapse: bool = False,
+        prefix: bool = False,
+        filters: Iterable[str] = (),
     ) -> list[list[Hit]]:
         """`search` for each query, faster than one by one."""
         if not 1 <= k <= MAX_K:
             raise LipisearchError(f"k must be at least 1 and at most {MAX_K:,}, not {k}")
         snapshot = self._snapshot
         ranking = Ranking(
-            scorer or default_scorer(self.preset),
+            scorer or snapshot.scorer,
             self.preset == DEFAULT if align is None else align,
         )
-        parsed = [_parsed(snapshot, query, plain) for query in many(queries)]
+        snapshot.check(ranking.scorer)
+        shared = _filters(snapshot, many(filters))._replace(prefix=prefix)
+        parsed = [_parsed(snapshot, query, plain, shared) for query in many(queries)]
         if collapse:
             return [search_groups(snapshot, query, k, ranking) for query in parsed]
         return search(snapshot, parsed, k, ranking)
 
     def explain(self, query: str, *, plain: bool = False) -> Explanation:
         """How `search` reads the query. Each hit's `parts` explain its score."""
-        return explain(self._snapshot, _parsed(self._snapshot, query, plain))
+        snapshot = self._snapshot
+        return explain(snapshot, _parsed(snapshot, query, plain, Query("")))
 
 
-def _parsed(snapshot: Snapshot, text: str, plain: bool) -> Query:
+def _filters(snapshot: Backend, texts: list[str]) -> Query:
+    _check(" ".join(texts), len(texts))
+    filters = [parse_filter(text, snapshot.is_field) for text in texts]
+    required = tuple(test for query in filters for test in query.required)
+    return Query("", required, tuple(test for query in filters for test in query.excluded))
+
+
+def _parsed(snapshot: Backend, text: str, plain: bool, shared: Query) -> Query:
+    _check(text, 0)
+    query = Query(text) if plain else parse(text, snapshot.is_field)
+    required, excluded = query.required + shared.required, query.excluded + shared.excluded
+    _check("", len(required) + len(excluded))
+    return Query(query.text, required, excluded, shared.prefix)
+
+
+def _check(text: str, conditions: int) -> None:
     if len(text) > MAX_QUERY:
         raise LipisearchError(f"a query has at most {MAX_QUERY:,} characters, not {len(text):,}")
-    query = Query(text) if plain else parse(text, partial(is_field, snapshot))
-    if len(query.required) + len(query.excluded) > MAX_CONDITIONS:
+    if conditions > MAX_CONDITIONS:
         raise LipisearchError(f"a query has at most {MAX_CONDITIONS} phrases and filters")
-    return query
 
 
 def index_files(
@@ -143,6 +208,8 @@ def index_files(
     lang: str | None = None,
     preset: str | None = None,
     layout: Layout = Layout(),
+    shards: int | None = None,
+    replicas: int | None = None,
     on_bad: OnBad = refuse,
     progress: Progress | None = None,
 ) -> int:
@@ -152,7 +219,9 @@ def index_files(
     `on_bad` gets the error of each bad record. If it returns, the record is left out.
     """
     readers = [read_documents(source, layout, on_bad) for source in many(sources)]
-    return writer.add(Path(path), chain.from_iterable(readers), lang, preset, progress, on_bad)
+    return place_of(path, shards, replicas).add(
+        chain.from_iterable(readers), lang, preset, progress, on_bad
+    )
 
 
 def reindex(
@@ -166,4 +235,4 @@ def reindex(
 
     Without `preset` or `lang`, these stay as they were. The language `auto` is detected again.
     """
-    return writer.rebuild(Path(path), Path(path), preset, lang, progress)
+    return place_of(path).rebuild(preset, lang, progress)

@@ -17,6 +17,8 @@ MAX_CONDITIONS = 32
 """Phrases, exclusions and filters in a query. A phrase may need a pass over all text."""
 MAX_PHRASE = 100
 """Words."""
+MAX_CONVERTED = 200_000
+"""Characters in a document that is shown in another script."""
 MAX_K = 1_000_000
 MAX_GROUPS, MAX_GROUPED = 1000, 16_000
 """With `collapse`: k, and the hits that are looked at. Each group is compared with each hit."""

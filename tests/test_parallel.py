@@ -1,4 +1,6 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 
 import numba
 import pytest
@@ -6,7 +8,7 @@ import pytest
 from lipisearch import Index
 from lipisearch.indexer import batches
 from lipisearch.parallel import ahead
-from lipisearch.retrieval import searcher
+from lipisearch.retrieval.embedded import Embedded
 
 
 @pytest.fixture(params=[1, 4])
@@ -47,9 +49,40 @@ def test_threads_change_no_byte_and_no_result(
     whole = index_of(*sample_records)
     expected = [whole.search(query) for query in sample_queries]
     monkeypatch.setattr(batches, "BATCH_DOCS", 3)
-    monkeypatch.setattr(searcher, "CANDIDATES_PER_BATCH", 500)
+    monkeypatch.setattr(Embedded, "candidates_per_batch", 500)
     index = Index.open(index_of(*sample_records).path)
     assert index._snapshot.segments[0].digest == whole._snapshot.segments[0].digest
     assert [[(h.id, h.score) for h in hits] for hits in index.search_many(sample_queries)] == [
         [(h.id, h.score) for h in hits] for hits in expected
     ]
+
+
+def test_threads_may_search_while_others_write(index_of, sample_records, sample_queries):
+    """Each thread must see the hits of one whole commit."""
+    index, queries = index_of(*sample_records), [*sample_queries, '"ki raat" -chand', "lang:bn ami"]
+    extra = [{"id": "extra", "text": "chand ki raat, brishti"}]
+
+    def search(query):
+        return [hit.to_dict() for hit in index.search(query, prefix=True, collapse=True)]
+
+    def write():
+        for _ in range(6):
+            index.add(extra)
+            index.delete(["extra"])
+
+    with ThreadPoolExecutor(8) as pool:
+        writing, found = pool.submit(write), list(pool.map(search, 8 * queries))
+        writing.result()
+    without = list(map(search, queries))
+    index.add(extra)
+    for hits, *allowed in zip(found, cycle(without), cycle(map(search, queries))):
+        assert hits in allowed
+
+
+def test_refresh_sees_another_writers_commit(index_of):
+    index = index_of("dil", "raat", "din", "shaam")
+    (old,) = index.search("dil")
+    assert not index.refresh()
+    Index.open(index.path).delete(["0"])
+    assert index.search("dil") and index.refresh() and not index.search("dil")
+    assert old.snippet == "dil" and len(index) == 3

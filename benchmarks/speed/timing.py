@@ -75,9 +75,10 @@ def timed(function: Callable[..., _Result], *arguments: object) -> tuple[float, 
     return time.perf_counter() - start, result
 
 
-def memory(field: str) -> float:
+def memory(field: str, pid: int | str = "self") -> float:
     """A line of /proc's status, in MB. Unlike getrusage's, its peak is not inherited."""
-    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) * 1024 / 1e6
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.split(f"{field}:")[1].split()[0]) * 1024 / 1e6
 
 
 def build(engine: Engine) -> Built:

@@ -16,6 +16,7 @@ from lipisearch.cli import (
     indexing,
     inspecting,
     searching,
+    serving,
     text,
     training,
 )
@@ -31,6 +32,8 @@ app.command()(inspecting.check)
 app.command()(indexing.reindex)
 app.command()(searching.search)
 app.command()(searching.run)
+app.command()(serving.serve)
+app.command()(experimenting.export)
 app.command("eval")(evaluation.evaluate)
 app.command()(experimenting.experiment)
 app.command()(text.derom)
@@ -63,6 +66,7 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("lipisearch").setLevel(logging.INFO)
+    logging.getLogger("opensearch").setLevel(logging.ERROR)  # it warns of all that it raises
     try:
         status = app(prog_name="lipisearch", standalone_mode=False)
         sys.stdout.flush()

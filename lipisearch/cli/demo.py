@@ -2,7 +2,12 @@
 
 import tempfile
 from pathlib import Path
+from typing import Annotated
 
+import typer
+
+from lipisearch.cli import serving
+from lipisearch.cli.serving import PORT, Port
 from lipisearch.cli.terminal import print_figures, print_hits
 
 SAMPLE = Path(__file__).parent.parent / "sample"
@@ -10,7 +15,12 @@ SHOWN_TOPICS = 5
 MIXED = {"hi": "kal subah meeting hai, laptop le aana", "bn": "ami kal office jabo na"}
 
 
-def demo() -> None:
+def demo(
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Serve the sample's search page instead.")
+    ] = False,
+    port: Port = PORT,
+) -> None:
     """Index the bundled sample, then show some cross-script searches and their nDCG."""
     from lipisearch import Index, deromanize, index_files
     from lipisearch.eval.measures import evaluate
@@ -21,6 +31,9 @@ def demo() -> None:
     topics, qrels = read_topics(SAMPLE / "topics.tsv"), read_qrels(SAMPLE / "qrels.txt")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         count = index_files([SAMPLE / "docs.jsonl"], folder)
+        if serve:
+            serving.serve(folder, port=port)
+            return
         index = Index.open(folder)
         run = make_run(index, topics)
         print(f"Indexed {count} model-written documents in Roman, Devanagari and Bengali script.")

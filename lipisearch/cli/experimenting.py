@@ -1,13 +1,18 @@
-"""The `experiment` command."""
+"""The `experiment` and `export` commands."""
 
+import logging
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from lipisearch.cli.evaluation import report_gaps
-from lipisearch.cli.options import DocumentLang, Fields, K, Qrels, Topics
+from lipisearch.cli.options import DocumentLang, Fields, IndexPath, K, Qrels, Topics
 from lipisearch.cli.outputs import check_outputs
+from lipisearch.cli.terminal import counted
+from lipisearch.inert import inert
+
+log = logging.getLogger(__name__)
 
 
 def experiment(
@@ -60,3 +65,20 @@ def experiment(
     if html:
         html.write_text(result.html(measure), encoding="utf-8")
     print(result.table(measure))  # last, so that a closed pipe cannot cost the files
+
+
+def export(
+    path: IndexPath,
+    output: Annotated[Path, typer.Option(metavar="DIR", help="A folder that is new or empty.")],
+    topics: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Topics to analyze as well.")
+    ] = None,
+    fields: Fields = "title",
+) -> None:
+    """Write an index's documents, and topics, as terms that Pyserini indexes and searches."""
+    from lipisearch import Index, export
+    from lipisearch.queries.topics import read_topics
+
+    queries = read_topics(topics, fields.split(",")) if topics else None
+    count = export(Index.open(path), output, queries)
+    log.info("Wrote %s to %s.", counted(count, "document"), inert(str(output)))

@@ -53,6 +53,12 @@ def index(
     skip_bad: Annotated[
         bool, typer.Option("--skip-bad", help="List bad records and go on without them.")
     ] = False,
+    shards: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Of a new index on OpenSearch.")
+    ] = None,
+    replicas: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Of a new index on OpenSearch.")
+    ] = None,
 ) -> None:
     """Create an index or add to it. A known id is replaced."""
     from lipisearch import Layout, index_files
@@ -68,7 +74,15 @@ def index(
     with _progress(path) as (progress, finish):
         on_bad = skip if skip_bad else refuse
         count = index_files(
-            sources, path, lang=lang, preset=preset, layout=layout, on_bad=on_bad, progress=progress
+            sources,
+            path,
+            lang=lang,
+            preset=preset,
+            layout=layout,
+            on_bad=on_bad,
+            progress=progress,
+            shards=shards,
+            replicas=replicas,
         )
     finish(count)
     if skipped:
@@ -83,9 +97,9 @@ def delete(
     ] = False,
 ) -> None:
     """Delete documents by id: all of them, or none."""
-    from lipisearch.indexer import writer
+    from lipisearch.places import place_of
 
-    log.info("Deleted %s.", counted(writer.delete(path, ids, missing_ok), "document"))
+    log.info("Deleted %s.", counted(place_of(path).delete(ids, missing_ok), "document"))
 
 
 def reindex(
@@ -105,7 +119,7 @@ def reindex(
 
 
 @contextmanager
-def _progress(path: Path) -> Iterator[tuple[Callable[[int], None], Callable[[int], None]]]:
+def _progress(path: str) -> Iterator[tuple[Callable[[int], None], Callable[[int], None]]]:
     """One function to report documents as they are analyzed, and one to report the total."""
     start = shown = time.monotonic()
     done, live = 0, sys.stderr.isatty()
@@ -120,9 +134,7 @@ def _progress(path: Path) -> Iterator[tuple[Callable[[int], None], Callable[[int
 
     def finish(count: int) -> None:
         seconds = time.monotonic() - start
-        log.info(
-            "Indexed %s into %s in %.1f s.", counted(count, "document"), inert(str(path)), seconds
-        )
+        log.info("Indexed %s into %s in %.1f s.", counted(count, "document"), inert(path), seconds)
 
     try:
         yield progress, finish

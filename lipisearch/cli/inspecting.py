@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
-from lipisearch.cli.options import IndexPath
+from lipisearch.cli.options import IndexFolder
 from lipisearch.cli.terminal import counted
 from lipisearch.inert import inert, json_line
 
 
 def info(
-    path: IndexPath,
+    path: IndexFolder,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Describe an index: its size, preset, languages and metadata fields."""
@@ -27,7 +27,7 @@ def info(
         print(inert(f"{name:10} {value:,}" if isinstance(value, int) else f"{name:10} {value}"))
 
 
-def check(path: IndexPath) -> None:
+def check(path: IndexFolder) -> None:
     """Compare every byte of an index with its checksum."""
     from lipisearch import check_index
 

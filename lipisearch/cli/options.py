@@ -23,7 +23,13 @@ Method = Annotated[
 Words = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Your word list, which overrides the models.")
 ]
-IndexPath = Annotated[Path, typer.Option("--index", metavar="DIR", help="The index's folder.")]
+IndexFolder = Annotated[str, typer.Option("--index", metavar="DIR", help="The index's folder.")]
+IndexPath = Annotated[
+    str,
+    typer.Option(
+        "--index", metavar="DIR|URL", help="A folder, or http(s)://host:port/name on OpenSearch."
+    ),
+]
 K = Annotated[int, typer.Option("-k", min=1, metavar="N", help="Hits per query, at most.")]
 DocumentLang = Annotated[
     str | None,

@@ -50,7 +50,7 @@ def search(
     from lipisearch.retrieval.scorers import choose_scorer
 
     index, text = Index.open(path), " ".join(query)
-    chosen = choose_scorer(index.preset, scorer, {"k1": k1, "b": b, "mu": mu})
+    chosen = choose_scorer(index.scorer, scorer, {"k1": k1, "b": b, "mu": mu})
     hits = index.search(text, k, scorer=chosen, align=align, plain=plain, collapse=collapse)
     reading = index.explain(text, plain=plain) if explain else None
     if as_json:
@@ -92,7 +92,7 @@ def run(
     queries = read_topics(topics, fields.split(","))
     check_outputs({"--output": output}, [topics])
     index = Index.open(path)
-    chosen = choose_scorer(index.preset, scorer, {"k1": k1, "b": b, "mu": mu})
+    chosen = choose_scorer(index.scorer, scorer, {"k1": k1, "b": b, "mu": mu})
     lines = run_lines(make_run(index, queries, k, scorer=chosen, align=align))
     if output is None:
         sys.stdout.writelines(lines)

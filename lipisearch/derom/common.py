@@ -65,6 +65,12 @@ class Table:
         rows = listed[:-1].searchsorted(keys.astype(listed.dtype))
         return rows, listed[rows] == keys
 
+    def starting(self, prefix: str) -> tuple[list[bytes], Array]:
+        """The words with this prefix, and their best readings' ids in the language model."""
+        listed, key = self._common.romans, prefix.encode()
+        own = slice(*listed.searchsorted(np.array([key, key + b"\xff"], listed.dtype)))
+        return listed[own].tolist(), self._common.ids[own, 0]
+
     def entries(self, words: list[str], read: Callable[[list[str]], list[Entry]]) -> list[Entry]:
         """`read` gets the words that are not listed."""
         rows, is_common = self.find(words)

@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lipisearch.derom.languages import LANGUAGES, Language
-from lipisearch.derom.spelling import normalize, plain_word, unformatted
+from lipisearch.derom.spelling import normalized, plain_word
 from lipisearch.derom.tokens import by_script
 from lipisearch.kernel import Array
 
@@ -50,7 +50,7 @@ class _Speller:
             self._table.update(dict.fromkeys(map(ord, characters), NUMBERS[name]))
 
     def __call__(self, words: list[str]) -> list[bytes]:
-        text = "\n".join([normalize("NFD", unformatted(word)) for word in words])
+        text = "\n".join(normalized("NFD", words))
         for pattern, replacement in self._rules:
             text = pattern.sub(replacement, text)
         return [x or b"\0" for x in text.translate(self._table).encode("latin-1").split(_BETWEEN)]

@@ -92,5 +92,9 @@ def _likeliest(scores: dict[str, float], common: set[str]) -> dict[str, float]:
 
 @cache
 def load_rivals(lang: str) -> Rivals:
-    table = Table(modelfiles.load(Common, modelfiles.BUNDLED / lang, FILE))
-    return Rivals(lang, load_common_decoder(lang), table)
+    return Rivals(lang, load_common_decoder(lang), load_native_table(lang))
+
+
+@cache
+def load_native_table(lang: str) -> Table:
+    return Table(modelfiles.load(Common, modelfiles.BUNDLED / lang, FILE))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import repeat
 from typing import Literal
 
 import regex
@@ -20,6 +21,13 @@ _FORMATTING = regex.compile(r"\p{Cf}+")
 def normalize(form: Literal["NFC", "NFD", "NFKC"], word: str) -> str:
     """Unicode normalization, except of runs far longer than any word, where it is quadratic."""
     return unicodedata.normalize(form, word) if len(word) <= _LONGEST_NORMALIZED else word
+
+
+def normalized(form: Literal["NFC", "NFD"], words: list[str]) -> list[str]:
+    """Words without their joiners, normalized. Usually none has one, and none is very long."""
+    if "".join(words).isprintable() and max(map(len, words), default=0) <= _LONGEST_NORMALIZED:
+        return list(map(unicodedata.normalize, repeat(form), words))
+    return [normalize(form, unformatted(word)) for word in words]
 
 
 def plain_roman(word: str) -> str:

@@ -5,7 +5,7 @@ from functools import cache
 import Stemmer
 
 from lipisearch.derom.languages import LANGUAGES
-from lipisearch.derom.spelling import MAX_WORD_LETTERS, plain_native
+from lipisearch.derom.spelling import MAX_WORD_LETTERS, normalized, plain_native
 from lipisearch.derom.tokens import by_script
 
 SNOWBALL_VERSION: str = Stemmer.version()
@@ -20,7 +20,7 @@ def english_stems(words: list[str]) -> list[str]:
 
 def native_stems(words: list[str]) -> list[str]:
     """Each word's stem in the language of its script. Any other word stays as it is."""
-    return by_script([plain_native(word) for word in words], _stems)
+    return by_script(normalized("NFC", words), _stems)
 
 
 def _stems(code: str | None, words: list[str]) -> list[str]:

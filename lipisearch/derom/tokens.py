@@ -88,6 +88,8 @@ def by_script(
 ) -> list[_Value]:
     """`convert` gets each `script_of` and all its words. The results are in the words' order."""
     scripts = [_script_of(word[:1]) for word in words]
+    if len(set(scripts)) == 1:
+        return list(convert(scripts[0], list(words)))
     results = {
         code: iter(convert(code, [x for x, own in zip(words, scripts, strict=True) if own == code]))
         for code in set(scripts)

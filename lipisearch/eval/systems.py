@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lipisearch.errors import LipisearchError
 from lipisearch.eval.trec import Run, read_run
 from lipisearch.indexer.analyzer import DEFAULT, PRESET_NAMES
-from lipisearch.retrieval.scorers import SCORERS, Scorer, choose_scorer
+from lipisearch.retrieval.scorers import SCORERS, Scorer, choose_scorer, default_scorer
 
 _ALIGNMENT = {"align": True, "no-align": False}
 
@@ -50,4 +50,4 @@ def _system(spec: str) -> System:
             except ValueError:
                 known = ", ".join([*SCORERS, *_ALIGNMENT, "k1=N", "b=N", "mu=N"])
                 raise LipisearchError(f"{spec}: {option!r} is none of {known}") from None
-    return System(preset, choose_scorer(preset, name, parameters), align)
+    return System(preset, choose_scorer(default_scorer(preset), name, parameters), align)

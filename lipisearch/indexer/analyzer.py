@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from lipisearch.cache import BatchCache, packed, unpacked
 from lipisearch.derom.common import load_common_decoder
-from lipisearch.derom.languages import LANGUAGES
+from lipisearch.derom.languages import LANGUAGES, language
 from lipisearch.derom.lattice import MARGIN
 from lipisearch.derom.letters import letters_of
 from lipisearch.derom.ngrams import LOG_UNIT
@@ -17,12 +17,13 @@ from lipisearch.derom.rivals import load_rivals
 from lipisearch.derom.stems import SNOWBALL_VERSION, native_stems
 from lipisearch.derom.tokens import Tokens
 from lipisearch.derom.transliterator import MAX_NBEST
-from lipisearch.errors import LipisearchError
+from lipisearch.errors import LipisearchError, many
 from lipisearch.indexer import terms
 from lipisearch.indexer.analysis import Analysis, best_letters, best_terms
 from lipisearch.indexer.presets import PRESETS
-from lipisearch.indexer.texts import Texts
+from lipisearch.indexer.texts import Texts, tokenize
 from lipisearch.kernel import Array, inline, kernel
+from lipisearch.parallel import in_batches
 from lipisearch.ragged import Ragged
 
 VERSION = 4
@@ -151,11 +152,26 @@ class Analyzer:
     depends on the other texts or on an index.
     """
 
-    def __init__(self, preset: str = DEFAULT) -> None:
+    def __init__(self, preset: str = DEFAULT, lang: str | None = None) -> None:
+        """`lang` is for `__call__` and `many`, which otherwise detect each text's."""
         if preset not in PRESET_NAMES:
             names = ", ".join(PRESET_NAMES)
             raise LipisearchError(f"unknown preset {preset!r}; choose one of {names}")
-        self.preset = preset
+        self.preset, self.lang = preset, lang and language(lang).code
+
+    def __call__(self, text: str) -> list[str]:
+        """The terms of a document or a query, as strings of digits, for any other engine."""
+        return self.many([text])[0]
+
+    def many(self, texts: Iterable[str]) -> list[list[str]]:
+        """The same for each text, faster than one by one."""
+        return list(in_batches(lambda own: self.tokens(own, [self.lang] * len(own)), many(texts)))
+
+    def tokens(self, texts: list[str], langs: Sequence[str | None]) -> list[list[str]]:
+        """Those of one batch, where each text has its own language."""
+        reading = read_each(tokenize(texts), langs)
+        _, found = self.letters_and_terms(reading, np.zeros(len(texts), np.int64))
+        return [terms.as_tokens(found.row(row)) for row in reading.analysis.texts.argsort()]
 
     def fingerprint(self) -> str:
         """A digest of all that decides a text's letters and terms, the models aside."""

@@ -12,9 +12,9 @@ The directory's own XXH3 is the file's digest, which whoever opens the file must
 
 import json
 import mmap
-import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
@@ -27,37 +27,38 @@ _ALIGNMENT = 64
 _LONGEST_DIRECTORY = 1 << 16
 
 
-def write_arrays(path: Path, arrays: Mapping[str, Array]) -> str:
-    """Write a new file, durably, and return its digest."""
+def write_arrays(file: BinaryIO, arrays: Mapping[str, Array]) -> str:
+    """Fill an empty file, and return its digest."""
     places = {}
-    with path.open("x+b") as file:
-        for name, array in arrays.items():
-            stored = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
-            places[name] = stored.dtype.str, file.tell(), len(stored)
-            file.write(stored.data)
-            file.write(bytes(-file.tell() % _ALIGNMENT))
-        size = file.tell()
-        file.seek(0)
-        blocks = (xxh3_64_intdigest(file.read(BLOCK)) for _ in range(0, size, BLOCK))
-        sums = np.fromiter(blocks, "<u8").tobytes()
-        fields = {"size": size, "sums": xxh3_64_hexdigest(sums), "arrays": places}
-        directory = json.dumps(fields).encode()
-        file.write(sums + directory + len(directory).to_bytes(8, "little"))
-        file.flush()
-        os.fsync(file.fileno())
+    for name, array in arrays.items():
+        stored = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
+        places[name] = stored.dtype.str, file.tell(), len(stored)
+        file.write(stored.data)
+        file.write(bytes(-file.tell() % _ALIGNMENT))
+    size = file.tell()
+    file.seek(0)
+    blocks = (xxh3_64_intdigest(file.read(BLOCK)) for _ in range(0, size, BLOCK))
+    sums = np.fromiter(blocks, "<u8").tobytes()
+    fields = {"size": size, "sums": xxh3_64_hexdigest(sums), "arrays": places}
+    directory = json.dumps(fields).encode()
+    file.write(sums + directory + len(directory).to_bytes(8, "little"))
     return xxh3_64_hexdigest(directory)
 
 
+def _mapped(path: Path) -> memoryview:
+    try:
+        with path.open("rb") as file:
+            return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    except FileNotFoundError:
+        raise DamagedIndex(f"{path}: missing") from None
+    except ValueError:
+        raise DamagedIndex(f"{path}: empty") from None
+
+
 class ArrayFile:
-    def __init__(self, path: Path, digest: str) -> None:
-        self.path = path
-        try:
-            with path.open("rb") as file:
-                data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-        except FileNotFoundError:
-            raise DamagedIndex(f"{path}: missing") from None
-        except ValueError:
-            raise DamagedIndex(f"{path}: empty") from None
+    def __init__(self, path: Path, digest: str, content: bytes | None = None) -> None:
+        """Given its `content`, the file need not exist."""
+        self.path, data = path, _mapped(path) if content is None else memoryview(content)
         length = int.from_bytes(data[-8:], "little")
         directory = data[max(len(data) - 8 - length, 0) : -8]
         if xxh3_64_hexdigest(directory[:_LONGEST_DIRECTORY]) != digest:

@@ -1,13 +1,24 @@
 """Building one segment in memory."""
 
+import io
+import os
 from itertools import pairwise
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
 from lipisearch.indexer.batches import Batch
 from lipisearch.indexer.postings import DOC_BITS, MAX_DOCS, invert
-from lipisearch.indexer.segment import Fields, Letters, Store, Traits, encoded, write_segment
+from lipisearch.indexer.segment import (
+    Fields,
+    Letters,
+    Segment,
+    Store,
+    Traits,
+    encoded,
+    write_segment,
+)
 from lipisearch.kernel import Array, inner
 from lipisearch.ragged import Ragged
 
@@ -64,8 +75,20 @@ class SegmentBuilder:
             self._keys = np.empty(room, np.uint64)
             self._keys[: len(old)] = old
 
-    def write(self, path: Path) -> str:
-        """Return the file's digest."""
+    def write(self, path: Path) -> Segment:
+        """To a new file, durably."""
+        with path.open("x+b") as file:
+            digest = self._write(file)
+            file.flush()
+            os.fsync(file.fileno())
+        return Segment(path, digest, [])
+
+    def in_memory(self) -> Segment:
+        file = io.BytesIO()
+        digest = self._write(file)
+        return Segment(Path(), digest, [], file.getvalue())
+
+    def _write(self, file: BinaryIO) -> str:
         ids = encoded(self.ids)
         order = ids.argsort()
         docs, keys = order.argsort(), self._keys[: self._size]
@@ -81,7 +104,7 @@ class SegmentBuilder:
         fields, numbers, owners = numbered[np.lexsort(numbered.T[::-1])].T
         owners = docs[owners.astype(int)].astype(np.uint16)
         return write_segment(
-            path,
+            file,
             postings,
             Letters(*letters, titles.astype(np.uint32), langs),
             Traits(scripts, labels),

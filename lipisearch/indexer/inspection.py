@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lipisearch.errors import DamagedIndex, LipisearchError
+from lipisearch.indexer.address import folder_of
 from lipisearch.indexer.manifest import Manifest
 from lipisearch.indexer.metadata import name_term
 from lipisearch.indexer.segment import Segment
@@ -12,6 +13,14 @@ from lipisearch.indexer.snapshot import reindex_command, with_last_commit
 from lipisearch.indexer.stored import stored_documents
 from lipisearch.indexer.traits import LABELS, SCRIPTS
 from lipisearch.textfile import StrPath
+
+
+class Summary(NamedTuple):
+    """Numbers of documents, by the names that filters use."""
+
+    languages: dict[str, int]
+    scripts: dict[str, int]
+    fields: dict[str, int]
 
 
 class Info(NamedTuple):
@@ -31,20 +40,14 @@ class Info(NamedTuple):
 
 
 def index_info(path: StrPath) -> Info:
-    return with_last_commit(Path(path), _info)
+    return with_last_commit(folder_of(path), _info)
 
 
 def _info(folder: Path, manifest: Manifest) -> Info:
-    languages, scripts, fields = Counter[str](), Counter[str](), Counter[str]()
-    if current := manifest.is_current():
-        segments = manifest.open(folder)
+    segments = manifest.open(folder) if (current := manifest.is_current()) else []
+    if current:
         size = sum(segment.file.size for segment in segments)
-        for segment in segments:
-            languages.update(LABELS[i] for i in segment.traits.labels[segment.live].tolist())
-            scripts.update(SCRIPTS[i] for i in segment.traits.scripts[segment.live].tolist())
-            for name in map(bytes.decode, segment.fields.field_names.tolist()):
-                fields[name] += int((segment.having(name_term(name)) & segment.live).sum())
-        documents = languages.total()
+        documents = sum(int(segment.live.sum()) for segment in segments)
     else:
         documents = sum(1 for _ in stored_documents(folder, manifest))
         size = sum((folder / name).stat().st_size for name in manifest.segments)
@@ -56,8 +59,18 @@ def _info(folder: Path, manifest: Manifest) -> Info:
         sum(len(entry.deleted) for entry in manifest.segments.values()),
         len(manifest.segments),
         size,
-        *(dict(sorted((+counts).items())) for counts in (languages, scripts, fields)),
+        *summary_of(segments),
     )
+
+
+def summary_of(segments: list[Segment]) -> Summary:
+    languages, scripts, fields = Counter[str](), Counter[str](), Counter[str]()
+    for segment in segments:
+        languages.update(LABELS[i] for i in segment.traits.labels[segment.live].tolist())
+        scripts.update(SCRIPTS[i] for i in segment.traits.scripts[segment.live].tolist())
+        for name in map(bytes.decode, segment.fields.field_names.tolist()):
+            fields[name] += int((segment.having(name_term(name)) & segment.live).sum())
+    return Summary(*(dict(sorted((+counts).items())) for counts in (languages, scripts, fields)))
 
 
 def check_index(path: StrPath) -> int:
@@ -65,7 +78,7 @@ def check_index(path: StrPath) -> int:
 
     Raises `DamagedIndex`, which names each file that fails.
     """
-    return with_last_commit(Path(path), _check)
+    return with_last_commit(folder_of(path), _check)
 
 
 def _check(folder: Path, manifest: Manifest) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -89,8 +90,15 @@ class Manifest:
         """Whether this version of lipisearch analyzes text as the index's writer did."""
         return replace(self, segments={}) == self.new(self.preset)
 
-    def open(self, folder: Path) -> list[Segment]:
-        return [Segment(folder / x, e.digest, e.deleted) for x, e in self.segments.items()]
+    def open(self, folder: Path, opened: Iterable[Segment] = ()) -> list[Segment]:
+        """Segments that an earlier commit has `opened` are used again."""
+        known = {(segment.name, segment.digest): segment for segment in opened}
+        return [
+            old.without(entry.deleted)
+            if (old := known.get((name, entry.digest)))
+            else Segment(folder / name, entry.digest, entry.deleted)
+            for name, entry in self.segments.items()
+        ]
 
     def commit(self, folder: Path) -> None:
         fields = vars(self) | {"segments": {x: e._asdict() for x, e in self.segments.items()}}

@@ -6,9 +6,10 @@ row by row, by the method that finds the rows.
 """
 
 import json
+from copy import copy
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -57,9 +58,9 @@ class Store(NamedTuple):
     record_starts: Array
 
 
-def write_segment(path: Path, *parts: Postings | Letters | Traits | Fields | Store) -> str:
+def write_segment(file: BinaryIO, *parts: Postings | Letters | Traits | Fields | Store) -> str:
     """Return the file's digest."""
-    return write_arrays(path, {k: array for part in parts for k, array in part._asdict().items()})
+    return write_arrays(file, {k: array for part in parts for k, array in part._asdict().items()})
 
 
 def encoded(ids: list[str]) -> Array:
@@ -69,10 +70,19 @@ def encoded(ids: list[str]) -> Array:
 class Segment:
     """A segment's arrays, and which of its documents have not been deleted or replaced since."""
 
-    def __init__(self, path: Path, digest: str, deleted: list[int]) -> None:
-        self.name, self.digest, self.file = path.name, digest, ArrayFile(path, digest)
+    def __init__(
+        self, path: Path, digest: str, deleted: list[int], content: bytes | None = None
+    ) -> None:
+        self.name, self.digest, self.file = path.name, digest, ArrayFile(path, digest, content)
         self.live = np.ones(len(self.file.unchecked("ids")), bool)
         self.live[deleted] = False
+
+    def without(self, deleted: list[int]) -> "Segment":
+        """As another commit has it. What has been checked and unpacked is shared."""
+        other = copy(self)
+        other.live = np.ones_like(self.live)
+        other.live[deleted] = False
+        return other
 
     def _arrays(self, names: tuple[str, ...]) -> list[Array]:
         return [self.file.unchecked(x) if x in _LARGE else self.file.whole(x) for x in names]
@@ -143,7 +153,7 @@ def encoded_ids(segments: list[Segment], owners: Array, docs: Array) -> Array:
     return ids
 
 
-def parsed(stored: bytes) -> dict[str, Any]:
+def parsed(stored: bytes | str) -> dict[str, Any]:
     """NaN is how pandas writes a missing value, and is not JSON."""
     record: dict[str, Any] = json.loads(stored, parse_constant=lambda _: None)
     return record

@@ -4,7 +4,8 @@ import logging
 import os
 import shlex
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,14 +27,13 @@ _Result = TypeVar("_Result")
 class Snapshot:
     """The segments, and statistics over their live documents."""
 
-    def __init__(self, folder: Path) -> None:
-        manifest, self.segments = with_last_commit(folder, _open)
+    def __init__(self, folder: Path, opened: Iterable[Segment] = ()) -> None:
+        manifest, self.segments = with_last_commit(folder, partial(_open, opened=opened))
         entries = manifest.segments.values()
         self.preset = manifest.preset
         counts = [[*entry.langs, entry.labels[LABELS.index(ENGLISH)]] for entry in entries]
-        with np.errstate(divide="ignore"):
-            self.log_counts = np.log(np.sum([[0] * (len(LANGUAGES) + 1), *counts], 0))
-            """Of the documents that were read in each language, and last of the English ones."""
+        self.lang_counts = np.sum([[0] * (len(LANGUAGES) + 1), *counts], 0)
+        """The documents that were read in each language, and last the English ones."""
         self.doc_count = sum(sum(entry.langs) for entry in entries)
         self.total_terms = sum(entry.terms for entry in entries)
 
@@ -53,9 +53,11 @@ def reindex_command(folder: Path) -> str:
     return f"`lipisearch reindex --index {shlex.quote(inert(str(folder)))}`"
 
 
-def _open(folder: Path, manifest: Manifest) -> tuple[Manifest, list[Segment]]:
+def _open(
+    folder: Path, manifest: Manifest, opened: Iterable[Segment] = ()
+) -> tuple[Manifest, list[Segment]]:
     if manifest.is_current():
-        return manifest, manifest.open(folder)
+        return manifest, manifest.open(folder, opened)
     if os.access(folder, os.W_OK):
         writer.migrate(folder)
         return with_last_commit(folder, _open)

@@ -120,6 +120,17 @@ def term_range(term: int) -> tuple[int, int]:
     return letters << _PAST_PREFIX, letters + 1 << _PAST_PREFIX
 
 
+def prefixes_of(terms: Array) -> Array:
+    """For each gram among the terms, the prefix that stands for it."""
+    prefixes: Array = terms[terms >> KIND_SHIFT == GRAM] >> _PAST_PREFIX | PREFIX << KIND_SHIFT
+    return prefixes
+
+
+def as_tokens(terms: Array) -> list[str]:
+    """For other engines. Their analyzers leave digits as they are."""
+    return list(map(str, terms.tolist()))
+
+
 @inner
 def term_of(digest: np.uint64, kind: int) -> int:
     return kind << KIND_SHIFT | int(digest >> np.uint64(64 - KIND_SHIFT))

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from lipisearch.derom.languages import language
 from lipisearch.errors import LipisearchError, OnBad, refuse
 from lipisearch.indexer.analyzer import DEFAULT, Analyzer
 from lipisearch.indexer.batches import analyze, in_batches
 from lipisearch.indexer.builder import SegmentBuilder
 from lipisearch.indexer.document import Document
 from lipisearch.indexer.folder import mark_as_unfinished, new_segment, writing
+from lipisearch.indexer.intake import in_language, without_repeats
 from lipisearch.indexer.manifest import Entry, Manifest
 from lipisearch.indexer.merging import next_merge
 from lipisearch.indexer.segment import Segment, encoded
@@ -26,9 +26,6 @@ log = logging.getLogger(__name__)
 
 Progress = Callable[[int], object]
 """Called with the number of documents analyzed since the last call."""
-
-DETECT = "auto"
-"""For `rebuild`: detect each document's language again."""
 
 
 def create(folder: Path, preset: str) -> None:
@@ -48,7 +45,7 @@ def add(
     on_bad: OnBad = refuse,
 ) -> int:
     """Return the number added. A known id is replaced. If there is no index, one is made."""
-    documents, fresh = _in_language(documents, lang), Manifest.new(preset or DEFAULT)
+    documents, fresh = in_language(documents, lang), Manifest.new(preset or DEFAULT)
     with writing(folder) as last:
         if last is None:
             mark_as_unfinished(folder)
@@ -101,16 +98,11 @@ def rebuild(
     with writing(target):
         last = Manifest.read(source)
         manifest, documents = Manifest.new(preset or last.preset), stored_documents(source, last)
-        if lang == DETECT:
-            documents, lang = (document._replace(lang=None) for document in documents), None
-        segments = _build(target, _in_language(documents, lang), manifest.preset, progress)
+        segments = _build(
+            target, in_language(documents, lang, again=True), manifest.preset, progress
+        )
         _commit(target, manifest, segments)
     return sum(len(segment.live) for segment in segments)
-
-
-def _in_language(documents: Iterable[Document], lang: str | None) -> Iterator[Document]:
-    code = lang and language(lang).code
-    return (document._replace(lang=code) for document in documents) if code else iter(documents)
 
 
 def _current(folder: Path, last: Manifest) -> tuple[Manifest, list[Segment]]:
@@ -155,12 +147,11 @@ def _build(
     builder, origins = SegmentBuilder(), dict[str, str]()
 
     def write() -> None:
-        path = new_segment(folder)
-        written.append(Segment(path, builder.write(path), []))
+        written.append(builder.write(new_segment(folder)))
         for name in builder.ids:
             del origins[name]
 
-    kept = (_without_repeats(batch, origins, written, on_bad) for batch in in_batches(documents))
+    kept = (without_repeats(batch, origins, written, on_bad) for batch in in_batches(documents))
     for batch in ahead(partial(analyze, Analyzer(preset)), filter(None, kept)):
         if not (whole or builder.has_room(batch)):
             write()
@@ -171,24 +162,3 @@ def _build(
     if builder.ids:
         write()
     return written
-
-
-def _without_repeats(
-    batch: list[Document], origins: dict[str, str], written: list[Segment], on_bad: OnBad
-) -> list[Document]:
-    """One document would silently replace another of the same input. `origins` has those that are
-    not written yet, by id, and grows.
-    """
-    ids, kept = encoded([document.id for document in batch]), []
-    is_written = np.zeros(len(ids), bool)
-    for segment in written:
-        is_written |= segment.find(ids) >= 0
-    for document, is_old in zip(batch, is_written.tolist(), strict=True):
-        if is_old or document.id in origins:
-            first = origins.get(document.id, "an earlier document")
-            problem = f"the id {document.id!r} is also that of {first}"
-            on_bad(LipisearchError(f"{document.origin}: {problem}"))
-        else:
-            origins[document.id] = document.origin
-            kept.append(document)
-    return kept

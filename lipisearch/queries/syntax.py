@@ -16,6 +16,7 @@ from functools import cache
 from typing import NamedTuple
 
 from lipisearch.derom.tokens import WORD
+from lipisearch.errors import LipisearchError
 from lipisearch.indexer.metadata import NUMBER, field_name, number_of
 
 TITLE = "title"
@@ -52,9 +53,11 @@ Test = Phrase | Value | Range
 
 class Query(NamedTuple):
     text: str
-    """The words to rank by."""
+    """The words to rank by, each at the place where it was typed."""
     required: tuple[Test, ...] = ()
     excluded: tuple[Test, ...] = ()
+    prefix: bool = False
+    """Whether its last word may be unfinished."""
 
     def tests(self) -> list[tuple[Test, bool]]:
         """Each distinct one, and whether it is required."""
@@ -75,7 +78,8 @@ def parse(text: str, is_field: Callable[[str], bool]) -> Query:
         if test is None:
             return clause[0]
         (excluded if clause["minus"] else required).append(test)
-        return test.text if isinstance(test, Phrase) and not clause["minus"] else ""
+        kept = test.text if isinstance(test, Phrase) and not clause["minus"] else ""
+        return (kept + " " * bool(clause["quoted"])).rjust(len(clause[0]))
 
     return Query(_CLAUSE.sub(ranked_by, text), tuple(required), tuple(excluded))
 
@@ -87,7 +91,20 @@ def _test(clause: re.Match[str], is_field: Callable[[str], bool]) -> Test | None
     if not clause["field"]:
         is_excluded = clause["minus"] and WORD.match(value) and not value.endswith("-")
         return Phrase(value) if clause["quoted"] or is_excluded else None
-    name = field_name(clause["field"])
+    return _field_test(field_name(clause["field"]), value, is_field)
+
+
+def parse_filter(text: str, is_field: Callable[[str], bool]) -> Query:
+    """One `field:value` or `-field:value`. The value runs to the end, and needs no quotes."""
+    field, _, value = text.strip().removeprefix("-").partition(":")
+    if not WORD.search(value):
+        raise LipisearchError(f"a filter is field:value, and not {text[:60]!r}")
+    if (test := _field_test(field_name(field), value.strip(), is_field)) is None:
+        raise LipisearchError(f"no document has the field {field[:60]!r} to filter by")
+    return Query("", (), (test,)) if text.lstrip().startswith("-") else Query("", (test,))
+
+
+def _field_test(name: str, value: str, is_field: Callable[[str], bool]) -> Test | None:
     if name == TITLE:
         return Phrase(value, in_title=True)
     if not is_field(name):

@@ -13,7 +13,7 @@ from lipisearch.indexer.segment import Letters, Segment
 from lipisearch.indexer.traits import IS_NATIVE
 from lipisearch.kernel import Array, inner, kernel
 from lipisearch.retrieval import locating
-from lipisearch.retrieval.fitting import Costs, costs_of, fit
+from lipisearch.retrieval.fitting import LANES, Costs, costs_of, fit
 from lipisearch.retrieval.locating import locate, masks_of
 from lipisearch.retrieval.query import Queries
 from lipisearch.retrieval.selection import floor_of
@@ -36,7 +36,7 @@ def align(queries: Queries, segments: list[Segment], settings: Settings, found: 
     """
     depth = min(settings.depth, found.shape[1])
     first = min(settings.first_depth, depth)
-    part = _Part(np.arange(len(found)), 0, first, settings.first_depth)
+    part = _Part(np.arange(len(found)), 0, first, LANES)
     _align(queries, segments, settings, part, found)
     unsettled = _unsettled(queries.letter_counts, settings, part, found)
     if len(unsettled) and first < depth:

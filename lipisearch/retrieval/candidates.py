@@ -72,12 +72,11 @@ def ranked(found: Array, segments: list[Segment], k: int) -> Array:
 
 
 @kernel
-def candidates_of(keys: Array, order: Array) -> Array:
-    """Those with the `keys` at the places that `order` gives for each row."""
-    found = np.zeros(order.shape, CANDIDATE)
+def candidates_of(keys: Array) -> Array:
+    found = np.zeros(keys.shape, CANDIDATE)
     for query in range(len(found)):
-        for rank in range(order.shape[1]):
-            hit, key = found[query, rank], keys[query, order[query, rank]]
+        for rank in range(keys.shape[1]):
+            hit, key = found[query, rank], keys[query, rank]
             hit.segment, hit.score = key >> DOC_BITS & MAX_DOCS - 1, score_of(key)
             hit.doc = key & MAX_DOCS - 1 if key else -1
     return found

@@ -15,7 +15,7 @@ MAX_LETTERS = 3000
 SHINGLE = 6
 LEAST_SHARED, LEAST_SHARE = 8, 0.25
 """Copies share this many runs of `SHINGLE` consonants, plus this share of the shorter text's."""
-SAMPLED_GRAMS = 24
+SAMPLED_GRAMS = 20
 
 _BITS = 14
 

@@ -8,10 +8,9 @@ from lipisearch.derom.deromanizer import label
 from lipisearch.derom.languages import ENGLISH, LANGUAGES
 from lipisearch.derom.spelling import plain_roman
 from lipisearch.derom.tokens import WORD, script_of
-from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.indexer.traits import OTHER
 from lipisearch.queries.syntax import Phrase, Query, Range, Test
-from lipisearch.retrieval.query import prepare
+from lipisearch.retrieval.query import Collection, prepare
 from lipisearch.retrieval.settings import Settings
 
 
@@ -28,20 +27,26 @@ class Explanation(NamedTuple):
     required: list[str]
     excluded: list[str]
     """The phrases and filters, in the query's own syntax."""
+    spans: list[tuple[int, int]]
+    """Where each of the `words` starts and ends in the query."""
+    lang: str | None
+    """The likeliest one to read it in. An empty index has none."""
 
     def as_dict(self) -> dict[str, object]:
         return self._asdict() | {"words": [word._asdict() for word in self.words]}
 
 
-def explain(snapshot: Snapshot, query: Query) -> Explanation:
-    words = _words(snapshot, query.text) if snapshot.doc_count else []
-    return Explanation(words, list(map(_shown, query.required)), list(map(_shown, query.excluded)))
+def explain(index: Collection, query: Query) -> Explanation:
+    words, lang = _words(index, query.text) if index.doc_count else ([], None)
+    required, excluded = (list(map(_shown, tests)) for tests in (query.required, query.excluded))
+    spans = [match.span() for match in WORD.finditer(query.text)]
+    return Explanation(words, required, excluded, spans[: len(words)], lang)
 
 
-def _words(snapshot: Snapshot, text: str) -> list[Word]:
-    queries, _, (chances,), natives = prepare([text], snapshot, Settings())
+def _words(index: Collection, text: str) -> tuple[list[Word], str]:
+    queries, _, (chances,), natives = prepare([text], index, Settings())
     analysis, words = queries.analysis, WORD.findall(text)
-    labels = label(" ".join(words), list(LANGUAGES)[chances.argmax()])
+    labels = label(" ".join(words), likeliest := list(LANGUAGES)[chances.argmax()])
     explained = []
     for place, (word, tag) in enumerate(zip(words, labels, strict=True)):
         shares: dict[str, float] = {}
@@ -54,7 +59,7 @@ def _words(snapshot: Snapshot, text: str) -> list[Word]:
         readings = {x: round(shares[x], 4) for x in sorted(shares, key=lambda x: -shares[x])}
         tag = script_of(word) or (tag if plain_roman(word) or tag != ENGLISH else OTHER)
         explained.append(Word(word, tag, readings))
-    return explained
+    return explained, likeliest
 
 
 def _shown(test: Test) -> str:

@@ -1,5 +1,10 @@
 """Which documents pass a query's filters."""
 
+from collections.abc import Sequence
+from functools import reduce
+from operator import and_
+from typing import Protocol, Self, TypeVar
+
 import numpy as np
 
 from lipisearch.derom.languages import ENGLISH, LANGUAGES
@@ -8,12 +13,10 @@ from lipisearch.derom.spelling import plain_word
 from lipisearch.derom.tokens import WORD
 from lipisearch.indexer.analyzer import read
 from lipisearch.indexer.metadata import field_terms, name_term, number_of, word_key
-from lipisearch.indexer.segment import Segment
-from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.indexer.texts import tokenize
 from lipisearch.indexer.traits import LABELS, SCRIPTS
 from lipisearch.kernel import Array
-from lipisearch.queries.syntax import Phrase, Query, Range, Value
+from lipisearch.queries.syntax import Range, Value
 from lipisearch.retrieval.phrases import LIKELY
 
 _SCRIPT, _LANG = "script", "lang"
@@ -22,34 +25,41 @@ _SYNONYMS = {
     _SCRIPT: [("roman", "latin"), ("bengali", "bangla")],
     _LANG: [(ENGLISH, "english"), *((code, x.name.lower()) for code, x in LANGUAGES.items())],
 }
+TRAITS = tuple(_SYNONYMS)
 
 
-def is_field(snapshot: Snapshot, name: str) -> bool:
-    term = name_term(name)
-    return name in _SYNONYMS or any((s.having(term) & s.live).any() for s in snapshot.segments)
+class Documents(Protocol):
+    """A set of them: flags, or a query."""
+
+    def __and__(self, other: Self, /) -> Self: ...
+    def __or__(self, other: Self, /) -> Self: ...
+    def __invert__(self) -> Self: ...
 
 
-def passing(snapshot: Snapshot, query: Query) -> list[Array]:
-    """Per segment and document. Phrases are not looked at."""
-    kept = [segment.live.copy() for segment in snapshot.segments]
-    for test, wanted in query.tests():
-        if not isinstance(test, Phrase):
-            for docs, passed in zip(kept, _passed(snapshot.segments, test), strict=True):
-                docs &= passed == wanted
-    return kept
+_Set = TypeVar("_Set", bound=Documents, covariant=True)
 
 
-def _passed(segments: list[Segment], test: Value | Range) -> list[Array]:
+class Sets(Protocol[_Set]):
+    def having(self, terms: Array) -> _Set:
+        """Any of these field terms."""
+
+    def in_range(self, test: Range) -> _Set: ...
+
+    def detected(self, is_script: bool, numbers: list[int]) -> _Set:
+        """Any of these places in `SCRIPTS`, or else in `LABELS`."""
+
+
+def passed(test: Value | Range, parts: Sequence[Sets[_Set]]) -> list[_Set]:
+    """For each part of an index."""
     if isinstance(test, Range):
-        return [_in_range(segment, test) for segment in segments]
-    if test.field in _SYNONYMS:
-        return [_with_trait(segment, test) for segment in segments]
-    number = number_of(test.text)
-    words = [field_terms((test.field, key) for key in _keys(w)) for w in WORD.findall(test.text)]
+        return [part.in_range(test) for part in parts]
+    if test.field in TRAITS:
+        return [_with_trait(part, test) for part in parts]
+    number, words = number_of(test.text), dict.fromkeys(WORD.findall(test.text))
+    terms = [field_terms((test.field, key) for key in _keys(word)) for word in words]
     return [
-        np.all([segment.having(terms) for terms in words], 0)
-        | _in_range(segment, Range(test.field, number, number))
-        for segment in segments
+        reduce(and_, map(part.having, terms)) | part.in_range(Range(test.field, number, number))
+        for part in parts
     ]
 
 
@@ -61,23 +71,10 @@ def _keys(word: str) -> set[str]:
     return set(map(word_key, [word, *romans, *(natives[form] for form in likely)]))
 
 
-def _in_range(segment: Segment, test: Range) -> Array:
-    fields, (term,) = segment.fields, name_term(test.field)
-    own = slice(*fields.number_fields.searchsorted([term, term + 1]))
-    inside = (fields.numbers[own] >= test.low) & (fields.numbers[own] <= test.high)
-    found = np.zeros(len(segment.live), bool)
-    found[fields.number_docs[own][inside]] = True
-    return found
-
-
-def _with_trait(segment: Segment, test: Value) -> Array:
+def _with_trait(part: Sets[_Set], test: Value) -> _Set:
     """A document's own field of this name overrules what was detected."""
-    value = plain_word(test.text)
+    value, is_script = plain_word(test.text), test.field == _SCRIPT
     names = next((names for names in _SYNONYMS[test.field] if value in names), (value,))
-    traits = segment.traits
-    known, column = (SCRIPTS, traits.scripts) if test.field == _SCRIPT else (LABELS, traits.labels)
-    return np.where(
-        segment.having(name_term(test.field)),
-        segment.having(field_terms((test.field, word_key(name)) for name in names)),
-        np.isin(known, names)[column],
-    )
+    numbers = [i for i, name in enumerate(SCRIPTS if is_script else LABELS) if name in names]
+    own = part.having(field_terms((test.field, word_key(name)) for name in names))
+    return own | ~part.having(name_term(test.field)) & part.detected(is_script, numbers)

@@ -38,6 +38,7 @@ class Costs(NamedTuple):
     starts: Array
     """By the document's letter alone: for starting at it, plus `line`."""
     boundary: int
+    """For ending inside a word."""
     line: int
     join: int
     extra_word: int
@@ -86,7 +87,7 @@ def costs_of(settings: Settings) -> Costs:
         np.ascontiguousarray(cells(weak * (perfect + gaps))),
         np.ascontiguousarray(cells(weak * gaps) + line + split),
         starts + cells(settings.line_cost) - line,
-        int(cells(settings.boundary_cost)),
+        int(cells(settings.boundary_cost * settings.end_share)),
         int(cells(settings.line_cost)),
         int(cells(settings.join_cost)),
         int(cells(settings.extra_word_cost)),

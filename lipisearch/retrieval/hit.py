@@ -103,6 +103,11 @@ class Hit:
         """The candidates behind all of the query's hits."""
         return self._evidence.row
 
+    @property
+    def segments(self) -> list[Segment]:
+        """Those that the `row` points into."""
+        return self._evidence.segments
+
     @cached_property
     def _place(self) -> tuple[Segment, int]:
         number, doc, *_ = self.row[self._rank].item()

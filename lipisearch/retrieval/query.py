@@ -1,7 +1,7 @@
 """A batch of queries, analyzed and turned into weighted terms."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from lipisearch.indexer.analysis import (
 )
 from lipisearch.indexer.analyzer import DEFAULT, read
 from lipisearch.indexer.presets import PRESETS
-from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.indexer.terms import (
     ENGLISH_STEM,
     FIELD,
@@ -37,11 +36,19 @@ from lipisearch.indexer.terms import (
 from lipisearch.indexer.texts import tokenize
 from lipisearch.indexer.traits import IS_NATIVE
 from lipisearch.kernel import Array, inner, kernel
-from lipisearch.ragged import Ragged
+from lipisearch.ragged import Ragged, starts_of
 from lipisearch.retrieval.settings import Settings
 
 _CONTEXT = 8
 """Letters on each side of another reading that its grams may reach into."""
+
+
+class Collection(Protocol):
+    """What reading and weighing a query needs to know of an index."""
+
+    preset: str
+    doc_count: int
+    lang_counts: Array
 
 
 class Terms(NamedTuple):
@@ -76,17 +83,18 @@ class Prepared(NamedTuple):
     natives: list[str]
 
 
-def prepare(texts: Sequence[str], snapshot: Snapshot, settings: Settings) -> Prepared:
+def prepare(texts: Sequence[str], index: Collection, settings: Settings) -> Prepared:
     """Read each query in every language that is likely, given the words and the documents."""
-    tokens, priors = tokenize(texts), settings.language_prior * snapshot.log_counts
+    with np.errstate(divide="ignore"):
+        tokens, priors = tokenize(texts), settings.language_prior * np.log(index.lang_counts)
     english, chances = _languages(tokens.scores + priors, settings.least_language)
     analysis, natives = read(tokens, chances > 0, settings.readings, rivals=settings.readings > 1)
     letters = best_letters(analysis)
     rows, likeliest, lengths = _rows(analysis, letters, chances)
     terms = _weigh(analysis, letters, rows, chances, english, settings)
     queries = Queries(analysis, letters, rows, terms, lengths, IS_NATIVE[tokens.scripts], english)
-    if snapshot.preset != DEFAULT:
-        terms = _counted(PRESETS[snapshot.preset].terms(analysis, natives), likeliest)
+    if index.preset != DEFAULT:
+        terms = _counted(PRESETS[index.preset].terms(analysis, natives), likeliest)
     return Prepared(queries, terms, chances, natives)
 
 
@@ -155,6 +163,18 @@ def _merge(terms: Array, weights: Array) -> int:
     for i in range(size):
         weights[i] = abs(weights[i])
     return size
+
+
+def with_terms(terms: Terms, more: list[tuple[Array, Array]]) -> Terms:
+    """Each query's terms, and those of its `more` terms and weights that it does not have."""
+    values, weights = [], []
+    for query, (added, own) in enumerate(more):
+        place = slice(*terms.starts[query : query + 2])
+        row = np.append(terms.values[place], added), np.append(terms.weights[place], -own)
+        size = _merge(*row)
+        values.append(row[0][:size])
+        weights.append(row[1][:size])
+    return Terms(np.concatenate(values), starts_of(values), np.concatenate(weights))
 
 
 @kernel
@@ -240,4 +260,5 @@ def _weigh(
         _by_kind(analysis.starts[row + 1] - analysis.starts[row], english[query], settings, by_kind)
         for i in range(first, size):
             weights[i] *= by_kind[terms[i] >> KIND_SHIFT]
-    return Terms(terms[: starts[-1]], starts, weights[: starts[-1]])
+    # Hits hold on to these, and would keep all the room with them.
+    return Terms(terms[: starts[-1]].copy(), starts, weights[: starts[-1]].copy())

@@ -4,11 +4,10 @@ import numpy as np
 
 from lipisearch.kernel import Array, kernel
 from lipisearch.retrieval.alignment import TEXT, TITLE
+from lipisearch.retrieval.backend import Space
 from lipisearch.retrieval.candidates import PARTS, joined, no_candidates, ranked
 from lipisearch.retrieval.copies import are_copies, sampled_terms, signatures_of
-from lipisearch.retrieval.first_stage import FirstStage
 from lipisearch.retrieval.query import Queries, Terms
-from lipisearch.retrieval.scope import Scope
 from lipisearch.retrieval.scorers import BM25
 from lipisearch.retrieval.settings import Settings
 
@@ -52,19 +51,19 @@ def rescore(found: Array, queries: Queries, settings: Settings) -> None:
                     hit.places[field, :] = 0
 
 
-def with_copies(scope: Scope, found: Array, k: int, settings: Settings) -> Array:
+def with_copies(space: Space, found: Array, k: int, settings: Settings) -> Array:
     """The best `k`, once the copies of each best hit that aligns well are moved up to it.
 
     A copy may be spelled too differently to be found itself, or may lack the verse.
     """
-    segments, best = scope.snapshot.segments, ranked(found, scope.snapshot.segments, 1)[:, 0]
+    segments, best = space.segments, ranked(found, space.segments, 1)[:, 0]
     (clear,) = (best["similarities"].max(1) >= settings.min_similarity).nonzero()
     sources = best[clear := clear[best["doc"][clear] >= 0]]
     if not len(clear):
         return ranked(found, segments, k)
     terms = sampled_terms(segments, sources)
     weighted = Terms(*terms, np.ones(len(terms.values)))
-    like = FirstStage(scope._replace(all_match=False), weighted, _COPY_SCORER).best(settings.copies)
+    like = space.stage(weighted, _COPY_SCORER, False).best(settings.copies)
     queries, pairs = _likely(sources, like)
     signatures = signatures_of(segments, pairs)
     is_copy = are_copies(signatures, queries, np.arange(len(sources), len(pairs)))

@@ -7,10 +7,12 @@ import numpy as np
 
 from lipisearch.derom.languages import LANGUAGES
 from lipisearch.indexer.analyzer import DEFAULT
+from lipisearch.indexer.metadata import name_term
+from lipisearch.indexer.segment import Segment
 from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.kernel import Array
-from lipisearch.queries.syntax import Phrase, Query
-from lipisearch.retrieval.filters import passing
+from lipisearch.queries.syntax import Phrase, Query, Range
+from lipisearch.retrieval.filters import passed
 from lipisearch.retrieval.phrases import PhraseTest
 
 
@@ -38,7 +40,7 @@ class Doubts:
 
     def settle(self, found: Array | None = None) -> bool:
         """Read these candidates, or else all documents. Returns whether they all pass."""
-        passed = True
+        all_pass = True
         for number, doubtful in enumerate(self._open if self.count else ()):
             docs = np.flatnonzero(doubtful) if found is None else _docs(found, number)
             docs = docs[doubtful[docs]]
@@ -46,8 +48,8 @@ class Doubts:
             for (test, wanted), possible in zip(self._tests, self._possible, strict=True):
                 having = test.having(self._segments[number], docs[possible[number][docs]])[docs]
                 self._allowed[number][failed := docs[having != wanted]] = False
-                docs, passed = docs[having == wanted], passed and not len(failed)
-        return passed
+                docs, all_pass = docs[having == wanted], all_pass and not len(failed)
+        return all_pass
 
 
 def _docs(found: Array, segment: int) -> Array:
@@ -70,6 +72,28 @@ def _possible(snapshot: Snapshot, test: PhraseTest) -> list[Array]:
     return possible
 
 
+class _Flags:
+    """`filters.Sets` as a flag for each document of a segment."""
+
+    def __init__(self, segment: Segment) -> None:
+        self._segment = segment
+
+    def having(self, terms: Array) -> Array:
+        return self._segment.having(terms)
+
+    def in_range(self, test: Range) -> Array:
+        fields, (term,) = self._segment.fields, name_term(test.field)
+        own = slice(*fields.number_fields.searchsorted([term, term + 1]))
+        inside = (fields.numbers[own] >= test.low) & (fields.numbers[own] <= test.high)
+        found = np.zeros_like(self._segment.live)
+        found[fields.number_docs[own][inside]] = True
+        return found
+
+    def detected(self, is_script: bool, numbers: list[int]) -> Array:
+        traits = self._segment.traits
+        return np.isin(np.arange(256), numbers)[traits.scripts if is_script else traits.labels]
+
+
 class Scope(NamedTuple):
     snapshot: Snapshot
     allowed: list[Array]
@@ -83,8 +107,15 @@ class Scope(NamedTuple):
         return cls(snapshot, [segment.live for segment in snapshot.segments])
 
     @classmethod
-    def of(cls, snapshot: Snapshot, conditions: Query, all_match: bool) -> "Scope":
-        allowed = passing(snapshot, conditions)
-        phrases = [(x, wanted) for x, wanted in conditions.tests() if isinstance(x, Phrase)]
-        doubts = Doubts(snapshot, allowed, phrases) if phrases else None
-        return cls(snapshot, allowed, all_match, doubts)
+    def of(cls, snapshot: Snapshot, conditions: Query) -> "Scope":
+        allowed, phrases = [segment.live.copy() for segment in snapshot.segments], []
+        for test, wanted in conditions.tests():
+            if isinstance(test, Phrase):
+                phrases.append((test, wanted))
+                continue
+            parts = list(map(_Flags, snapshot.segments))
+            for docs, own in zip(allowed, passed(test, parts), strict=True):
+                docs &= own == wanted
+        return cls(
+            snapshot, allowed, doubts=Doubts(snapshot, allowed, phrases) if phrases else None
+        )

@@ -79,9 +79,8 @@ def default_scorer(preset: str) -> Scorer:
     return {DEFAULT: BM25(), "plain": BM25(1.2, 0.75)}.get(preset, DFR())
 
 
-def choose_scorer(preset: str, name: str | None, parameters: Mapping[str, Any]) -> Scorer:
-    """One of `SCORERS`, or else the preset's own, with those parameters that are not None."""
-    own = default_scorer(preset)
+def choose_scorer(own: Scorer, name: str | None, parameters: Mapping[str, Any]) -> Scorer:
+    """One of `SCORERS`, or else an index's `own`, with those parameters that are not None."""
     scorer = own if name is None or (name == "bm25" and isinstance(own, BM25)) else SCORERS[name]
     given = {key: value for key, value in parameters.items() if value is not None}
     for key in given.keys() - asdict(scorer).keys():

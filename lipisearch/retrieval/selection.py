@@ -100,6 +100,13 @@ def order_of(keys: Array, segments: list[Segment], k: int) -> Array:
     return np.ascontiguousarray(order[:, :k])
 
 
+def best_keys(keys: Array, segments: list[Segment], k: int) -> Array:
+    """The keys at the places that `order_of` gives. Sorting is faster than finding those."""
+    if len(segments) > 1:
+        return np.take_along_axis(keys, order_of(keys, segments, k), 1)
+    return np.ascontiguousarray(np.sort(keys)[:, ::-1][:, :k])
+
+
 def _settle_ties(keys: Array, order: Array, segments: list[Segment], k: int) -> None:
     scores = keys >> SCORE_SHIFT
     as_next = (scores[:, :-1] == scores[:, 1:]) & (keys[:, 1:] > 0)

@@ -41,13 +41,13 @@ class Settings(NamedTuple):
     # Alignment
     depth: int = 200
     """Candidates that alignment may reorder. More gain a little, and cost time in proportion."""
-    first_depth: int = 32
+    first_depth: int = 24
     clear_similarity: float = 0.92
     most_winners: int = 16
     clear_letters: int = 9
     """It stops after the first, if a few of them are this similar to a query this long."""
     weighed: int = 64
-    """Places that the weighted edit distance scores among the rest, after one for each of those."""
+    """Places that the weighted edit distance scores among the rest. Of the first it scores 32."""
     promise: float = 0.3
     """Tuned: the weight of the first stage in choosing those, against the plain distance."""
 
@@ -60,6 +60,8 @@ class Settings(NamedTuple):
     """For how much less likely a reading is than the best."""
     boundary_cost: float = 3.5
     """For starting or ending inside a word."""
+    end_share: float = 1.0
+    """Of that cost, for ending there."""
     inside_line_cost: float = 1.0
     """For starting anywhere but at the start of a line."""
     line_cost: float = 3.0
@@ -88,6 +90,14 @@ class Settings(NamedTuple):
     """The power of the share of the title that the query covers."""
     copy_lift: float = 0.8
     """How far a copy of the best hit is moved towards that hit's score."""
+
+    # A query whose last word may be unfinished. Tuned by `python -m benchmarks.prefixes`.
+    completions: int = 32
+    """The commonest words that start with it are searched too."""
+    completion_weight: float = 0.25
+    prefix_end_share: float = 0.0
+    prefix_title_sharpness: float = 0.5
+    """These two take the places of `end_share` and `whole_title_sharpness`."""
 
     # Promises, not tuned
     native_strictness: float = 1.5

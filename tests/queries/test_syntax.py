@@ -13,7 +13,7 @@ FIELDS = {"year", "singer", "music_director", "गायक"}
     ("typed", "words", "required", "excluded"),
     [
         ('raat "dil ki"', "raat dil ki", [Phrase("dil ki")], []),
-        ("“दिल की”?", "दिल की?", [Phrase("दिल की")], []),
+        ("“दिल की”?", "दिल की ?", [Phrase("दिल की")], []),
         (
             'dil -raat -"ki baat" -1942',
             "dil",

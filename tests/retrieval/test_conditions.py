@@ -173,5 +173,5 @@ def test_reading_only_some_documents_for_a_phrase_changes_nothing(index_of, seed
 
 
 def test_skeletons_rule_documents_out_unread(sample_index):
-    scope = Scope.of(sample_index._snapshot, Query("", (Phrase("chand ki raat hai"),)), True)
+    scope = Scope.of(sample_index._snapshot, Query("", (Phrase("chand ki raat hai"),)))
     assert 0 < scope.doubts.count < 10

@@ -185,7 +185,7 @@ def test_a_short_stem_makes_no_hit(index_of):
 
 
 def test_explanations(sample_index):
-    words, required, excluded = sample_index.explain('"chand ki" meeting রাত 7 -lang:bn')
+    words, required, excluded, *_ = sample_index.explain('"chand ki" meeting রাত 7 -lang:bn')
     assert [(word.label, next(iter(word.readings))) for word in words[3:]] == [
         ("bn", "রাত"),
         ("other", "7"),

@@ -1,0 +1,30 @@
+"""The `serve` command."""
+
+from typing import Annotated
+
+import typer
+
+from lipisearch.cli.options import IndexPath
+from lipisearch.errors import needing
+
+PORT = 8000
+Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free one.")]
+
+
+def serve(
+    path: IndexPath,
+    host: Annotated[
+        str, typer.Option(metavar="H", help="Any but a loopback address lets others search.")
+    ] = "127.0.0.1",
+    port: Port = PORT,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Also answer to this Host, as behind a proxy."),
+    ] = None,
+) -> None:
+    """Serve the search page at /, and the API at /api."""
+    with needing("server"):
+        from lipisearch.web import server
+    from lipisearch import Index
+
+    server.serve(Index.open(path), host, port, allow_host or [])

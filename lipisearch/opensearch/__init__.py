@@ -1,0 +1,1 @@
+"""An index on OpenSearch. Only the first stage runs on the cluster."""

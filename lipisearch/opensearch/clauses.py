@@ -1,0 +1,69 @@
+"""Terms and filters as OpenSearch's queries."""
+
+import math
+from dataclasses import dataclass
+from functools import reduce
+from operator import and_, or_
+
+from lipisearch.derom.languages import LANGUAGES
+from lipisearch.indexer.metadata import name_term
+from lipisearch.indexer.terms import as_tokens
+from lipisearch.kernel import Array
+from lipisearch.opensearch.cluster import Json
+from lipisearch.opensearch.schema import number_key
+from lipisearch.queries.syntax import Range
+from lipisearch.retrieval.phrases import PhraseTest
+
+
+@dataclass(frozen=True)
+class Clause:
+    query: Json
+    size: int = 1
+    """At least what it counts towards the cluster's limit."""
+
+    def __and__(self, other: "Clause") -> "Clause":
+        return Clause({"bool": {"filter": [*self._all(), *other._all()]}}, self.size + other.size)
+
+    def __or__(self, other: "Clause") -> "Clause":
+        return Clause({"bool": {"should": [self.query, other.query]}}, self.size + other.size)
+
+    def __invert__(self) -> "Clause":
+        return Clause({"bool": {"must_not": self.query}}, self.size + 1)
+
+    def _all(self) -> list[Json]:
+        """Its parts, so that a long chain does not nest."""
+        parts: list[Json] = self.query.get("bool", {}).get("filter", [self.query])
+        return parts
+
+
+EVERYTHING, NOTHING = Clause({"match_all": {}}), Clause({"match_none": {}})
+
+
+def any_of(field: str, terms: Array) -> Clause:
+    return Clause({"terms": {field: as_tokens(terms)}}, len(terms))
+
+
+class Filters:
+    """`filters.Sets` as clauses."""
+
+    def having(self, terms: Array) -> Clause:
+        return any_of("fields", terms)
+
+    def in_range(self, test: Range) -> Clause:
+        if math.isnan(test.low):
+            return NOTHING
+        low, high = (number_key(name_term(test.field).item(), end) for end in test[1:])
+        return Clause({"range": {"numbers": {"gte": low, "lte": high}}})
+
+    def detected(self, is_script: bool, numbers: list[int]) -> Clause:
+        return Clause({"terms": {"script" if is_script else "label": numbers}}, 2)
+
+
+def possible(test: PhraseTest) -> Clause:
+    """The documents whose default terms allow them to have the phrase."""
+
+    def in_language(lang: int) -> Clause:
+        sets = (Clause({"terms": {"terms": as_tokens(terms)}}) for terms in test.clauses(lang))
+        return reduce(and_, sets, Clause({"term": {"lang": lang}}, 2))
+
+    return reduce(or_, map(in_language, range(len(LANGUAGES))))

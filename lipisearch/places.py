@@ -1,0 +1,55 @@
+"""Where an index is kept: in a folder, or on OpenSearch."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from lipisearch.errors import LipisearchError, OnBad, needing
+from lipisearch.indexer import writer
+from lipisearch.indexer.address import is_url
+from lipisearch.indexer.document import Document
+from lipisearch.indexer.writer import Progress
+from lipisearch.retrieval.backend import Backend
+from lipisearch.retrieval.embedded import Embedded
+from lipisearch.textfile import StrPath
+
+if TYPE_CHECKING:
+    from lipisearch.opensearch.writer import Remote
+
+
+class Folder(NamedTuple):
+    path: Path
+
+    def open(self) -> Backend:
+        return Embedded(self.path)
+
+    def create(self, preset: str) -> None:
+        writer.create(self.path, preset)
+
+    def add(
+        self,
+        documents: Iterable[Document],
+        lang: str | None,
+        preset: str | None,
+        progress: Progress | None,
+        on_bad: OnBad,
+    ) -> int:
+        return writer.add(self.path, documents, lang, preset, progress, on_bad)
+
+    def delete(self, ids: list[str], missing_ok: bool) -> int:
+        return writer.delete(self.path, ids, missing_ok)
+
+    def rebuild(self, preset: str | None, lang: str | None, progress: Progress | None) -> int:
+        return writer.rebuild(self.path, self.path, preset, lang, progress)
+
+
+def place_of(
+    path: StrPath, shards: int | None = None, replicas: int | None = None
+) -> "Folder | Remote":
+    if is_url(path):
+        with needing("opensearch"):
+            from lipisearch.opensearch.writer import Remote
+        return Remote(str(path), shards, replicas)
+    if (shards, replicas) != (None, None):
+        raise LipisearchError("shards and replicas are for an index on OpenSearch")
+    return Folder(Path(path))

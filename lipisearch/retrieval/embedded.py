@@ -1,0 +1,69 @@
+"""The back end for an index in a folder."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from lipisearch.indexer import manifest
+from lipisearch.indexer.document import Document
+from lipisearch.indexer.inspection import Summary, summary_of
+from lipisearch.indexer.metadata import name_term
+from lipisearch.indexer.segment import Segment, encoded
+from lipisearch.indexer.snapshot import Snapshot
+from lipisearch.indexer.stored import documents_of
+from lipisearch.queries.syntax import Query
+from lipisearch.retrieval.backend import Space
+from lipisearch.retrieval.filters import TRAITS
+from lipisearch.retrieval.first_stage import FirstStage
+from lipisearch.retrieval.query import Terms
+from lipisearch.retrieval.scope import Scope
+from lipisearch.retrieval.scorers import Scorer, default_scorer
+
+
+class Embedded(Snapshot):
+    candidates_per_batch = 32_000
+
+    def __init__(self, folder: Path, opened: Iterable[Segment] = ()) -> None:
+        self._folder, self._commit = folder.absolute(), _commit_of(folder)
+        super().__init__(folder, opened)
+        self.scorer = default_scorer(self.preset)
+
+    @cached_property
+    def summary(self) -> Summary:
+        return summary_of(self.segments)
+
+    def latest(self) -> "Embedded":
+        is_same = _commit_of(self._folder) == self._commit
+        return self if is_same else Embedded(self._folder, self.segments)
+
+    def check(self, scorer: Scorer) -> None:
+        """It has them all."""
+
+    def is_field(self, name: str) -> bool:
+        term = name_term(name)
+        return name in TRAITS or any((s.having(term) & s.live).any() for s in self.segments)
+
+    def space(self, conditions: Query | None) -> Space:
+        scope = Scope.of(self, conditions) if conditions else Scope.whole(self)
+
+        def stage(terms: Terms, scorer: Scorer, all_match: bool) -> FirstStage:
+            return FirstStage(scope._replace(all_match=all_match), terms, scorer)
+
+        return Space(self.segments, stage)
+
+    def find(self, id: str) -> tuple[Segment, int] | None:
+        for segment in self.segments:
+            if (doc := int(segment.find(encoded([id]))[0])) >= 0:
+                return segment, doc
+        return None
+
+    def documents(self) -> Iterator[Document]:
+        return documents_of(self.segments)
+
+
+def _commit_of(folder: Path) -> bytes | None:
+    """If this cannot be read, opening the index says why."""
+    with suppress(OSError):
+        return (folder / manifest.FILE).read_bytes()
+    return None

@@ -1,0 +1,109 @@
+"""What the API takes and gives. Its OpenAPI document is made from these."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from lipisearch.derom.languages import LANGUAGES
+from lipisearch.limits import MAX_CONDITIONS, MAX_GROUPS, MAX_ID
+
+MAX_TEXT = 2000
+MAX_LIMIT = 100
+MAX_OFFSET = MAX_GROUPS - MAX_LIMIT
+
+Span = Annotated[tuple[int, int], Field(description="Start and end, in code points.")]
+
+
+class _Parameters(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Search(_Parameters):
+    q: str = Field(
+        max_length=MAX_TEXT,
+        description='Words in any script. Also "a phrase", -word, title:word and field:value.',
+    )
+    limit: int = Field(10, ge=1, le=MAX_LIMIT, description="Hits to return.")
+    offset: int = Field(0, ge=0, le=MAX_OFFSET, description="Hits to pass over.")
+    filter: tuple[Annotated[str, Field(max_length=MAX_TEXT)], ...] = Field(
+        (),
+        max_length=MAX_CONDITIONS,
+        description="Such as script:roman, year:1960..1969 or -singer:rafi. May be repeated.",
+    )
+    prefix: bool = Field(False, description="Take the last word for the start of one.")
+    collapse: bool = Field(False, description="Put the copies of a text under the best of them.")
+    explain: bool = Field(False, description="Say how the query was read.")
+    plain: bool = Field(False, description="Take quotes, colons and minus signs for text.")
+
+
+class Fetch(_Parameters):
+    id: str = Field(max_length=MAX_ID, description="A hit's id.")
+    script: Literal["original", "native", "roman"] = Field(
+        "original", description="The script for its Hindi and Bengali words."
+    )
+
+
+class Deromanize(_Parameters):
+    text: str = Field(max_length=MAX_TEXT, description="Roman text, perhaps mixed with English.")
+    lang: str = Field(json_schema_extra={"enum": [*LANGUAGES]}, description="Its Indic language.")
+    all: bool = Field(False, description="Convert English words too.")
+
+
+class Hit(BaseModel):
+    id: str
+    score: float
+    title: str
+    snippet: str = Field(description="The matching line, as the document has it.")
+    highlights: list[Span]
+    title_highlights: list[Span]
+    lang: str
+    script: str
+    metadata: dict[str, Any]
+    copies: list["Hit"] = Field([], description="With collapse, if it has any.")
+
+
+class Word(BaseModel):
+    text: str
+    label: str = Field(description="Its language.")
+    readings: dict[str, float] = Field(description="Native words, best first, with their shares.")
+
+
+class Reading(BaseModel):
+    words: list[Word]
+    required: list[str]
+    excluded: list[str]
+    spans: list[Span] = Field(description="Each word's place in the query.")
+    lang: str | None
+
+
+class Results(BaseModel):
+    hits: list[Hit]
+    next_offset: int | None = Field(description="That of the next page, if there is one.")
+    query: Reading | None = Field(description="With explain.")
+
+
+class Document(BaseModel):
+    id: str
+    title: str
+    text: str
+    lang: str
+    script: str = Field(description="That of the original.")
+    metadata: dict[str, Any]
+
+
+class Deromanized(BaseModel):
+    output: str
+    tokens: list[dict[str, Any]] = Field(description="Each word's place, label and candidates.")
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    documents: int
+    preset: str
+    languages: dict[str, int]
+    scripts: dict[str, int]
+    fields: dict[str, int] = Field(description="The metadata's names, with their documents.")
+
+
+class Problem(BaseModel):
+    error: str

@@ -1,0 +1,64 @@
+"""Running the app."""
+
+import ipaddress
+import logging
+import socket
+from collections.abc import Iterable
+from contextlib import suppress
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from lipisearch.derom.languages import LANGUAGES
+from lipisearch.errors import LipisearchError
+from lipisearch.index import Index
+from lipisearch.web.app import LOOPBACK, create_app
+
+log = logging.getLogger(__name__)
+
+_WARM_UP = '"dil ki" baat -raat', "ekdoteen amartomaar bhalo", "दिल की बात", "আমার তোমার"
+
+
+def serve(index: Index, host: str, port: int, more_hosts: Iterable[str] = ()) -> None:
+    """Until it is interrupted. Beyond loopback, any Host is answered unless some are named."""
+    with listening(host, port) as listener:
+        address, port = listener.getsockname()[:2]
+        is_private, hosts = ipaddress.ip_address(address).is_loopback, list(more_hosts)
+        if any("*" in name.removeprefix("*.") for name in hosts):
+            raise LipisearchError("a Host to allow is a name, or *. and a domain")
+        name = f"[{host}]" if ":" in host else host
+        app = create_app(index, [*LOOPBACK, name, *hosts] if is_private or hosts else ["*"])
+        warm_up(index)
+        reach = "" if is_private else " Anyone who can reach this machine can read them."
+        log.info("Serving %s documents at http://%s:%d/%s", f"{len(index):,}", name, port, reach)
+        run(app, listener)
+
+
+def listening(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        if not host:  # which would mean every address
+            raise OSError("no address is given")
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, TypeError) as error:
+        raise LipisearchError(f"cannot listen at {host}:{port}: {error}") from error
+
+
+def warm_up(index: Index) -> None:
+    """Load the models and kernels, or compile them, before anyone waits for that."""
+    for query in _WARM_UP:
+        index.explain(query)
+        for hit in index.search(query, 1, prefix=True, collapse=True):
+            hit.to_dict()
+    for lang in LANGUAGES:
+        for hit in index.search(f"lang:{lang}", 1):
+            index.search(hit.snippet, 1, plain=True, collapse=True)
+
+
+def run(app: ASGIApp, listener: socket.socket) -> None:
+    """Queries are not logged. h11 refuses a request whose head is longer than 64 KB."""
+    config = uvicorn.Config(
+        app, http="h11", ws="none", access_log=False, log_config=None, server_header=False
+    )
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
