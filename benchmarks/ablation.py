@@ -112,6 +112,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the data folder")
     parser.add_argument("--work", type=Path, required=True, help="where the peers' models are kept")
     parser.add_argument("--sequitur", type=Path, help="its g2p.py; without it, it is left out")
+    parser.add_argument("--speed-only", action="store_true", help="leave the accuracies out")
     args = parser.parse_args()
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     accuracies, timings = [], []
@@ -120,14 +121,13 @@ def main() -> None:
             corpus, golds = Corpus(args.data, LANGUAGES[lang]), Golds.read(args.data, lang, "test")
             peers: list[Peer] = [Phonetisaurus(corpus, args.work)]
             peers += [Sequitur(corpus, args.work, args.sequitur)] if args.sequitur else []
-            systems = _systems(lang, peers, Path(scratch))
+            systems = {} if args.speed_only else _systems(lang, peers, Path(scratch))
             accuracies.append({name: _accuracies(s, golds) for name, s in systems.items()})
             timings.append((lang, peers[0], golds))
     hindi, bengali = accuracies
-    print_table(
-        ("Accuracy, %, hi / bn", *COLUMNS),
-        ((name, *map("{:.1f} / {:.1f}".format, hindi[name], bengali[name])) for name in hindi),
-    )
+    if not args.speed_only:
+        rows = ((x, *map("{:.1f} / {:.1f}".format, hindi[x], bengali[x])) for x in hindi)
+        print_table(("Accuracy, %, hi / bn", *COLUMNS), rows)
     rates = list(starmap(_rates, timings))
     print_table(("Words/s", *LANGS), ((n, *(f"{r[n]:,.0f}" for r in rates)) for n in rates[0]))
     ratios = [

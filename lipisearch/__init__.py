@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from lipisearch.errors import DamagedIndex, LipisearchError, Unavailable
 
 if TYPE_CHECKING:
+    from lipisearch.building import index_files, reindex
     from lipisearch.derom.deromanizer import Deromanizer, deromanize, label
     from lipisearch.derom.labeller import Labeller
     from lipisearch.derom.romanizer import Romanizer, romanize
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from lipisearch.eval.experiments import experiment
     from lipisearch.eval.exporting import export
     from lipisearch.eval.systems import System
-    from lipisearch.index import Index, index_files, reindex
+    from lipisearch.index import Index
     from lipisearch.indexer.analyzer import Analyzer
     from lipisearch.indexer.inspection import check_index, index_info
     from lipisearch.indexer.readers.layout import Layout
@@ -48,6 +49,7 @@ __all__ = [
 
 # Imported on first use, so that `lipisearch --help` does not wait for NumPy and Numba.
 _MODULES = {
+    "building": ("index_files", "reindex"),
     "derom.deromanizer": ("Deromanizer", "deromanize", "label"),
     "derom.labeller": ("Labeller",),
     "derom.romanizer": ("Romanizer", "romanize"),
@@ -55,7 +57,7 @@ _MODULES = {
     "eval.experiments": ("experiment",),
     "eval.exporting": ("export",),
     "eval.systems": ("System",),
-    "index": ("Index", "index_files", "reindex"),
+    "index": ("Index",),
     "indexer.analyzer": ("Analyzer",),
     "indexer.inspection": ("check_index", "index_info"),
     "indexer.readers.layout": ("Layout",),

@@ -1,17 +1,13 @@
 """An index, in a folder or on OpenSearch: adding documents to it, and searching it."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
 from threading import Lock
 from typing import Any, Literal
 
-from lipisearch.errors import LipisearchError, OnBad, many, refuse
+from lipisearch.errors import LipisearchError, many, refuse
 from lipisearch.indexer.analyzer import DEFAULT
 from lipisearch.indexer.document import Document
 from lipisearch.indexer.inspection import Summary
-from lipisearch.indexer.readers import read_documents
-from lipisearch.indexer.readers.layout import Layout
-from lipisearch.indexer.writer import Progress
 from lipisearch.limits import MAX_CONDITIONS, MAX_K, MAX_QUERY
 from lipisearch.places import place_of
 from lipisearch.queries.syntax import Query, parse, parse_filter
@@ -199,40 +195,3 @@ def _check(text: str, conditions: int) -> None:
         raise LipisearchError(f"a query has at most {MAX_QUERY:,} characters, not {len(text):,}")
     if conditions > MAX_CONDITIONS:
         raise LipisearchError(f"a query has at most {MAX_CONDITIONS} phrases and filters")
-
-
-def index_files(
-    sources: Iterable[StrPath],
-    path: StrPath,
-    *,
-    lang: str | None = None,
-    preset: str | None = None,
-    layout: Layout = Layout(),
-    shards: int | None = None,
-    replicas: int | None = None,
-    on_bad: OnBad = refuse,
-    progress: Progress | None = None,
-) -> int:
-    """Add the documents of files and folders to the index at `path`; return their number.
-
-    The index is made, with `preset`, if there is none. After an error, all is as it was before.
-    `on_bad` gets the error of each bad record. If it returns, the record is left out.
-    """
-    readers = [read_documents(source, layout, on_bad) for source in many(sources)]
-    return place_of(path, shards, replicas).add(
-        chain.from_iterable(readers), lang, preset, progress, on_bad
-    )
-
-
-def reindex(
-    path: StrPath,
-    *,
-    lang: str | None = None,
-    preset: str | None = None,
-    progress: Progress | None = None,
-) -> int:
-    """Build the index anew from its stored documents, in one commit; return their number.
-
-    Without `preset` or `lang`, these stay as they were. The language `auto` is detected again.
-    """
-    return place_of(path).rebuild(preset, lang, progress)

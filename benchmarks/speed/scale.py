@@ -12,6 +12,7 @@ from benchmarks.speed.synthetic import write_collection
 from benchmarks.speed.workload import Workload
 from lipisearch import Index
 from lipisearch.indexer.analyzer import DEFAULT
+from lipisearch.indexer.snapshot import Snapshot
 
 MEMORY_LIMIT_MB = 2000
 QUERIES = 1000
@@ -60,7 +61,9 @@ def measure(real: Workload, threads: int) -> list[Figure]:
         for engine, build, search in zip(engines, built, searched, strict=True):
             rows.append((f"{name}, {engine.name}", *timing.cells(build, search)))
         print(f"{name}: {documents:,} documents, {words:,} words.", end=" ")
-        print(f"Opening takes {opening:.0f} ms and reads {read:.1f} MB.\n")
+        letters = sum(len(x.letters.letters) for x in Snapshot(engines[0].folder).segments) / 1e6
+        print(f"Opening takes {opening:.0f} ms and reads {read:.1f} MB.", end=" ")
+        print(f"The letters for alignment take {letters:.0f} MB.\n")
         ratios = {
             "build time a word, a tenth's over the whole's": (
                 tenth.seconds / few_words / (ours.seconds / words)

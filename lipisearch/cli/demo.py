@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from lipisearch.cli import serving
-from lipisearch.cli.serving import PORT, Port
+from lipisearch.cli.serving import HOST, PORT, Port, server
 from lipisearch.cli.terminal import print_figures, print_hits
 
 SAMPLE = Path(__file__).parent.parent / "sample"
@@ -28,13 +27,14 @@ def demo(
     from lipisearch.eval.trec import read_qrels
     from lipisearch.queries.topics import read_topics
 
+    run_server = server() if serve else None
     topics, qrels = read_topics(SAMPLE / "topics.tsv"), read_qrels(SAMPLE / "qrels.txt")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         count = index_files([SAMPLE / "docs.jsonl"], folder)
-        if serve:
-            serving.serve(folder, port=port)
-            return
         index = Index.open(folder)
+        if run_server:
+            run_server(index, HOST, port)
+            return
         run = make_run(index, topics)
         print(f"Indexed {count} model-written documents in Roman, Devanagari and Bengali script.")
         for qid in list(topics)[:SHOWN_TOPICS]:

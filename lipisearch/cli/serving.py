@@ -1,5 +1,6 @@
 """The `serve` command."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -7,7 +8,7 @@ import typer
 from lipisearch.cli.options import IndexPath
 from lipisearch.errors import needing
 
-PORT = 8000
+HOST, PORT = "127.0.0.1", 8000
 Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free one.")]
 
 
@@ -15,7 +16,7 @@ def serve(
     path: IndexPath,
     host: Annotated[
         str, typer.Option(metavar="H", help="Any but a loopback address lets others search.")
-    ] = "127.0.0.1",
+    ] = HOST,
     port: Port = PORT,
     allow_host: Annotated[
         list[str] | None,
@@ -23,8 +24,12 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the search page at /, and the API at /api."""
-    with needing("server"):
-        from lipisearch.web import server
     from lipisearch import Index
 
-    server.serve(Index.open(path), host, port, allow_host or [])
+    server()(Index.open(path), host, port, allow_host or [])
+
+
+def server() -> Callable[..., None]:
+    with needing("server"):
+        from lipisearch.web.server import serve
+    return serve

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from lipisearch.building import index_files
 from lipisearch.errors import LipisearchError, many
 from lipisearch.eval import reports
 from lipisearch.eval.comparison import Comparison, compare
@@ -13,7 +14,7 @@ from lipisearch.eval.reports import ALL, CROSS_SCRIPT
 from lipisearch.eval.runs import make_run
 from lipisearch.eval.systems import System, parse_systems
 from lipisearch.eval.trec import Qrels, Run, read_qrels
-from lipisearch.index import Index, index_files
+from lipisearch.index import Index
 from lipisearch.indexer import manifest
 from lipisearch.indexer.analyzer import DEFAULT, PRESET_NAMES
 from lipisearch.indexer.document import searchable

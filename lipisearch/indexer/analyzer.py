@@ -161,7 +161,7 @@ class Analyzer:
 
     def __call__(self, text: str) -> list[str]:
         """The terms of a document or a query, as strings of digits, for any other engine."""
-        return self.many([text])[0]
+        return self.tokens([text], [self.lang])[0]
 
     def many(self, texts: Iterable[str]) -> list[list[str]]:
         """The same for each text, faster than one by one."""

@@ -20,6 +20,7 @@ from lipisearch.kernel import Array
 from lipisearch.ragged import Ragged
 
 _LARGE = ("stream", "letters", "records")
+_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 
 
 class Letters(NamedTuple):
@@ -140,7 +141,7 @@ class Segment:
     def record(self, doc: int) -> dict[str, Any]:
         starts = self.store.record_starts
         self.file.check_rows("records", starts, np.array([doc]))
-        return parsed(self.store.records[starts[doc] : starts[doc + 1]].tobytes())
+        return parsed(self.store.records[starts[doc] : starts[doc + 1]].tobytes().decode())
 
 
 def encoded_ids(segments: list[Segment], owners: Array, docs: Array) -> Array:
@@ -153,7 +154,7 @@ def encoded_ids(segments: list[Segment], owners: Array, docs: Array) -> Array:
     return ids
 
 
-def parsed(stored: bytes | str) -> dict[str, Any]:
+def parsed(stored: str) -> dict[str, Any]:
     """NaN is how pandas writes a missing value, and is not JSON."""
-    record: dict[str, Any] = json.loads(stored, parse_constant=lambda _: None)
+    record: dict[str, Any] = _DECODER.decode(stored)
     return record

@@ -42,7 +42,7 @@ def _format_1(path: Path, deleted: list[int]) -> Iterator[Document]:
                 file.seek(-file.tell() % 64, 1)
         langs, ids, records, starts = arrays[7:]
         for doc in np.delete(np.arange(len(ids)), deleted).tolist():
-            record = parsed(records[starts[doc] : starts[doc + 1]].tobytes())
+            record = parsed(records[starts[doc] : starts[doc + 1]].tobytes().decode())
             yield Document.again(record, path.name, _FORMAT_1_CODES[langs[doc]])
     except (FileNotFoundError, ValueError, IndexError, EOFError) as error:
         raise DamagedIndex(f"{path}: missing, cut short or altered") from error

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.derom.deromanizer import label
+import lipisearch  # for `label`, whose modules a plain search need not wait for
 from lipisearch.derom.languages import ENGLISH, LANGUAGES
 from lipisearch.derom.spelling import plain_roman
 from lipisearch.derom.tokens import WORD, script_of
@@ -46,7 +46,7 @@ def explain(index: Collection, query: Query) -> Explanation:
 def _words(index: Collection, text: str) -> tuple[list[Word], str]:
     queries, _, (chances,), natives = prepare([text], index, Settings())
     analysis, words = queries.analysis, WORD.findall(text)
-    labels = label(" ".join(words), likeliest := list(LANGUAGES)[chances.argmax()])
+    labels = lipisearch.label(" ".join(words), likeliest := list(LANGUAGES)[chances.argmax()])
     explained = []
     for place, (word, tag) in enumerate(zip(words, labels, strict=True)):
         shares: dict[str, float] = {}

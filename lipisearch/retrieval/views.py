@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from lipisearch.derom.deromanizer import deromanize
+import lipisearch  # for `deromanize`, whose modules a search need not wait for
 from lipisearch.derom.languages import LANGUAGES
 from lipisearch.derom.romanizer import romanize
 from lipisearch.errors import LipisearchError
@@ -35,6 +35,6 @@ def view_of(segment: Segment, doc: int, script: str) -> View:
     if script == "roman":
         title, text = romanize(title), romanize(text)
     elif script == "native" and lang in LANGUAGES:
-        title, text = deromanize(title, lang), deromanize(text, lang)
+        title, text = (lipisearch.deromanize(part, lang) for part in (title, text))
     own = SCRIPTS[segment.traits.scripts.item(doc)]
     return View(str(record["id"]), title, text, lang, own, metadata_of(record))

@@ -56,7 +56,7 @@ def warm_up(index: Index) -> None:
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
-    """Queries are not logged. h11 refuses a request whose head is longer than 64 KB."""
+    """Queries are not logged. h11 gives up on a request's head that has not ended after 64 KB."""
     config = uvicorn.Config(
         app, http="h11", ws="none", access_log=False, log_config=None, server_header=False
     )

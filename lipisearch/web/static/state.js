@@ -1,7 +1,7 @@
 // All that the page shows is in its address, so that links and the back button work.
 
 export const PAGE = 10;
-const MOST = 900;
+const MOST = 1000;
 export const VIEWS = ["original", "native", "roman"];
 
 export function current() {

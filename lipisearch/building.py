@@ -1,0 +1,48 @@
+"""Building an index from files, or anew from its stored documents."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+from lipisearch.errors import OnBad, many, refuse
+from lipisearch.indexer.readers import read_documents
+from lipisearch.indexer.readers.layout import Layout
+from lipisearch.indexer.writer import Progress
+from lipisearch.places import place_of
+from lipisearch.textfile import StrPath
+
+
+def index_files(
+    sources: Iterable[StrPath],
+    path: StrPath,
+    *,
+    lang: str | None = None,
+    preset: str | None = None,
+    layout: Layout = Layout(),
+    shards: int | None = None,
+    replicas: int | None = None,
+    on_bad: OnBad = refuse,
+    progress: Progress | None = None,
+) -> int:
+    """Add the documents of files and folders to the index at `path`; return their number.
+
+    The index is made, with `preset`, if there is none. After an error, all is as it was before.
+    `on_bad` gets the error of each bad record. If it returns, the record is left out.
+    """
+    readers = [read_documents(source, layout, on_bad) for source in many(sources)]
+    return place_of(path, shards, replicas).add(
+        chain.from_iterable(readers), lang, preset, progress, on_bad
+    )
+
+
+def reindex(
+    path: StrPath,
+    *,
+    lang: str | None = None,
+    preset: str | None = None,
+    progress: Progress | None = None,
+) -> int:
+    """Build the index anew from its stored documents, in one commit; return their number.
+
+    Without `preset` or `lang`, these stay as they were. The language `auto` is detected again.
+    """
+    return place_of(path).rebuild(preset, lang, progress)
