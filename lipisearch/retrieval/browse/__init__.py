@@ -1,0 +1,1 @@
+"""Browsing: totals, facets, sorting, boosts, paging and similar documents."""
