@@ -97,7 +97,7 @@ def test_deromanize_and_health(url):
         ("search", {"q": "a", "page": 2}, 422, "page:"),
         ("search", {"q": "क" * 2001}, 422, "2000 characters"),
         ("search", {"q": "a", "filter": ["kind:a"] * 33}, 422, "filter:"),
-        ("search", {"q": "a", "filter": "singer:rafi"}, 400, "'singer'"),
+        ("search", {"q": "a", "filter": "poet:rafi"}, 400, "'poet'"),
         ("search", {"q": "a", "filter": "verse"}, 400, "field:value"),
         ("search", {"q": f'"{"a " * 101}"'}, 400, "100 words"),
         ("document", {"id": "../nothing"}, 404, "'../nothing'"),

@@ -129,11 +129,11 @@ def test_documents_and_queries_stay_text(visit, serving, tmp_path):
 
 
 def test_mistakes_in_a_link_are_shown(visit, url):
-    page = visit(f"{url}/?q=dil&filter=singer:rafi&doc=nothing&n=x&view=y")
+    page = visit(f"{url}/?q=dil&filter=poet:rafi&doc=nothing&n=x&view=y")
     expect(page.locator("#note")).to_contain_text("no document has the id")
     page.get_by_label("Close").click()
-    expect(page.locator("#status")).to_contain_text("'singer'")
-    page.get_by_role("button", name="singer:rafi").click()
+    expect(page.locator("#status")).to_contain_text("'poet'")
+    page.get_by_role("button", name="poet:rafi").click()
     expect(first(page)).to_be_visible()
 
 

@@ -19,17 +19,17 @@ def test_enter_searches_again_and_the_counts_follow(visit, site, songs):
     expect(page.locator("#status")).to_contain_text("Nothing found")
     page.get_by_text("More filters").click()
     page.get_by_label("Field").select_option("year")
-    songs.add([{"id": "tree", "text": "गुलमोहर खिला", "singer": "Meera"}])
+    songs.add([{"id": "tree", "text": "गुलमोहर खिला", "poet": "Gumnaam"}])
     page.locator("#q").press("Enter")
     expect(page.locator(CARDS)).to_contain_text(["गुलमोहर खिला"])
     expect(page.locator("#count")).to_contain_text("101 documents")
-    expect(page.locator("#field option", has_text="singer")).to_have_count(1)
+    expect(page.locator("#field option", has_text="poet")).to_have_count(1)
     expect(page.get_by_label("Field")).to_have_value("year")
     songs.delete(["tree"])
     page.locator("#q").press("Enter")
     expect(page.locator(CARDS)).to_have_count(0)
     expect(page.locator("#count")).to_contain_text("100 documents")
-    expect(page.locator("#field option", has_text="singer")).to_have_count(0)
+    expect(page.locator("#field option", has_text="poet")).to_have_count(0)
 
 
 def test_an_open_document_follows_the_index(visit, site, songs):
