@@ -22,11 +22,12 @@ def served():
     """Serves an index until the test ends, as a reader of its own. Gives the address."""
     with ExitStack() as stack:
 
-        def serve(index):
+        def serve(index, **options):
             own = Index.open(index.path)
             server.warm_up(own)
             listener = stack.enter_context(server.listening("127.0.0.1", 0))
-            config = uvicorn.Config(create_app(own), log_config=None, timeout_graceful_shutdown=1)
+            app = create_app(own, **options)
+            config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1)
             running = uvicorn.Server(config)
             (thread := threading.Thread(target=running.run, args=([listener],))).start()
             stack.callback(thread.join)

@@ -21,9 +21,15 @@ def serve(
         list[str] | None,
         Option(metavar="NAME", help="Also answer to this Host, as behind a proxy."),
     ] = None,
+    allow_origin: Annotated[
+        list[str] | None,
+        Option(metavar="URL", help="Let this site's pages call the API. May be repeated."),
+    ] = None,
 ) -> None:
     """Serve the search page at /, and the API at /api."""
-    import_server()(lipisearch.Index.open(path), host, port, allow_host or [])
+    import_server()(
+        lipisearch.Index.open(path), host, port, allow_host or [], origins=allow_origin or []
+    )
 
 
 def import_server() -> Callable[..., None]:

@@ -10,16 +10,18 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lipisearch.derom.deromanizer import Deromanizer
-from lipisearch.errors import DamagedIndex, LipisearchError, Unavailable
+from lipisearch.errors import DamagedIndex, LipisearchError, Unavailable, many
 from lipisearch.formats.messages import log
 from lipisearch.index import Index
 from lipisearch.kernels.cancellation import Stopped
 from lipisearch.text.languages import LANGUAGES, language
 from lipisearch.web import schemas
+from lipisearch.web.origins import origin_of
 from lipisearch.web.replies import KEPT_BYTES, Replies, batch_key
 from lipisearch.web.scheduler import Busy, Scheduler, Work
 from lipisearch.web.static_files import static_file
@@ -41,11 +43,16 @@ _CALLING = Work[Callable[[], BaseModel], bytes](
 
 
 def create_app(
-    index: Index, hosts: Iterable[str] = LOOPBACK, kept_bytes: int = KEPT_BYTES
+    index: Index,
+    hosts: Iterable[str] = LOOPBACK,
+    kept_bytes: int = KEPT_BYTES,
+    *,
+    origins: Iterable[str] = (),
 ) -> FastAPI:
     """The ASGI app. It caches up to `kept_bytes` of search replies, until the index changes.
 
     It answers only requests whose Host is in `hosts`, which stops DNS rebinding. `*` allows any.
+    Browsers let the pages of `origins`, and of no other site, read its replies.
     """
     app = FastAPI(
         title="lipisearch",
@@ -107,6 +114,9 @@ def create_app(
         app.add_api_route(path, static_file, name=name, include_in_schema=False)
     for kind in (LipisearchError, Stopped, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _problem)
+    if allowed := [origin_of(site) for site in many(origins)]:
+        app.add_middleware(CORSMiddleware, allow_origins=allowed, expose_headers=["retry-after"])
+    # The last one added runs first, so the Host is checked whatever the origin is.
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=list(hosts), www_redirect=False)
     app.add_middleware(_with_headers)
     return app

@@ -2,7 +2,7 @@
 
 import ipaddress
 import socket
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from tempfile import TemporaryDirectory
 
@@ -15,13 +15,21 @@ from lipisearch.index import Index
 from lipisearch.indexer.analysis.detection import LABELS
 from lipisearch.text.tokens import WORD
 from lipisearch.web.app import LOOPBACK, create_app
+from lipisearch.web.origins import ANY_ORIGIN
 from lipisearch.web.replies import Replies
 from lipisearch.web.schemas import Search
 
 _WARM_UP = '"dil ki" baat -raat', "ekdoteen amartomaar bhalo", "दिल की बात", "আমার তোমার"
 
 
-def serve(index: Index, host: str, port: int, more_hosts: Iterable[str] = ()) -> None:
+def serve(
+    index: Index,
+    host: str,
+    port: int,
+    more_hosts: Iterable[str] = (),
+    *,
+    origins: Sequence[str] = (),
+) -> None:
     """Serve until interrupted. On a public address any Host is answered, unless some are named."""
     with listening(host, port) as listener:
         address, port = listener.getsockname()[:2]
@@ -29,9 +37,12 @@ def serve(index: Index, host: str, port: int, more_hosts: Iterable[str] = ()) ->
         if any("*" in name.removeprefix("*.") for name in hosts):
             raise LipisearchError("a Host to allow is a name, or *. and a domain")
         name = f"[{host}]" if ":" in host else host
-        app = create_app(index, [*LOOPBACK, name, *hosts] if is_private or hosts else ["*"])
+        answered = [*LOOPBACK, name, *hosts] if is_private or hosts else ["*"]
+        app = create_app(index, answered, origins=origins)
         warm_up(index)
         reach = "" if is_private else " Anyone who can reach this machine can read them."
+        if ANY_ORIGIN in origins:
+            reach += " Any web site can read them through its visitors' browsers."
         log.info("Serving %s documents at http://%s:%d/%s", f"{len(index):,}", name, port, reach)
         run(app, listener)
 
