@@ -153,7 +153,7 @@ class RemoteStage(FirstStage):
 
     def _query(self, query: int, required: Array, limit: int) -> Json:
         """The request for one query. Beyond `limit` clauses, its lightest terms are left out."""
-        (terms, starts, weights), clause = self._terms, self._fetched.clause
+        (terms, starts, weights), clause = self._terms[:3], self._fetched.clause
         kept = np.arange(starts[query], starts[query + 1])
         filters = [clause.query]
         if len(required):
