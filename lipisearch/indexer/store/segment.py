@@ -157,6 +157,14 @@ class Segment:
         self.file.load_rows("stream", self.postings.block_starts, touched)
         return look_up(self.postings, terms, blocks)
 
+    def term_statistics(self, terms: Array) -> Array:
+        """Two rows, with each term's `df` and `cf`. No postings are unpacked, and no term may be
+        a prefix.
+        """
+        (lists, starts), counts = self._look_up(terms), np.zeros((2, len(terms)), np.int64)
+        counts[:, np.diff(starts) > 0] = lists["df"], lists["cf"]
+        return counts
+
     def having(self, terms: Array) -> Array:
         """Per document, whether it has any of the terms."""
         found, lists = np.zeros(self.doc_count, bool), self.lists(terms)

@@ -52,7 +52,7 @@ class FirstStage(ABC):
         The boost fades for a word with more documents than alignment looks at. Some of those are
         candidates anyway, and more would only crowd out the word's spellings in other scripts.
         """
-        terms, starts, weights = self._terms
+        terms, starts, weights = self._terms[:3]
         if not (is_variant := terms >> KIND_SHIFT == VARIANT).any():
             return
         short, room = settings.sound_alike_letters, 0.75 * settings.depth
@@ -76,7 +76,7 @@ class FirstStage(ABC):
         The final score may drop those that lack a whole word of the query. So they are followed by
         further documents that have one, until the best `k` of that sort are all there.
         """
-        index, match_all, (terms, starts, weights) = self._index, self._match_all, self._terms
+        index, match_all, (terms, starts, weights) = self._index, self._match_all, self._terms[:3]
         found, measures = self.best(depth), coverage.MEASURES[terms >> KIND_SHIFT]
         if not PRESETS[index.preset].has_word_terms:  # then every term stands in for a word
             measures[:] = coverage.WORDS
