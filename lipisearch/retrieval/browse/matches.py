@@ -4,10 +4,17 @@ Ranking has no sharp edge, since one common word makes a weak hit. Totals, facet
 one. A `Matching` states it in terms and ids, which a folder and a cluster can both evaluate.
 """
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from lipisearch.kernels.compiler import Array
+from lipisearch.text.normalization import plain_word
+
+ID, TITLE = "id", "title"  # matches can be sorted by these too, though they are not metadata
+_SORTED_LENGTH = 100
+_DIGITS = re.compile(r"\d+")
+_LEADING_SIGNS = re.compile(r"^[\W_]+")
 
 
 class Matching(NamedTuple):
@@ -40,7 +47,9 @@ class Order(NamedTuple):
 
     field: str
     descending: bool
-    ranks: Array | None  # for each distinct value of the field; None to order by its numbers
+    ranks: Array | None = None
+    """The rank of each distinct value, or -1 if it counts as missing. Without ranks, the order is
+    by the field's numbers, by the id, or by the `sort_key` of the title."""
 
 
 class Matches(Protocol):
@@ -63,3 +72,9 @@ class Matches(Protocol):
 
     def first(self, k: int, order: Order | None) -> list[str]:
         """The ids of the first `k`. Those without a value are last, and ties go by falling id."""
+
+
+def sort_key(text: str) -> str:
+    """What a text is sorted by. Case and leading signs do not count, and `2` comes before `10`."""
+    words = _LEADING_SIGNS.sub("", " ".join(map(plain_word, text[:_SORTED_LENGTH].split())))
+    return _DIGITS.sub(lambda digits: digits[0].zfill(12), words)[:_SORTED_LENGTH]
