@@ -22,3 +22,9 @@ MAX_CONVERTED = 200_000
 MAX_K = 1_000_000
 MAX_GROUPS, MAX_GROUPED = 1000, 16_000
 """With `collapse`: the largest k, and the most hits to group. The work grows as their product."""
+MAX_DISTINCT = 1_000_000
+"""Distinct values of a field that are held in memory, for facets, sorting and matching names."""
+MAX_SEARCHED_FIELDS, MAX_SEARCHED_VALUES = 32, 400_000
+"""The fields that plain queries search unless others are chosen, and their distinct values."""
+MAX_WEIGHT = 10
+"""The weight of a field in plain queries."""

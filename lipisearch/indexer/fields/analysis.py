@@ -1,0 +1,129 @@
+"""Analyzing the metadata of a batch of documents. Nothing here depends on a field's type."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from lipisearch.indexer.fields.dates import MONTH
+from lipisearch.indexer.fields.shapes import NUMBERS, PLAIN_DATES, Shape, read
+from lipisearch.indexer.fields.terms import Scale, field_terms, scale_term, text_key, word_key
+from lipisearch.indexer.schema import Entry
+from lipisearch.kernels.batch_cache import BatchCache
+from lipisearch.kernels.compiler import Array
+from lipisearch.kernels.ragged import Ragged, starts_of
+from lipisearch.text.tokens import WORD
+
+_LONGEST_STORED = 200
+_VALUE_BYTES = 300
+"""Roughly what a builder needs for one distinct value or item, beside its text."""
+
+
+class Value(NamedTuple):
+    """One value of a field, in every way that a type may read it."""
+
+    field: str
+    text: str
+    parts: tuple[str, ...]
+    """Its items, or only its text if it is no list."""
+    shape: Shape
+    number: float
+
+    def numbers(self) -> list[tuple[Scale, float]]:
+        if self.shape == Shape.EITHER_FIRST:
+            swapped = float(day_and_month_swapped(np.array(self.number)))
+            return [(Scale.DAY_FIRST, self.number), (Scale.MONTH_FIRST, swapped)]
+        if self.shape in PLAIN_DATES:
+            return [(Scale.DATE, self.number)]
+        return [(Scale.NUMBER, self.number)] if self.shape in NUMBERS else []
+
+
+class AnalyzedFields(NamedTuple):
+    distinct: list[Value]
+    rows: Ragged
+    """Each document's values, as indexes into `distinct`."""
+    terms: Ragged
+    """Each document's terms."""
+
+    @property
+    def size(self) -> int:
+        """Roughly the bytes that a segment's builder needs for the values."""
+        texts = sum(len(x.text) + _VALUE_BYTES * len(x.parts) for x in self.distinct)
+        return texts + self.terms.values.nbytes
+
+    def values(self, row: int) -> list[Value]:
+        return [self.distinct[i] for i in self.rows.row(row).tolist()]
+
+    def shapes(self, row: int) -> set[tuple[str, Shape]]:
+        values = self.values(row)
+        counts = Counter(field for field, _ in {(x.field, x.text) for x in values})
+        shapes = {(x.field, x.shape) for x in values} | {(field, Shape.ANY) for field in counts}
+        return shapes | {(field, Shape.SEVERAL) for field, count in counts.items() if count > 1}
+
+    def numbers(self, row: int) -> set[tuple[int, float]]:
+        """Each number of a document, after its `scale_term`."""
+        values = self.values(row)
+        return {(_scale_term(x.field, scale), n) for x in values for scale, n in x.numbers()}
+
+
+def analyze_fields(documents: Sequence[Sequence[Entry]]) -> AnalyzedFields:
+    numbers: dict[Entry, int] = {}
+    rows = [[numbers.setdefault(entry, len(numbers)) for entry in row] for row in documents]
+    distinct = list(map(value_of, numbers))
+    terms = _terms_of(distinct, [text for _, text, _ in numbers])
+    by_document = [list(chain.from_iterable(map(terms.__getitem__, row))) for row in rows]
+    return AnalyzedFields(distinct, _ragged(rows), _ragged(by_document))
+
+
+def value_of(entry: Entry) -> Value:
+    field, text, is_item = entry
+    shape, number, items = _read(text) if len(text) <= _LONGEST_STORED else read(text)
+    parts = (text,) if is_item or not items else items
+    if len(text) > _LONGEST_STORED:
+        return Value(field, shortened(text), tuple(map(shortened, parts)), shape, number)
+    return Value(field, text, parts, shape, number)
+
+
+def shortened(text: str) -> str:
+    """A value as it is stored. A long one is cut, and ends in a digest that keeps it distinct."""
+    if len(text) <= _LONGEST_STORED:
+        return text
+    digest = xxh3_64_hexdigest(text.encode(errors="surrogatepass"))
+    return f"{text[: _LONGEST_STORED - len(digest) - 1]}…{digest}"
+
+
+def day_and_month_swapped(numbers: Array) -> Array:
+    days = np.floor(numbers)
+    swapped: Array = numbers + (days % MONTH - days // MONTH % MONTH) * (MONTH - 1)
+    return swapped
+
+
+_read = lru_cache(1 << 15)(read)
+_scale_term = lru_cache(1024)(scale_term)
+_word_keys = BatchCache(lambda words: map(word_key, words))
+
+
+def _terms_of(values: list[Value], full_texts: list[str]) -> list[list[int]]:
+    """The terms of each value. A number has no words, since its digits may be grouped."""
+    pairs = zip(values, full_texts, strict=True)
+    words = [[] if x.shape in NUMBERS and " " not in y else WORD.findall(y) for x, y in pairs]
+    word_keys = iter(_word_keys(list(chain.from_iterable(words))))
+    keys = [
+        ["", text_key(x.text, False), *_item_keys(x.parts), *islice(word_keys, len(row))]
+        for x, row in zip(values, words, strict=True)
+    ]
+    named = ((x.field, key) for x, row in zip(values, keys, strict=True) for key in row)
+    terms = iter(field_terms(named).tolist())
+    return [list(islice(terms, len(row))) for row in keys]
+
+
+def _item_keys(parts: Iterable[str]) -> list[str]:
+    return [text_key(part, True) for part in parts]
+
+
+def _ragged(rows: list[list[int]]) -> Ragged:
+    return Ragged(np.fromiter(chain.from_iterable(rows), np.int64), starts_of(rows))

@@ -1,0 +1,301 @@
+"""An index's fields, with their types and their distinct values, whichever back end holds them."""
+
+import difflib
+import heapq
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from lipisearch.errors import LipisearchError
+from lipisearch.formats.messages import log
+from lipisearch.formats.wording import listed
+from lipisearch.indexer.fields.analysis import value_of
+from lipisearch.indexer.fields.choices import NO_CHOICES, Choices
+from lipisearch.indexer.fields.columns import Columns
+from lipisearch.indexer.fields.dates import YEAR, parse_span
+from lipisearch.indexer.fields.inference import Census, inferred_type, is_searched
+from lipisearch.indexer.fields.lists import aliases_of
+from lipisearch.indexer.fields.numbers import parse_number
+from lipisearch.indexer.fields.shapes import Shape, is_blank, read
+from lipisearch.indexer.fields.source import FieldSource, HasColumns
+from lipisearch.indexer.fields.terms import Scale, text_terms
+from lipisearch.indexer.schema import field_name
+from lipisearch.kernels.compiler import Array
+from lipisearch.limits import MAX_DISTINCT, MAX_SEARCHED_FIELDS, MAX_SEARCHED_VALUES
+from lipisearch.text.names import name_keys
+from lipisearch.text.normalization import plain_word
+
+_ORDERS = {"date-dmy": Scale.DAY_FIRST, "date-mdy": Scale.MONTH_FIRST}
+_SPLIT = "names", "code"
+_EXAMPLES = 3
+_FEW_VALUES = 50_000
+"""Inference and examples read a field's whole values only if it has at most this many."""
+
+
+class Field(NamedTuple):
+    name: str
+    type: str
+    """One of name, names, number, date, code and text."""
+    documents: int
+    weight: float
+    """What a match counts in a plain query. At 0, plain queries do not search the field."""
+    census: Census
+    order: Scale | None = None
+    """How a date such as 03/04/2020 is read, if that is known."""
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.type in ("number", "date")
+
+    @property
+    def is_year(self) -> bool:
+        return self.type == "number" and self.census.has_years
+
+    @property
+    def is_split(self) -> bool:
+        """Whether the items of a list count singly."""
+        return self.type in _SPLIT
+
+    def scales(self) -> list[Scale]:
+        """The scales of the numbers that it is sorted by. `on_one_scale` makes those comparable."""
+        if self.type == "date":
+            return [Scale.NUMBER, *self.date_scales()]
+        return [Scale.NUMBER, Scale.DATE, Scale.DAY_FIRST] if self.is_year else [Scale.NUMBER]
+
+    def on_one_scale(self, scale: Scale, numbers: Array) -> Array:
+        """Among dates, a number is a year or yyyymmdd. Among years, a date counts as its year."""
+        if self.type == "date":
+            return np.where(numbers < YEAR, numbers * YEAR, numbers)
+        return numbers if scale == Scale.NUMBER else numbers // YEAR
+
+    def date_scales(self) -> list[Scale]:
+        """The scales that its dates are on. Raises an error if some can be read in two ways."""
+        if not self.census.count(Shape.EITHER_FIRST):
+            return [Scale.DATE]
+        if self.order is None:
+            raise LipisearchError(
+                f"the field {self.name!r} has dates like 03/04/2020, and its other dates do not "
+                "show whether the day or the month comes first; set its type to date-dmy or "
+                "date-mdy with `lipisearch fields`"
+            )
+        return [Scale.DATE, self.order]
+
+
+class Values(NamedTuple):
+    """Distinct texts of a field. Each has a number of documents, and a term that finds them."""
+
+    texts: list[str]
+    counts: Array
+    terms: Array
+
+
+class FieldInfo(NamedTuple):
+    """A field as users see it."""
+
+    name: str
+    type: str
+    documents: int
+    weight: float
+    """0 if plain queries do not search it."""
+    examples: list[str]
+    chosen: bool
+    """Whether the type was set, and not inferred."""
+
+
+class FieldCatalog:
+    """The fields of one snapshot. Everything is worked out when it is first needed, and kept."""
+
+    def __init__(self, source: FieldSource, choices: Choices = NO_CHOICES) -> None:
+        self._source, self.choices = source, choices
+        self._fields: dict[str, Field] = {}
+        self._values: dict[tuple[str, bool], Values] = {}
+        self._exceeded: dict[tuple[str, bool], int] = {}
+        self._indexes: dict[str, dict[str, int]] = {}
+        self._columns = WeakKeyDictionary[Columns, dict[tuple[str, bool], tuple[Array, Array]]]()
+
+    @cached_property
+    def _shapes(self) -> Mapping[str, Mapping[int, int]]:
+        return self._source.shapes()
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """The number of documents with each field, by name."""
+        return {name: self._shapes[name].get(Shape.ANY, 0) for name in sorted(self._shapes)}
+
+    @cached_property
+    def commonest(self) -> list[str]:
+        """The names of all fields, those of the most documents first."""
+        return sorted(self.counts, key=lambda name: -self.counts[name])
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.counts
+
+    def __getitem__(self, name: str) -> Field:
+        if (plain := name if name in self else field_name(name)) not in self:
+            raise LipisearchError(f"no document has the field {name[:60]!r}; {self.advice(plain)}")
+        if plain not in self._fields:
+            self._fields[plain] = self._field(plain)
+        return self._fields[plain]
+
+    def similar_name(self, name: str, closeness: float = 0.7) -> str | None:
+        """The field that a misspelled name most likely means."""
+        return next(
+            iter(difflib.get_close_matches(name, self.commonest[:1000], 1, closeness)), None
+        )
+
+    def advice(self, name: str) -> str:
+        """What to tell a user who named a field that does not exist."""
+        if similar := self.similar_name(name):
+            return f"did you mean {similar!r}?"
+        return f"the fields are {listed(self.commonest)}" if self.counts else "there is no metadata"
+
+    def _field(self, name: str) -> Field:
+        census, chosen = Census(self._shapes[name]), self.choices.types.get(name, "")
+        type = chosen.partition("-")[0] or inferred_type(census, partial(self._few_wholes, name))
+        only = self.choices.searched
+        searched = is_searched(type, census) if only is None else name in only
+        weight = float(self.choices.weights.get(name, searched))
+        order = _ORDERS.get(chosen, census.date_order)
+        return Field(name, type, self.counts[name], weight, census, order)
+
+    def _few_wholes(self, name: str) -> list[str] | None:
+        values = self.values_within(name, False, _FEW_VALUES)
+        return values.texts if values else None
+
+    def values_within(self, name: str, split: bool, limit: int = MAX_DISTINCT) -> Values | None:
+        """A field's whole values or their items, sorted. None if there are more than `limit`."""
+        key = name, split
+        if key not in self._values and self._exceeded.get(key, -1) < limit:
+            if (counts := self._source.texts(name, split, limit)) is None:
+                self._exceeded[key] = limit
+                return None
+            texts = sorted(counts)
+            numbers = np.fromiter(map(counts.__getitem__, texts), np.int64, len(texts))
+            self._values[key] = Values(texts, numbers, text_terms(name, texts, split))
+        values = self._values.get(key)
+        return values if values and len(values.texts) <= limit else None
+
+    def values(self, name: str) -> Values:
+        """A field's distinct values as they were written. The names of a list count singly."""
+        field = self[name]
+        if (values := self.values_within(field.name, field.is_split)) is None:
+            raise LipisearchError(
+                f"the field {field.name!r} has more than {MAX_DISTINCT:,} distinct values, which "
+                "is too many to list, count or sort by; it can still be filtered by"
+            )
+        return values
+
+    @cached_property
+    def searched(self) -> list[tuple[Field, Values]]:
+        """The texts that plain queries search in each field. An alias has the term of its name."""
+        found, room = [], MAX_SEARCHED_VALUES
+        chosen = [name for name in self.choices.names() if name in self]
+        for name in dict.fromkeys([*chosen, *self.commonest[: 2 * MAX_SEARCHED_FIELDS]]):
+            is_inferred = name not in chosen
+            if (is_inferred and len(found) >= MAX_SEARCHED_FIELDS) or not (x := self[name]).weight:
+                continue
+            if values := self.values_within(
+                name, x.is_split, room if is_inferred else MAX_DISTINCT
+            ):
+                found.append((x, _searchable(x, values)))
+                room = max(room - len(values.texts), _FEW_VALUES)
+            elif not is_inferred:
+                log.warning("The field %r has too many distinct values to be searched.", name)
+        return found
+
+    def describe(self, limit: int | None = None) -> list[FieldInfo]:
+        """The commonest fields, as users see them."""
+        weights = {field.name: field.weight for field, _ in self.searched}
+        return [
+            FieldInfo(
+                x.name,
+                x.type,
+                x.documents,
+                weights.get(x.name, 0.0),
+                self._examples(x),
+                x.name in self.choices.types,
+            )
+            for x in map(self.__getitem__, self.commonest[:limit])
+        ]
+
+    def _examples(self, field: Field) -> list[str]:
+        limit = MAX_SEARCHED_VALUES if field.weight else _FEW_VALUES
+        if not (values := self.values_within(field.name, field.is_split, limit)):
+            return self._source.examples(field.name, _EXAMPLES)
+        rows = (i for i, text in enumerate(values.texts) if not is_blank(text))
+        counts = values.counts.tolist()
+        return [values.texts[i] for i in heapq.nlargest(_EXAMPLES, rows, counts.__getitem__)]
+
+    def keys(self, name: str, texts: Sequence[str]) -> list[Hashable]:
+        """For each text, a key that it shares with other spellings of its value, or None if it
+        only says that the value is missing."""
+        field = self[name]
+        keys: Sequence[Hashable] = [None] * len(texts)
+        if field.type in ("name", "names"):
+            keys = [key or None for key in name_keys(texts)]
+        elif field.is_numeric:
+            keys = [self._numeric_key(field, text) for text in texts]
+        return [
+            None if is_blank(text) else plain_word(text) if key is None else key
+            for text, key in zip(texts, keys, strict=True)
+        ]
+
+    def _numeric_key(self, field: Field, text: str) -> Hashable:
+        if read(text).shape == Shape.LONG_NUMBER:
+            return parse_number(text)
+        number = self.number_of(field.name, text)
+        return parse_span(text) if math.isnan(number) else number
+
+    def number_of(self, name: str, text: str) -> float:
+        """The number that a value is sorted by, or NaN."""
+        field = self[name]
+        numbers = dict(value_of((field.name, text, True)).numbers())
+        for scale in field.scales():
+            if scale in numbers:
+                return float(field.on_one_scale(scale, np.array(numbers[scale])))
+        return math.nan
+
+    def numbers(self, name: str, segment: HasColumns) -> tuple[Array, Array]:
+        """A document and a number for each number or date in a segment's field, by document."""
+        field, cache = self[name], self._columns.setdefault(segment.fields, {})
+        if (key := (field.name, True)) not in cache:
+            pairs = [(x, *segment.fields.numbers(field.name, x)) for x in field.scales()]
+            docs = np.concatenate([docs for _, docs, _ in pairs])
+            numbers = np.concatenate([field.on_one_scale(x, some) for x, _, some in pairs])
+            order = docs.argsort(kind="stable")
+            cache[key] = docs[order], numbers[order]
+        return cache[key]
+
+    def column(self, name: str, segment: HasColumns) -> tuple[Array, Array]:
+        """A document and an index into `values` for each value in a segment, by document."""
+        field, cache = self[name], self._columns.setdefault(segment.fields, {})
+        if (key := (field.name, False)) not in cache:
+            if field.name not in self._indexes:
+                self._indexes[field.name] = {x: i for i, x in enumerate(self.values(name).texts)}
+            indexes = self._indexes[field.name]
+            texts, docs, values = segment.fields.column(field.name, field.is_split)
+            # A cluster may have gained a value since its values were read.
+            values = np.array([indexes.get(text, -1) for text in texts], np.int32)[values]
+            cache[key] = docs[values >= 0], values[values >= 0]
+        return cache[key]
+
+
+def _searchable(field: Field, values: Values) -> Values:
+    rows, texts = [], []
+    for row, text in enumerate(values.texts):
+        if is_blank(text):
+            continue
+        if not field.is_numeric:
+            found = [text, *aliases_of(text)] if field.type != "code" else [text]
+        elif (reading := read(text)).shape == Shape.YEAR:
+            found = [f"{reading.number:.0f}"]
+        else:
+            found = [] if reading.shape > Shape.EITHER_FIRST else [text]
+        found = [x for x in found if not is_blank(x)]
+        texts += found
+        rows += [row] * len(found)
+    return Values(texts, values.counts[rows], values.terms[rows])

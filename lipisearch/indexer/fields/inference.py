@@ -1,0 +1,103 @@
+"""Inferring a field's type from how many documents have a value of each shape.
+
+The counts are sums over documents, so they are the same however the index came about.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+
+from lipisearch.indexer.fields.lists import items_of
+from lipisearch.indexer.fields.shapes import DATES, NUMBERS, Shape
+from lipisearch.indexer.fields.terms import Scale
+from lipisearch.text.normalization import plain_word
+
+_MOST = 0.7
+"""The fraction of values that decides a type. The others may be notes, or in the wrong column."""
+_MANY = 0.3
+_SOME = 0.05
+_A_FEW = 0.01
+_NEARLY_ALL = 0.95
+_RECURRING = 0.5
+"""In a field of lists, at least this fraction of the items in lists occur in other values too."""
+
+Texts = Callable[[], list[str] | None]
+"""Gives a field's distinct whole values, or None if there are too many to read."""
+
+
+class Census:
+    """How many documents have a value of each shape in one field."""
+
+    def __init__(self, counts: Mapping[int, int]) -> None:
+        self._counts = counts
+        self._total = sum(n for shape, n in counts.items() if shape > Shape.BLANK)
+
+    def count(self, *shapes: Shape) -> int:
+        return sum(self._counts.get(shape, 0) for shape in shapes)
+
+    def fraction(self, *shapes: Shape) -> float:
+        return self.count(*shapes) / max(self._total, 1)
+
+    @property
+    def has_years(self) -> bool:
+        return self.fraction(Shape.YEAR, Shape.SPAN, *DATES) >= _MOST and (
+            self.fraction(Shape.NUMBER) <= _SOME
+        )
+
+    @property
+    def has_numbers(self) -> bool:
+        return self.fraction(*NUMBERS) >= _MANY
+
+    @property
+    def date_order(self) -> Scale | None:
+        """How the field's other dates show that one such as 03/04/2020 is read, if they do."""
+        days, months = self.count(Shape.DAY_FIRST), self.count(Shape.MONTH_FIRST)
+        if max(days, months) <= _NEARLY_ALL * (days + months):
+            return None
+        return Scale.DAY_FIRST if days > months else Scale.MONTH_FIRST
+
+
+def inferred_type(census: Census, texts: Texts) -> str:
+    fraction = census.fraction
+    if census.has_years and fraction(*DATES) >= _MANY:
+        return "date"
+    if fraction(*NUMBERS, Shape.SPAN, *DATES) >= _MOST:
+        if fraction(*DATES) > fraction(*NUMBERS):
+            return "date"
+        return "code" if fraction(Shape.PADDED, Shape.LONG_NUMBER) >= _A_FEW else "number"
+    if fraction(Shape.CODE, Shape.FLAG, *NUMBERS, Shape.SPAN, *DATES) >= _MOST:
+        return "code"
+    if fraction(Shape.LINK, Shape.PROSE) >= _MANY:
+        return "text"
+    if fraction(*NUMBERS, Shape.SPAN) > 0.5:
+        return "number"
+    if fraction(*DATES) > 0.5:
+        return "date"
+    return "names" if _has_lists(census, texts) else "name"
+
+
+def is_searched(type: str, census: Census) -> bool:
+    """Whether people type such values among the words of a query."""
+    if type == "code":
+        return census.fraction(Shape.CODE, Shape.PADDED) >= _MANY
+    return census.has_years if type == "number" else type in ("name", "names")
+
+
+def _has_lists(census: Census, texts: Texts) -> bool:
+    """Whether separators join names, as in `Lata, Rafi`, or are part of one, as in `Love, Again`.
+
+    Names that are joined also occur alone, or in other company. The halves of a title do not.
+    """
+    if census.count(Shape.SEVERAL) or census.fraction(Shape.LIST) >= _MANY:
+        return True
+    if not census.count(Shape.PAIR, Shape.LIST):
+        return False
+    if (wholes := texts()) is None:
+        return census.fraction(Shape.PAIR, Shape.LIST) >= _SOME
+    rows = [items_of(text) for text in {plain_word(text) for text in wholes}]
+    lists = [row for row in rows if len(row) > 1]
+    if census.fraction(Shape.PAIR) >= _NEARLY_ALL:  # "Tagore, Rabindranath" or "Pune, India"
+        return bool({row[0] for row in lists} & {row[-1] for row in lists})
+    counts = Counter(item for row in rows for item in row)
+    recurs = [counts[item] > 1 for row in lists for item in row]
+    is_common = len(lists) > 1 and len(lists) >= _MANY * len(rows)
+    return is_common or sum(recurs) >= _RECURRING * max(len(recurs), 1)

@@ -1,0 +1,128 @@
+"""What one value looks like. A field's type is inferred from how many values have each shape."""
+
+import math
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+from lipisearch.indexer.fields.dates import parse_date, parse_span
+from lipisearch.indexer.fields.lists import codes_of, items_of
+from lipisearch.indexer.fields.numbers import ascii_digits, parse_number
+
+
+class Shape(IntEnum):
+    """Indexes store these numbers. Each value has one shape, which is none of the first two."""
+
+    ANY = 0  # counts the documents that have the field
+    SEVERAL = 1  # counts those that have more than one value in it
+    BLANK = 2  # ?, n/a
+    NUMBER = 3
+    YEAR = 4  # 1960, 1960?, 1960 (not released)
+    TWO_DIGITS = 5  # 07
+    PADDED = 6  # 007
+    LONG_NUMBER = 7  # has more digits than a float keeps
+    SPAN = 8  # 1940s
+    DATE = 9  # 2020-03-04
+    DAY_FIRST = 10  # 13/04/2020
+    MONTH_FIRST = 11  # 04/13/2020
+    EITHER_FIRST = 12  # 03/04/2020, whose number is that of 3 April
+    CODE = 13  # ECLP-2345
+    FLAG = 14  # a code that nobody types as a query: A+, true, a checksum
+    LINK = 15  # a URL, a path or an e-mail address
+    PROSE = 16
+    NAME = 17
+    PAIR = 18  # two names, or one with a separator in it
+    LIST = 19
+
+
+NUMBERS = Shape.NUMBER, Shape.YEAR, Shape.TWO_DIGITS, Shape.PADDED, Shape.LONG_NUMBER
+PLAIN_DATES = Shape.DATE, Shape.DAY_FIRST, Shape.MONTH_FIRST
+DATES = *PLAIN_DATES, Shape.EITHER_FIRST
+FLOAT_DIGITS = 15
+
+_BLANK = re.compile(r"[-–—?_. ]*|n/a|#n/a|n\.a\.|nan|null|none|unknown|\[\]", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
+_YEAR = re.compile(r"(?:c\. ?|ca\.? |circa )?(1[4-9]\d\d|20\d\d)(?:\.0+|\?+|( \D*))?")
+_PADDED = re.compile(r"0\d+")
+_LINK = re.compile(
+    r"""(?: [a-z][a-z0-9+.-]*:// | www\. | mailto: | data: | [.~]{0,2}/\w | [A-Za-z]:\\ | \\\\ ) .*
+    | [^\s@]+ @ [^\s@.]+ \. \S+
+    | (?: \S{2,} | [^/\\]* [/\\] .* ) \. (?: [a-z][a-z0-9]{1,3} | JPE?G | PNG | MP[34] | PDF )
+    | [a-z0-9_.-]+ (?: /[a-z0-9_.-]+ ){2,} /?""",
+    re.VERBOSE,
+)
+_CODE = re.compile(r"(?=.*\d)(?:[!-~]+|[A-Z0-9 ./#_-]+)|[A-Za-z]+(?:_[A-Za-z]+)+", re.ASCII)
+_FLAG = re.compile(r"[A-Z]{1,2}|[A-Za-z]{1,3}[-+#*]+|[A-Z]/[A-Z]|(?i:true|false|yes|no)")
+_SHORTEST_TYPED_CODE, _LONGEST_TYPED_CODE = 3, 24
+_MOST_WORDS, _LONGEST_NAME = 7, 100
+"""A longer text is prose, unless it is a list."""
+_MEAN_ITEM_WORDS = 4
+_LONGEST_SHAPED = 10_000
+
+
+class Reading(NamedTuple):
+    shape: Shape
+    number: float = math.nan
+    items: tuple[str, ...] = ()
+    """Empty, unless the value may be a list."""
+
+
+def read(text: str) -> Reading:
+    """`text` has no white space but single spaces."""
+    if len(text) > _LONGEST_SHAPED:
+        return Reading(Shape.PROSE)
+    if is_blank(text):
+        return Reading(Shape.BLANK)
+    if _DIGIT.search(text) and (reading := _as_number(text) or _as_date(text)):
+        return reading
+    if len(text) <= _LONGEST_SHAPED // 10 and _LINK.fullmatch(text):
+        return Reading(Shape.LINK)
+    codes = codes_of(text)
+    if codes and all(_CODE.fullmatch(code) or _FLAG.fullmatch(code) for code in codes):
+        is_typed = _CODE.fullmatch(codes[0])
+        is_typed = is_typed and _SHORTEST_TYPED_CODE <= len(codes[0]) <= _LONGEST_TYPED_CODE
+        return Reading(Shape.CODE if is_typed else Shape.FLAG, items=_unless_whole(codes, text))
+    items = items_of(text)
+    words = [item.count(" ") + 1 for item in items]
+    if len(items) > 2:
+        is_prose = sum(words) > _MEAN_ITEM_WORDS * len(items)
+    else:
+        is_prose = sum(words) > _MOST_WORDS + 2 * (len(items) - 1) or len(text) > _LONGEST_NAME
+    if is_prose:
+        return Reading(Shape.PROSE)
+    shape = Shape.LIST if len(items) > 2 else Shape.PAIR if len(items) == 2 else Shape.NAME
+    return Reading(shape, items=_unless_whole(items, text))
+
+
+def is_blank(text: str) -> bool:
+    """Whether a value only says that there is none."""
+    return bool(_BLANK.fullmatch(text))
+
+
+def _unless_whole(items: list[str], text: str) -> tuple[str, ...]:
+    return () if items == [text] else tuple(items)
+
+
+def _as_number(text: str) -> Reading | None:
+    text = ascii_digits(text)
+    year, number = _YEAR.fullmatch(text), parse_number(text)
+    if year and not (year[2] and (number is not None or parse_date(text))):
+        return Reading(Shape.YEAR, float(year[1]))
+    if number is None or not math.isfinite(value := float(number) + 0.0):
+        return None
+    if _PADDED.fullmatch(text):
+        return Reading(Shape.TWO_DIGITS if len(text) == 2 else Shape.PADDED, value)
+    is_long = number.adjusted() >= FLOAT_DIGITS and number.as_tuple().exponent == 0
+    return Reading(Shape.LONG_NUMBER if is_long else Shape.NUMBER, value)
+
+
+def _as_date(text: str) -> Reading | None:
+    if not (parsed := parse_date(text)):
+        return Reading(Shape.SPAN) if parse_span(text) else None
+    day_first, month_first = parsed
+    if day_first and month_first:
+        shape = Shape.DATE if day_first == month_first else Shape.EITHER_FIRST
+        return Reading(shape, day_first.number)
+    only = day_first or month_first
+    assert only
+    return Reading(Shape.DAY_FIRST if day_first else Shape.MONTH_FIRST, only.number)
