@@ -16,6 +16,10 @@ class Backend(Searchable, Protocol):
     @property
     def summary(self) -> Summary: ...
 
+    @property
+    def digest(self) -> str:
+        """A cheap digest of what is stored. It changes with any document."""
+
     def latest(self) -> "Backend":
         """The index as it is now. Returns itself if nothing has changed."""
 

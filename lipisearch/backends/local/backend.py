@@ -6,7 +6,10 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
 from lipisearch.backends.local.scope import LocalScope
+from lipisearch.derom.fingerprints import digest_of
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer.document import Document
 from lipisearch.indexer.inspection import Summary, summary_of
@@ -14,6 +17,7 @@ from lipisearch.indexer.schema import name_term
 from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.indexer.store import manifest
 from lipisearch.indexer.store.segment import Segment, encoded
+from lipisearch.kernels.compiler import Array
 from lipisearch.queries.syntax import Query
 from lipisearch.retrieval.filter.fields import DETECTED
 from lipisearch.retrieval.lexical.scorers import Scorer, default_scorer
@@ -31,6 +35,10 @@ class LocalBackend(Snapshot):
     def summary(self) -> Summary:
         return summary_of(self.segments)
 
+    @cached_property
+    def digest(self) -> str:
+        return digest_of(sorted(segment.digest for segment in self.segments))
+
     def latest(self) -> "LocalBackend":
         is_same = _commit_of(self._folder) == self._commit
         return self if is_same else LocalBackend(self._folder, self.segments)
@@ -44,6 +52,10 @@ class LocalBackend(Snapshot):
 
     def scope(self, query: Query) -> LocalScope:
         return LocalScope(self, query)
+
+    def term_statistics(self, terms: Array) -> tuple[Array, Array]:
+        df, cf = np.sum([segment.term_statistics(terms) for segment in self.segments], axis=0)
+        return df, cf
 
     def find(self, id: str) -> tuple[Segment, int] | None:
         for segment in self.segments:
