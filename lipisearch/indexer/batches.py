@@ -9,6 +9,7 @@ import numpy as np
 from lipisearch.indexer import schema
 from lipisearch.indexer.analysis.analyzer import Analyzer, check_installed, read_each
 from lipisearch.indexer.analysis.detection import labels_of
+from lipisearch.indexer.analysis.passages import Passages, passages_of
 from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.indexer.document import Document
 from lipisearch.kernels.batching import batches
@@ -37,6 +38,7 @@ class Batch(NamedTuple):
     """Five rows, with a column per document: length, title length, language, script and label."""
     file_digests: Sequence[int] = ()
     """Each `Document.file_digest`. A segment that is only searched needs none."""
+    passages: Passages | None = None
 
 
 def in_batches(docs: Iterator[Document]) -> Iterator[list[Document]]:
@@ -53,14 +55,16 @@ def analyze(analyzer: Analyzer, documents: list[Document]) -> Batch:
     letters, terms = analyzer.letters_and_terms(reading, title_words)
     titles = _prefix_lengths(letters, title_words)
     labels = labels_of(langs, texts.scores[order], scripts)
+    fields = _fields(documents)
     return Batch(
         [document.id for document in documents],
         [document.stored for document in documents],
         letters,
         terms,
-        *_fields(documents),
+        *fields,
         np.array([np.diff(terms.starts), titles, langs, scripts, labels]),
         [document.file_digest for document in documents],
+        passages_of(analyzer, documents, reading, title_words, letters, fields[0]),
     )
 
 

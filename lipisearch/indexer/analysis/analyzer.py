@@ -190,7 +190,8 @@ class Analyzer:
 
     def letters_and_terms(self, reading: Reading, title_words: Array) -> tuple[Ragged, Ragged]:
         """Each row's canonical letters and terms. Its first `title_words` words are a title."""
-        return best_letters(reading.analysis), PRESETS[self.preset].terms(*reading, title_words)
+        letters = best_letters(reading.analysis)
+        return letters, PRESETS[self.preset].make_terms(*reading, letters, title_words)
 
 
 def check_installed(codes: Iterable[str]) -> None:

@@ -30,7 +30,7 @@ from lipisearch.text.stems import native_stems
 DEFAULT = "default"
 """The name of the preset that an index gets unless the user chooses one."""
 
-_Terms = Callable[[Analysis, list[str], Array], Ragged]
+_Terms = Callable[[Analysis, list[str], Ragged, Array], Ragged]
 _Units = Callable[[Analysis, list[str]], tuple[Ragged, Array]]
 """Returns lists of the units that n-grams are made of, and which list belongs to each word."""
 
@@ -39,6 +39,7 @@ class Preset(NamedTuple):
     """How a preset makes its terms, and what a search can do with them."""
 
     make_terms: _Terms
+    """It takes a reading, each row's letters, and how many of its first words are a title."""
     scorer: str
     """The name of the default scorer."""
     scorer_parameters: Mapping[str, float] = {}
@@ -52,21 +53,18 @@ class Preset(NamedTuple):
     completes: bool = False
     """Whether prefix terms can find a word that is still being typed."""
 
-    def terms(
-        self, analysis: Analysis, natives: list[str], title_words: Array | None = None
-    ) -> Ragged:
-        """The terms of each row. `title_words` says how many of its first words are a title."""
-        if title_words is None:
-            title_words = np.zeros(len(analysis.texts), np.int64)
-        return self.make_terms(analysis, natives, title_words)
+    def terms(self, analysis: Analysis, natives: list[str]) -> Ragged:
+        """The terms of each row, if none has a title."""
+        no_titles = np.zeros(len(analysis.texts), np.int64)
+        return self.make_terms(analysis, natives, best_letters(analysis), no_titles)
 
 
-def _default_terms(analysis: Analysis, natives: list[str], title_words: Array) -> Ragged:
-    return best_terms(analysis, best_letters(analysis), title_words)
+def _default_terms(analysis: Analysis, _: list[str], letters: Ragged, titles: Array) -> Ragged:
+    return best_terms(analysis, letters, titles)
 
 
 def _ngrams_of(units_of: _Units, shortest: int, longest: int) -> _Terms:
-    def terms(analysis: Analysis, natives: list[str], title_words: Array) -> Ragged:
+    def terms(analysis: Analysis, natives: list[str], letters: Ragged, titles: Array) -> Ragged:
         units, rows = units_of(analysis, natives)
         units = Ragged(units.values.astype(np.uint64), units.starts)
         return _ngrams(units, rows.copy(), analysis.starts, shortest, longest)

@@ -109,6 +109,9 @@ class ArrayFile:
         # An anonymous map takes memory only for the pages that are written.
         self._memory = memoryview(mmap.mmap(-1, self._size, access=mmap.ACCESS_COPY))
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._locations
+
     def length(self, name: str) -> int:
         return int(self._locations[name][2])
 
@@ -139,6 +142,12 @@ class ArrayFile:
         for start, data in zip(range(0, len(copy), BLOCK), self._read(blocks), strict=True):
             copy[start : start + len(data)] = data
         return np.frombuffer(copy.toreadonly(), dtype, length, offset % BLOCK if length else 0)
+
+    def checked_bytes(self, name: str, start: int, end: int) -> bytes:
+        """Part of an array of bytes, which is read each time and not kept."""
+        first = self._locations[name][1] + start
+        blocks = self._read(blocks_between(first, first + end - start))
+        return b"".join(blocks)[first % BLOCK :][: end - start]
 
     def unchecked_bytes(self, name: str, start: int, end: int) -> bytes:
         """Part of an array of bytes, straight from the file, for a caller that checks it itself."""

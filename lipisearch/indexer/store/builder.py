@@ -12,7 +12,7 @@ from lipisearch.indexer.batches import Batch
 from lipisearch.indexer.document import NO_FILE
 from lipisearch.indexer.store.arrayfile import Content
 from lipisearch.indexer.store.openfile import created
-from lipisearch.indexer.store.postings import DOC_BITS, MAX_DOCS, invert
+from lipisearch.indexer.store.postings import DOC_BITS, MAX_DOCS, Postings, invert
 from lipisearch.indexer.store.records import with_header
 from lipisearch.indexer.store.segment import (
     Detected,
@@ -23,6 +23,7 @@ from lipisearch.indexer.store.segment import (
     encoded,
     write_segment,
 )
+from lipisearch.indexer.store.stored_passages import passage_arrays
 from lipisearch.kernels.compiler import Array, inner
 from lipisearch.kernels.ragged import Ragged
 
@@ -37,12 +38,48 @@ def cost(terms: int, stored_bytes: int) -> int:
 
 
 def _cost_of(batch: Batch) -> int:
-    terms = len(batch.terms.values) + len(batch.field_terms.values)
+    parts = [batch, batch.passages] if batch.passages else [batch]
+    terms = sum(len(part.terms.values) + len(part.field_terms.values) for part in parts)
     return cost(terms, sum(map(len, batch.records)))
 
 
+class _Inverter:
+    """Collects `term << DOC_BITS | row` for every occurrence, and inverts them by one sort.
+
+    A row is a document or a passage. Rows are numbered as they come, and again at the end.
+    """
+
+    def __init__(self) -> None:
+        self.rows, self._lengths = 0, list[Array]()
+        self._keys, self._size = np.empty(0, np.uint64), 0
+
+    def add(self, terms: Ragged, field_terms: Ragged) -> None:
+        self._reserve(self._size + len(terms.values) + len(field_terms.values))
+        for some in (terms, field_terms):
+            _append_keys(some, self.rows, self._keys[self._size :])
+            self._size += len(some.values)
+        self._lengths.append(np.diff(terms.starts))
+        self.rows += len(self._lengths[-1])
+
+    def _reserve(self, size: int) -> None:
+        """A second batch gets room for a whole segment, which costs nothing until it is used."""
+        if size > len(self._keys):
+            old = self._keys[: self._size]
+            room = max(size + len(old), MAX_BYTES // _KEY_BYTES) if self.rows else size
+            self._keys = np.empty(room, np.uint64)
+            self._keys[: len(old)] = old
+
+    def postings(self, order: Array) -> Postings:
+        """`order` lists the rows in their final order. The keys are given up."""
+        keys = self._keys[: self._size]
+        del self._keys
+        _renumber(keys, order.argsort().astype(np.uint64))
+        keys.sort()
+        return invert(keys, np.concatenate(self._lengths)[order].astype(np.int32))
+
+
 class SegmentBuilder:
-    """Collects `term << DOC_BITS | document` for every occurrence, and inverts by one sort."""
+    """Takes batches of documents in any order, and writes them in the order of their ids."""
 
     def __init__(self) -> None:
         self.ids: list[str] = []
@@ -51,17 +88,19 @@ class SegmentBuilder:
         self._numbers: list[Array] = []
         self._columns: list[Array] = []
         self._names: set[str] = set()
-        self._keys, self._size, self._bytes = np.empty(0, np.uint64), 0, 0
+        self._places: list[tuple[Array, Array]] = []  # the passages' documents and bounds
+        self._documents, self._passages, self._bytes = _Inverter(), _Inverter(), 0
 
     def has_room(self, batch: Batch) -> bool:
+        passages = self._passages.rows + (len(batch.passages.docs) if batch.passages else 0)
         fits = self._bytes + _cost_of(batch) <= MAX_BYTES
-        return not self.ids or (fits and len(self.ids) + len(batch.ids) <= MAX_DOCS)
+        return not self.ids or (fits and max(len(self.ids) + len(batch.ids), passages) <= MAX_DOCS)
 
     def add(self, batch: Batch) -> None:
-        self._reserve(self._size + len(batch.terms.values) + len(batch.field_terms.values))
-        for terms in (batch.terms, batch.field_terms):
-            _append_keys(terms, len(self.ids), self._keys[self._size :])
-            self._size += len(terms.values)
+        self._documents.add(batch.terms, batch.field_terms)
+        if passages := batch.passages:
+            self._passages.add(passages.terms, passages.field_terms)
+            self._places.append((passages.docs + len(self.ids), passages.bounds))
         self._numbers.append(batch.numbers + np.array([0, 0, len(self.ids)]))
         self.ids += batch.ids
         langs = [CODES["langs"][lang] for lang in batch.columns[2].tolist()]
@@ -72,14 +111,6 @@ class SegmentBuilder:
         self._columns.append(batch.columns)
         self._names |= batch.field_names
         self._bytes += _cost_of(batch)
-
-    def _reserve(self, size: int) -> None:
-        """A second batch gets room for a whole segment, which costs nothing until it is used."""
-        if size > len(self._keys):
-            old = self._keys[: self._size]
-            room = max(size + len(old), MAX_BYTES // _KEY_BYTES) if self.ids else size
-            self._keys = np.empty(room, np.uint64)
-            self._keys[: len(old)] = old
 
     def write(self, path: Path) -> Segment:
         """Write the segment to a new file, and sync that to the disk."""
@@ -95,12 +126,8 @@ class SegmentBuilder:
     def _write(self, file: BinaryIO) -> str:
         ids = encoded(self.ids)
         order = ids.argsort()
-        docs, keys = order.argsort(), self._keys[: self._size]
-        lengths, titles, *flags = np.hstack(self._columns)[:, order]
-        _renumber(keys, docs.astype(np.uint64))
-        keys.sort()
-        postings = invert(keys, lengths.astype(np.int32))
-        del keys, self._keys
+        docs, postings = order.argsort(), self._documents.postings(order)
+        _, titles, *flags = np.hstack(self._columns)[:, order]
         langs, scripts, labels = np.array(flags, np.uint8)
         letters = Ragged.of_bytes([self._letters[i] for i in order.tolist()])
         records = Ragged.of_bytes([self._records[i] for i in order.tolist()])
@@ -112,7 +139,15 @@ class SegmentBuilder:
             Fields.of(self._names, fields, numbers, docs[owners.astype(int)]),
             Store(ids[order], *records),
         )
-        return write_segment(file, {k: x for part in parts for k, x in part._asdict().items()})
+        arrays = {name: array for part in parts for name, array in part._asdict().items()}
+        return write_segment(file, arrays | self._passage_arrays(docs))
+
+    def _passage_arrays(self, new_docs: Array) -> dict[str, Array]:
+        if not self._places:
+            return {}
+        docs, bounds = map(np.concatenate, zip(*self._places, strict=True))
+        order = new_docs[docs].argsort(kind="stable")
+        return passage_arrays(new_docs[docs][order], bounds[order], self._passages.postings(order))
 
 
 @inner

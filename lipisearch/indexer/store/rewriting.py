@@ -6,7 +6,7 @@ nothing of the others is in it, and no search can tell how a segment came about.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -17,6 +17,7 @@ import numpy as np
 from lipisearch.indexer.schema import name_term
 from lipisearch.indexer.store import builder
 from lipisearch.indexer.store.arrayfile import Pieces
+from lipisearch.indexer.store.inverted import InvertedIndex
 from lipisearch.indexer.store.openfile import created
 from lipisearch.indexer.store.postings import (
     DOC_BITS,
@@ -28,6 +29,7 @@ from lipisearch.indexer.store.postings import (
     whole_blocks,
 )
 from lipisearch.indexer.store.segment import Fields, Segment, write_segment
+from lipisearch.indexer.store.stored_passages import passage_arrays
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.threads import ahead
 
@@ -49,9 +51,10 @@ def next_merge(segments: list[Segment]) -> list[Segment]:
     """`FAN_IN` segments that are within that factor of each other's size, and fit into one."""
     tiers = defaultdict(list)
     for segment in segments:
-        terms = int(segment.file.whole("lengths").sum())
-        size = builder.cost(terms, segment.file.length("records"))
-        if size * FAN_IN <= builder.MAX_BYTES and segment.doc_count * FAN_IN <= MAX_DOCS:
+        parts = (segment, segment.passages) if segment.passages else (segment,)
+        lengths = [part.file.whole(f"{part.prefix}lengths") for part in parts]
+        size = builder.cost(sum(int(x.sum()) for x in lengths), segment.file.length("records"))
+        if size * FAN_IN <= builder.MAX_BYTES and max(map(len, lengths)) * FAN_IN <= MAX_DOCS:
             tiers[int(math.log(size, FAN_IN))].append(segment)
     return next((tier[:FAN_IN] for tier in tiers.values() if len(tier) >= FAN_IN), [])
 
@@ -66,14 +69,11 @@ def rewrite(segments: list[Segment], path: Path, without: Iterable[int] = ()) ->
     all_ids = old.pop("ids")
     kept = np.delete(np.arange(len(all_ids)), list(without))
     order = kept[all_ids[kept].argsort(kind="stable")]
-    new_docs = np.full(len(all_ids), -1, np.int32)
-    new_docs[order] = np.arange(len(order))
-    ends = np.cumsum([segment.doc_count for segment in segments])
-    sources = list(map(_Source, segments, np.split(new_docs, ends[:-1])))
+    sources = list(map(_Source, segments, _new_numbers(order, [x.doc_count for x in segments])))
 
     columns = {name: column[order] for name, column in old.items()}
     postings = _postings(sources, columns["lengths"])
-    arrays: dict[str, Array | Pieces] = columns | postings._asdict()
+    arrays: dict[str, Array | Pieces] = columns | postings._asdict() | _passages(sources)
     arrays["ids"] = np.array(all_ids[order].tolist())  # only as wide as the longest that stays
     arrays["letters"], arrays["letter_starts"] = _rows(segments, "letters", "letter_starts", order)
     arrays["records"], arrays["record_starts"] = _rows(segments, "records", "record_starts", order)
@@ -82,16 +82,36 @@ def rewrite(segments: list[Segment], path: Path, without: Iterable[int] = ()) ->
     return Segment(path, digest)
 
 
-def _postings(sources: list[_Source], lengths: Array) -> Postings:
+def _new_numbers(order: Array, counts: list[int]) -> list[Array]:
+    """For segments with these `counts` of rows: each row's index in `order`, or -1."""
+    numbers = np.full(sum(counts), -1, np.int32)
+    numbers[order] = np.arange(len(order))
+    return np.split(numbers, np.cumsum(counts)[:-1])
+
+
+def _passages(sources: list[_Source]) -> dict[str, Array]:
+    """The arrays of the passages whose documents stay."""
+    parts = [(x.passages, new_docs[x.passages.docs]) for x, new_docs in sources if x.passages]
+    if not any((docs >= 0).any() for _, docs in parts):
+        return {}
+    old, docs = [x for x, _ in parts], np.concatenate([docs for _, docs in parts])
+    order = docs.argsort(kind="stable")[np.count_nonzero(docs < 0) :]
+    lengths = np.concatenate([x.postings.lengths for x in old])[order]
+    renumbered = list(zip(old, _new_numbers(order, list(map(len, old))), strict=True))
+    bounds = np.concatenate([x.bounds for x in old])[order]
+    return passage_arrays(docs[order], bounds, _postings(renumbered, lengths))
+
+
+def _postings(sources: Sequence[tuple[InvertedIndex, Array]], lengths: Array) -> Postings:
     """Unpack, renumber and pack a range of terms at a time. Threads work on ranges in parallel."""
-    old = [x.segment.postings._replace(stream=x.segment.file.copy_of("stream")) for x in sources]
+    old = [source.all_postings() for source, _ in sources]
     bounds = {0, _PAST_LAST_TERM}
     for postings in old:
         is_first = np.diff(postings.block_starts[:-1] // CHUNK_WORDS) > 0
         bounds.update(postings.block_terms[1:][is_first].tolist())
 
     def keys_of(terms: tuple[int, int]) -> Array:
-        keys = [keys_between(x, *terms, y.new_docs) for x, y in zip(old, sources, strict=True)]
+        keys = [keys_between(x, *terms, new) for x, (_, new) in zip(old, sources, strict=True)]
         return np.sort(np.concatenate(keys)) if len(keys) > 1 else keys[0]
 
     chunks = _in_whole_blocks(ahead(keys_of, pairwise(sorted(bounds))))

@@ -16,14 +16,15 @@ import numpy as np
 from lipisearch.errors import DamagedIndex
 from lipisearch.indexer.analysis.detection import CODES
 from lipisearch.indexer.document import Document
-from lipisearch.indexer.store import records
+from lipisearch.indexer.store import records, stored_passages
 from lipisearch.indexer.store.arrayfile import ArrayFile, Content, Pieces, write_arrays
-from lipisearch.indexer.store.postings import Postings, blocks_of, look_up
-from lipisearch.indexer.store.unpacking import Lists, Unpacker, mark_documents
+from lipisearch.indexer.store.inverted import InvertedIndex
+from lipisearch.indexer.store.postings import Postings
+from lipisearch.indexer.store.records import HEADER_SIZE
+from lipisearch.indexer.store.stored_passages import StoredPassages
 from lipisearch.kernels.compiler import Array
-from lipisearch.kernels.ragged import Ragged
 
-_LARGE = ("stream", "letters", "records")
+_LARGE = ("letters", "records")
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 
 
@@ -72,6 +73,7 @@ class Store(NamedTuple):
 
 _FILE_ORDER = (
     *Postings._fields,
+    *stored_passages.ARRAYS,
     *("records", "record_starts"),
     *(f"{name}_codes" for name in CODES),
     *(*Letters._fields, *Detected._fields, *Fields._fields, "ids"),
@@ -89,19 +91,19 @@ def write_segment(file: BinaryIO, arrays: Mapping[str, Array | Pieces]) -> str:
         by_document = encoded(list(codes))[np.asarray(arrays[name])]
         used, indexes = np.unique(by_document, return_inverse=True)
         stored[f"{name}_codes"], stored[name] = used, indexes.astype(np.uint8)
-    return write_arrays(file, {name: stored[name] for name in _FILE_ORDER})
+    return write_arrays(file, {name: stored[name] for name in _FILE_ORDER if name in stored})
 
 
 def encoded(ids: list[str]) -> Array:
     return np.array([name.encode(errors="surrogatepass") for name in ids], bytes)
 
 
-class Segment:
+class Segment(InvertedIndex):
     """The arrays of a segment's file, which has the given digest."""
 
     def __init__(self, path: Path, digest: str, content: Content | None = None) -> None:
-        self.name, self.digest, self.file = path.name, digest, ArrayFile(path, digest, content)
-        self.doc_count = self.file.length("ids")
+        super().__init__(ArrayFile(path, digest, content))
+        self.name, self.digest, self.doc_count = path.name, digest, self.file.length("ids")
 
     def _arrays(self, names: tuple[str, ...]) -> list[Array]:
         return [self.file.unloaded(x) if x in _LARGE else self.array(x) for x in names]
@@ -122,11 +124,6 @@ class Segment:
         return [code.decode() for code in self.file.whole(f"{name}_codes").tolist()]
 
     @cached_property
-    def postings(self) -> Postings:
-        """Its `stream` is zeros, except for the terms that `lists` has loaded."""
-        return Postings(*self._arrays(Postings._fields))
-
-    @cached_property
     def letters(self) -> Letters:
         """A document's letters are zeros until `check_letters` has loaded them."""
         return Letters(*self._arrays(Letters._fields))
@@ -145,31 +142,15 @@ class Segment:
         return Store(*self._arrays(Store._fields))
 
     @cached_property
-    def _unpacker(self) -> Unpacker:
-        return Unpacker(self.postings)
+    def passages(self) -> StoredPassages | None:
+        """None if no document is long."""
+        return StoredPassages(self.file) if stored_passages.ARRAYS[0] in self.file else None
 
-    def lists(self, terms: Array, rows: bool = True) -> Lists:
-        """The postings of a query's terms."""
-        return self._unpacker.unpack(terms, rows, self._look_up)
-
-    def _look_up(self, terms: Array) -> Ragged:
-        blocks, touched = blocks_of(self.postings, terms)
-        self.file.load_rows("stream", self.postings.block_starts, touched)
-        return look_up(self.postings, terms, blocks)
-
-    def term_statistics(self, terms: Array) -> Array:
-        """Two rows, with each term's `df` and `cf`. No postings are unpacked, and no term may be
-        a prefix.
-        """
-        (lists, starts), counts = self._look_up(terms), np.zeros((2, len(terms)), np.int64)
-        counts[:, np.diff(starts) > 0] = lists["df"], lists["cf"]
-        return counts
-
-    def having(self, terms: Array) -> Array:
-        """Per document, whether it has any of the terms."""
-        found, lists = np.zeros(self.doc_count, bool), self.lists(terms)
-        mark_documents(lists, lists.entries, found)
-        return found
+    def bounds_of(self, doc: int) -> Array | None:
+        """The `BOUNDS` of a document's passages, or None if it is short."""
+        if self.passages and (found := self.passages.of(doc)):
+            return self.passages.bounds[found.start : found.stop]
+        return None
 
     def check_letters(self, docs: Array) -> None:
         """Load these documents' letters, and the one past each end, which alignment looks at."""
@@ -182,6 +163,24 @@ class Segment:
 
     def record(self, doc: int) -> dict[str, Any]:
         return parsed(self._stored(doc).record.decode())
+
+    def head(self, doc: int) -> dict[str, Any]:
+        """The record, for its title and metadata. A long text is not read, and is left empty."""
+        if (bounds := self.bounds_of(doc)) is None:
+            return self.record(doc)
+        start, end = self.store.record_starts[doc : doc + 2].tolist()
+        before = self._record_bytes(doc, 0, bounds["bytes"].item(0, 0))
+        after = self._record_bytes(doc, bounds["bytes"].item(-1, 1), end - start - HEADER_SIZE)
+        return parsed((before + after).decode())
+
+    def text_in(self, doc: int, bounds: Array) -> str:
+        """A long text from the start of the first of these `BOUNDS` to the end of the last."""
+        stored = self._record_bytes(doc, bounds["bytes"].item(0, 0), bounds["bytes"].item(-1, 1))
+        return str(json.loads(b'"' + stored + b'"'))
+
+    def _record_bytes(self, doc: int, start: int, end: int) -> bytes:
+        offset = self.store.record_starts.item(doc) + HEADER_SIZE
+        return self.file.checked_bytes("records", offset + start, offset + end)
 
     def document(self, doc: int) -> Document:
         return document_of(self._stored(doc), self.name)

@@ -6,6 +6,7 @@ import pytest
 
 from lipisearch import DamagedIndex, Index, check_index, reindex
 from lipisearch.indexer import writer
+from lipisearch.indexer.analysis import cutting
 from lipisearch.indexer.store import arrayfile, rewriting
 from lipisearch.indexer.store.manifest import Manifest
 
@@ -32,6 +33,9 @@ def test_a_rewritten_segment_is_the_file_of_a_fresh_build(
     rng = random.Random(seed)
     monkeypatch.setattr(rewriting, "CHUNK_WORDS", rng.choice([1, 50, 1 << 15]))
     monkeypatch.setattr(arrayfile, "BLOCK", rng.choice([64, 1024, 1 << 14]))
+    monkeypatch.setattr(cutting, "LONG_TEXT", rng.choice([100, 1000, 8000]))
+    monkeypatch.setattr(cutting, "STRIDE", 40)
+    monkeypatch.setattr(cutting, "OVERLAP", 10)
     ids = [f"{n}{'ई' * rng.randrange(9)}" for n in range(rng.choice([2, 9, 65, 130]))]
     records = {id: random_record(rng, sample_records, id) for id in rng.sample(ids, len(ids))}
     index, parts = index_of(), rng.choice([1, 1, 2, 7])

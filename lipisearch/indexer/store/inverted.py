@@ -1,0 +1,57 @@
+"""Reading postings from a segment's file, which has one set for documents and one for passages."""
+
+from functools import cached_property
+
+import numpy as np
+
+from lipisearch.indexer.store.arrayfile import ArrayFile
+from lipisearch.indexer.store.postings import Postings, blocks_of, look_up
+from lipisearch.indexer.store.unpacking import Lists, Unpacker, mark_documents
+from lipisearch.kernels.compiler import Array
+from lipisearch.kernels.ragged import Ragged
+
+
+class InvertedIndex:
+    """The postings in the arrays whose names start with `prefix`. They are loaded as needed."""
+
+    prefix = ""
+
+    def __init__(self, file: ArrayFile) -> None:
+        self.file = file
+
+    @cached_property
+    def postings(self) -> Postings:
+        """Its `stream` is zeros, except for the terms that `lists` has loaded."""
+        whole = {x: self.file.whole(self.prefix + x) for x in Postings._fields if x != "stream"}
+        return Postings(stream=self.file.unloaded(f"{self.prefix}stream"), **whole)
+
+    def all_postings(self) -> Postings:
+        """With all of the `stream`, whose memory is freed when the caller is done with it."""
+        return self.postings._replace(stream=self.file.copy_of(f"{self.prefix}stream"))
+
+    @cached_property
+    def _unpacker(self) -> Unpacker:
+        return Unpacker(self.postings)
+
+    def lists(self, terms: Array, rows: bool = True) -> Lists:
+        """The postings of a query's terms."""
+        return self._unpacker.unpack(terms, rows, self._look_up)
+
+    def _look_up(self, terms: Array) -> Ragged:
+        blocks, touched = blocks_of(self.postings, terms)
+        self.file.load_rows(f"{self.prefix}stream", self.postings.block_starts, touched)
+        return look_up(self.postings, terms, blocks)
+
+    def term_statistics(self, terms: Array) -> Array:
+        """Two rows, with each term's `df` and `cf`. No postings are unpacked, and no term may be
+        a prefix.
+        """
+        (lists, starts), counts = self._look_up(terms), np.zeros((2, len(terms)), np.int64)
+        counts[:, np.diff(starts) > 0] = lists["df"], lists["cf"]
+        return counts
+
+    def having(self, terms: Array) -> Array:
+        """Per document or passage, whether it has any of the terms."""
+        found, lists = np.zeros(len(self.postings.lengths), bool), self.lists(terms)
+        mark_documents(lists, lists.entries, found)
+        return found
