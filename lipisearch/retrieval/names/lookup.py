@@ -1,0 +1,209 @@
+"""Finding the names that some words may stand for, among a field's distinct values.
+
+A *run* is a name's first words, its last words, one of its words, or all of them. Runs with the same
+sounds share one *form*. Forms are looked up by a hash of their consonants, also with any one left
+out (as in SymSpell), and those that turn up are then compared by `distance`.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from lipisearch.indexer.analysis.analyzer import read_each
+from lipisearch.indexer.analysis.tokenized import tokenize
+from lipisearch.kernels.compiler import Array, bisect, inner, kernel
+from lipisearch.kernels.hashing import hash_values
+from lipisearch.kernels.ragged import Ragged
+from lipisearch.retrieval.names.distance import MAX_SOUNDS, SPACE, distance, length_of
+from lipisearch.text.names import name_sounds
+
+MAX_WORDS = 12
+RUN = np.dtype(
+    [
+        ("hash", np.int64),
+        ("start", np.int64),  # in `Forms.sounds`
+        ("name", np.int32),
+        ("size", np.int32),
+        ("coverage", np.float32),  # the fraction of the name that it is
+    ],
+    align=True,
+)
+MATCH = np.dtype(
+    [("first", np.int32), ("end", np.int32), ("form", np.int32), ("distance", np.float32)]
+)
+"""The words `first:end` of a text, and a form that is like them."""
+
+_FORM_BITS = 26
+_FEWEST_TO_DELETE = 4
+_MAX_MATCHES = 1024
+_FILTER_TOLERANCE = 0.11
+"""A filter's value may differ from a name by this fraction of its length."""
+_FILTER_MARGIN = 0.65
+_FUNCTION_WORD_NATS, _TITLES_SHARE, _SAMPLE = 6.5, 0.1, 200
+"""Names are titles, and not people, if this share of them has a word as common as `ki` or `dil`."""
+
+_CLASSES = np.zeros(
+    128, np.uint8
+)  # vowels, h, y and n are left out, since spellings differ in them
+for _group in b"kg c js td pbv m l r 0 1 2 3 4 5 6 7 8 9".split():
+    _CLASSES[list(_group)] = _group[0]
+
+
+class Forms(NamedTuple):
+    sounds: Array  # of all names
+    runs: Array  # `RUN` records by form; within one, whole names and then the commonest are first
+    starts: Array  # where each form's runs start
+    documents: Array  # per form: the documents of all names that have it
+    keys: Array  # sorted: a hash of consonants, and a form in the low `_FORM_BITS`
+
+
+class NameIndex:
+    """Distinct names, each of which `counts` documents have."""
+
+    def __init__(self, texts: Sequence[str], counts: Array) -> None:
+        self._texts, self.counts, sounds = texts, counts, Ragged.of_bytes(name_sounds(texts))
+        runs = _runs(sounds)
+        runs = runs[np.lexsort((-counts[runs["name"]], runs["coverage"] < 1, runs["hash"]))]
+        starts = np.append(np.unique(runs["hash"], return_index=True)[1], len(runs))
+        documents = np.diff(np.append(0, counts[runs["name"]].cumsum())[starts])
+        keys = np.sort(_keys(sounds.values, runs[starts[:-1]]))
+        self.forms = Forms(sounds.values, runs, starts, documents, keys)
+
+    def matching(self, text: str) -> Array:
+        """The indices of the names that a filter with this value means.
+
+        Those are the names that have all its words, and short forms of a person's name: `Rafi`
+        for `mohammed rafi`, unless other people in the field share that word.
+        """
+        (sounds,) = name_sounds([text])
+        words = np.frombuffer(bytearray(sounds), np.uint8)
+        found, count = matches(self.forms, words, _FILTER_TOLERANCE), sounds.count(b" ")
+        count = min(count, 2 * MAX_WORDS)
+
+        def runs(first: int, end: int) -> Array:
+            rows = found[(found["first"] == first) & (found["end"] == end)]
+            forms = rows["form"][
+                rows["distance"] <= rows["distance"].min(initial=99) + _FILTER_MARGIN
+            ]
+            starts, all_runs = self.forms.starts, self.forms.runs
+            return np.concatenate(
+                [all_runs[:0], *(all_runs[starts[x] : starts[x + 1]] for x in forms)]
+            )
+
+        names = np.unique(runs(0, count)["name"])
+        if count < 2:
+            return names
+        by_word = [runs(w, w + 1)["name"] for w in range(count)]
+        names = np.union1d(names, reduce(np.intersect1d, by_word))
+        parts = [*((0, end) for end in range(1, count)), *((w, count) for w in range(1, count))]
+        short, most = names[:0], 0
+        for others in (runs(*part) for part in parts):
+            others = others[~np.isin(others["name"], names)]
+            counts, is_whole = self.counts[others["name"]], others["coverage"] == 1
+            if counts[is_whole].sum() > max(counts[~is_whole].sum(), most):
+                short, most = others["name"][is_whole], counts[is_whole].sum()
+        return np.union1d(names, short) if most and self._are_people else names
+
+    @cached_property
+    def _are_people(self) -> bool:
+        """A film called `Dil` is not short for `Dil Se`."""
+        sample = self._texts[:: len(self._texts) // _SAMPLE + 1]
+        analysis = read_each(tokenize(sample), [None] * len(sample)).analysis
+        common = np.append(0, (analysis.rarities < _FUNCTION_WORD_NATS).cumsum())
+        return bool(np.mean(np.diff(common[analysis.starts]) > 0) < _TITLES_SHARE)
+
+
+@inner
+def _word_starts(sounds: Array, out: Array) -> int:
+    """Write where the first words start, and where the last of them ends; return their number."""
+    out[0] = count = 0
+    for i, sound in enumerate(sounds):
+        if sound == SPACE and count + 1 < len(out):
+            count += 1
+            out[count] = i + 1
+    return count
+
+
+@kernel
+def _runs(names: Ragged) -> Array:
+    runs, size = np.empty(3 * np.count_nonzero(names.values == SPACE), RUN), 0
+    starts = np.empty(4 * MAX_WORDS, np.int64)
+    for name in range(len(names.starts) - 1):
+        sounds = names.values[names.starts[name] : names.starts[name + 1]]
+        count, length = _word_starts(sounds, starts), length_of(sounds)
+        for first in range(count):
+            for end in range(first + 1, min(first + MAX_WORDS, count) + 1):
+                part = sounds[starts[first] : starts[end]]
+                if (first == 0 or end == count or end == first + 1) and len(part) <= MAX_SOUNDS:
+                    run, size = runs[size], size + 1
+                    run.hash, run.start = hash_values(part, 0), names.starts[name] + starts[first]
+                    run.name, run.size, run.coverage = name, len(part), length_of(part) / length
+    return runs[:size]
+
+
+@inner
+def _hashes(sounds: Array, spare: Array, out: Array) -> int:
+    """Write the hashes that a form is filed or sought under; return their number."""
+    size = 0
+    for sound in sounds:
+        spare[size] = _CLASSES[sound]
+        size += spare[size] != 0 and (size == 0 or spare[size] != spare[size - 1])
+    out[0], count = hash_values(spare[:size], 0) >> np.uint64(_FORM_BITS + 1), 1
+    for i in range(size if size >= _FEWEST_TO_DELETE else 0):
+        spare[0], spare[i] = spare[i], spare[0]  # this moves letter i to the front
+        out[count] = hash_values(spare[1:size], 0) >> np.uint64(_FORM_BITS + 1)
+        count += 1
+    return count
+
+
+@kernel
+def _keys(sounds: Array, runs: Array) -> Array:
+    """The keys of the forms, given the first run of each. Only whole names may lack a consonant."""
+    room, spare = 0, np.empty(MAX_SOUNDS + 1, np.uint8)
+    for run in runs:
+        room += run.size if run.coverage == 1 else 1
+    keys, size = np.empty(room + MAX_SOUNDS, np.int64), 0
+    for form, run in enumerate(runs):
+        count = _hashes(sounds[run.start : run.start + run.size], spare, keys[size:])
+        for _ in range(count if run.coverage == 1 else 1):
+            keys[size], size = keys[size] << _FORM_BITS | form, size + 1
+    return keys[:size]
+
+
+@kernel
+def matches(forms: Forms, sounds: Array, tolerance: float) -> Array:
+    """A `MATCH` for each stretch of a text's first words and each form that differs from it by at
+    most `tolerance` times its length. They are sorted by `first`, and then by `end`.
+    """
+    found, size, keys = np.empty(_MAX_MATCHES, MATCH), 0, forms.keys
+    starts, hashes = np.empty(2 * MAX_WORDS + 1, np.int64), np.empty(MAX_SOUNDS + 1, np.int64)
+    letters, table = np.empty(MAX_SOUNDS + 1, np.uint8), np.empty((3, MAX_SOUNDS + 1), np.float32)
+    count = _word_starts(sounds, starts)
+    for first in range(count):
+        for end in range(first + 1, min(first + MAX_WORDS, count) + 1):
+            words, earlier = sounds[starts[first] : starts[end]], size
+            if len(words) > MAX_SOUNDS:
+                break
+            most = tolerance * length_of(words)
+            for digest in hashes[: _hashes(words, letters, hashes)]:
+                i = bisect(keys, 0, len(keys), digest << _FORM_BITS)
+                while i < len(keys) and keys[i] >> _FORM_BITS == digest and size < len(found):
+                    form, i = keys[i] & (1 << _FORM_BITS) - 1, i + 1
+                    if _has_form(found[earlier:size], form):
+                        continue
+                    run, match = forms.runs[forms.starts[form]], found[size]
+                    name = forms.sounds[run.start : run.start + run.size]
+                    match.first, match.end, match.form = first, end, form
+                    match.distance = distance(words, name, most, table)
+                    size += match.distance <= most
+    return found[:size]
+
+
+@inner
+def _has_form(found: Array, form: int) -> bool:
+    for match in found:  # noqa: SIM110 (Numba has no `any` over a generator)
+        if match.form == form:
+            return True
+    return False

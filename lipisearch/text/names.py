@@ -1,0 +1,104 @@
+"""Names by their sounds, so that all spellings of one name look alike.
+
+This needs no model, so it is quick for a hundred thousand names, and the same in every language.
+The rules are in `names.toml`.
+
+| name | sounds | key |
+|---|---|---|
+| `Kishore`, `Kishor` | `kisor` | `kisor` |
+| `किशोर` | `kisor_` | `kisor` |
+| `R. D. Burman` | `.r. .d. burman` | `rdburmn` |
+"""
+
+import re
+import tomllib
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from lipisearch.kernels.batch_cache import BatchCache
+from lipisearch.text.letters import NAMES, letters_of
+from lipisearch.text.normalization import normalized, plain_roman
+from lipisearch.text.rules import Rules
+from lipisearch.text.scripts import Script, by_script
+from lipisearch.text.tokens import WORD
+
+_BARE_CONSONANT = regex.compile(
+    r"\p{InSC=Consonant}\p{InSC=Nukta}?+(?![\p{InSC=Vowel_Dependent}\p{InSC=Virama}])"
+)
+_SILENT = re.compile(
+    r"""_ (?=[ ])                                 # the inherent vowel at the end of a word
+      | (?<=[aeiou_][^aeiou_ \n]) _ (?=[^aeiou_ ] (?:[aeiou] | _[^aeiou_ ]_[ ]))  # or in हसरत
+      | (?<=[dt]r|sn|pt|[^aeiou]y) a (?=[ ])      # as Roman names write it, in Mitra
+    """,
+    re.VERBOSE,
+)
+_NOT_IN_KEYS = re.compile(r"[.]|(?<!\d) | (?!\d)")
+_WEAK_VOWEL = re.compile(r"(?<=[^aeiou\n])a(?=[^aeiou\n])")
+_LOOSELY = str.maketrans("vy", "be")
+_LONG_KEY = 7
+"""Without its weak vowels a shorter name would be taken for others, as Anaadi for Aandhi."""
+_DOUBLED = re.compile(r"([a-z])\1+")
+_DOT_BEFORE_WORD = re.compile(r"\.(?=\w)")
+
+
+@cache
+def _file() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _rules(kind: str) -> Rules:
+    return Rules([*_file()[kind].items(), *_file()["common"].items()])
+
+
+def _by_rule(script: Script | None, words: list[str]) -> Iterable[str]:
+    """A number is its digits, and a word of an unknown script is `?` and digits of its hash."""
+    plain = ["" if script else plain_roman(word.replace(".", "")) for word in words]
+    others = [word for word, roman in zip(words, plain, strict=True) if not roman]
+    if script and "a" in script.letters:
+        inherent = rf"\g<0>{script.letters['a'][0]}"
+        others = _BARE_CONSONANT.sub(inherent, "\n".join(normalized("NFD", others))).split("\n")
+    table = [_file()["letters"].get(name, name[0]) for name in NAMES]
+    spelled = (letters.decode("latin-1").translate(table) for letters in letters_of(others))
+    text = "\n".join(roman or next(spelled) for roman in plain)
+    return _rules("native" if script else "roman")(text).split("\n")
+
+
+@cache
+def _usual_forms() -> dict[str, str]:
+    """The sounds of each name that has a more usual form, and that form's sounds."""
+    rows = (by_script([usual, *others], _by_rule) for usual, others in _file()["same"].items())
+    return {other: usual for usual, *others in map(list, rows) for other in others}
+
+
+@BatchCache
+def word_sounds(words: list[str]) -> list[bytes]:
+    """The sounds of each word, as ASCII letters."""
+    usual = _usual_forms()
+    return [usual.get(sounds, sounds).encode() for sounds in by_script(words, _by_rule)]
+
+
+def name_words(text: str) -> list[str]:
+    """A dot ends an initial here, and is no sign of ITRANS as it may be in other text."""
+    return WORD.findall(_DOT_BEFORE_WORD.sub(" ", text) if "." in text else text)
+
+
+def name_sounds(texts: Sequence[str]) -> list[bytes]:
+    """The sounds of each name, with a space after each word."""
+    words = list(map(name_words, texts))
+    sounds = iter(word_sounds(list(chain.from_iterable(words))))
+    return [b" ".join([*islice(sounds, len(row)), b""]) for row in words]
+
+
+def name_keys(texts: Sequence[str]) -> list[bytes]:
+    """For each name, a key that it shares only with other spellings of it, in any script."""
+    spoken = _SILENT.sub("", b"\n".join(name_sounds(texts)).decode()).replace("_", "a")
+    strict = _DOUBLED.sub(r"\1", _NOT_IN_KEYS.sub("", spoken))
+    loose = _DOUBLED.sub(r"\1", _WEAK_VOWEL.sub("", strict).translate(_LOOSELY))
+    pairs = zip(texts, strict.encode().split(b"\n"), loose.encode().split(b"\n"), strict=False)
+    return [short if len(short) >= _LONG_KEY else full for _, full, short in pairs]

@@ -1,0 +1,114 @@
+import random
+from functools import cache
+
+import numpy as np
+import pytest
+
+from lipisearch.retrieval.names import distance as costs
+from lipisearch.retrieval.names.lookup import NameIndex
+
+SINGERS = {
+    "Rafi": 30,
+    "Mohd. Rafi": 1,
+    "Mohammed Aziz": 9,
+    "Kishor": 5,
+    "Kishore Kumar": 2,
+    "Kumar": 1,
+    "Kumar Sanu": 8,
+    "Raj Kumar": 3,
+    "Rajkumari": 3,
+    "R. D. Burman": 4,
+    "S D Burman": 4,
+    "A.R. Rahman": 2,
+    "Rajinder Krishan": 2,
+    "কাজী নজরুল ইসলাম": 2,
+    "?": 1,
+}
+FILMS = {"Dil": 9, "Dil Se": 2, "Amar": 8, "Amir": 1, "Amar Prem": 1, "No. 44": 1, "Dream Girl": 1}
+
+
+def matching(names, text):
+    texts = list(names)
+    return {texts[i] for i in NameIndex(texts, np.array(list(names.values()), int)).matching(text)}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("rafi", {"Rafi", "Mohd. Rafi"}),
+        ("mohammed rafi", {"Rafi", "Mohd. Rafi"}),
+        ("rafi mohammad", {"Rafi", "Mohd. Rafi"}),
+        ("मोहम्मद रफ़ी", {"Rafi", "Mohd. Rafi"}),
+        ("kishore kumar", {"Kishor", "Kishore Kumar"}),
+        ("kumar sanu", {"Kumar Sanu"}),
+        ("rajkumar", {"Raj Kumar"}),
+        ("rd burman", {"R. D. Burman"}),
+        ("आर डी बर्मन", {"R. D. Burman"}),
+        ("burman", {"R. D. Burman", "S D Burman"}),
+        ("AR Rehman", {"A.R. Rahman"}),
+        ("ए आर रहमान", {"A.R. Rahman"}),
+        ("rajendra krishan", {"Rajinder Krishan"}),
+        ("nojrul", {"কাজী নজরুল ইসলাম"}),
+        ("mukesh", set()),
+        ("?", set()),
+        ("mukesh " * 500, set()),
+    ],
+)
+def test_people(text, expected):
+    assert matching(SINGERS, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("dil se", {"Dil Se"}),
+        ("amar prem", {"Amar Prem"}),
+        ("amar", {"Amar", "Amar Prem"}),
+        ("no 44", {"No. 44"}),
+        ("no 45", set()),
+        ("ड्रीम गर्ल", {"Dream Girl"}),
+    ],
+)
+def test_a_title_is_not_short_for_a_longer_one(text, expected):
+    assert matching(FILMS, text) == expected
+
+
+def test_no_names():
+    assert matching({}, "rafi") == set()
+
+
+def test_every_name_matches_itself_and_each_of_its_words():
+    rng = random.Random(0)
+    syllables = [c + v for c in [*"bdgklmnprstv", "sh", "ch"] for v in ("a", "i", "u", "aa", "")]
+
+    def word():
+        return "".join(rng.choices(syllables, k=rng.randint(1, 4)))
+
+    names = sorted({" ".join(word() for _ in range(rng.randint(1, 20))) for _ in range(200)})
+    index = NameIndex(names, np.ones(len(names), int))
+    for i, name in enumerate(names):
+        assert i in index.matching(name)
+        assert i in index.matching(rng.choice(name.split()))
+
+
+def obvious_distance(first, second):
+    @cache
+    def between(i, j):
+        ways = [between(i - 1, j) + costs._gap(first, i - 1)] if i else []
+        ways += [between(i, j - 1) + costs._gap(second, j - 1)] if j else []
+        if i and j:
+            emphasis = max(costs._emphasis(first, i - 1), costs._emphasis(second, j - 1))
+            changed = costs.SUBSTITUTIONS[first[i - 1], second[j - 1]] * emphasis
+            ways.append(between(i - 1, j - 1) + changed)
+        return min(ways, default=0)
+
+    return between(len(first), len(second))
+
+
+def test_distance_equals_the_recursion():
+    rng, spare = random.Random(0), np.empty((3, 20), np.float32)
+    for _ in range(200):
+        a, b = (np.uint8([*rng.choices(b"aeinrdk_ ", k=rng.randint(1, 9)), 32]) for _ in "ab")
+        expected = obvious_distance(a, b)
+        assert costs.distance(a, b, 99.0, spare) == pytest.approx(expected, abs=1e-4)
+        assert (costs.distance(a, b, 2.001, spare) <= 2.001) == (expected <= 2.001)
