@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from lipisearch.indexer.store.segment import Segment
+from lipisearch.kernels.compiler import Array
 from lipisearch.queries.analysis import IndexStatistics
 from lipisearch.queries.syntax import Query
 from lipisearch.queries.weights import WeightedTerms
@@ -22,3 +23,6 @@ class Searchable(IndexStatistics, Protocol):
     candidates_per_batch: int
 
     def scope(self, query: Query) -> Scope: ...
+
+    def term_statistics(self, terms: Array) -> tuple[Array, Array]:
+        """How many documents have each term, and how often it occurs in all of them."""

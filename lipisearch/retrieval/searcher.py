@@ -19,11 +19,12 @@ from lipisearch.retrieval.align.alignment import align
 from lipisearch.retrieval.candidates import TERMS_PART, ids_of
 from lipisearch.retrieval.copies.boost import with_copies
 from lipisearch.retrieval.copies.signatures import groups_of
+from lipisearch.retrieval.feedback import Feedback, expanded
 from lipisearch.retrieval.final_score import rescore
 from lipisearch.retrieval.highlight.words import WordMatcher
 from lipisearch.retrieval.hit import Hit
 from lipisearch.retrieval.lexical.scorers import Scorer
-from lipisearch.retrieval.searchable import Searchable
+from lipisearch.retrieval.searchable import Scope, Searchable
 from lipisearch.settings import Settings
 
 _MIN_GROUPED = 100  # copies are grouped among at least this many hits
@@ -37,6 +38,7 @@ class Retriever:
     scorer: Scorer
     align: bool
     settings: Settings
+    feedback: Feedback | None = None
 
     def search(self, queries: Sequence[Query], k: int) -> list[list[Hit]]:
         """Each query's best `k` hits. A larger `k` only adds hits after them."""
@@ -77,18 +79,31 @@ class Retriever:
                 whole_title_sharpness=settings.prefix_title_sharpness,
             )
         batch = analyze([query.text for query in queries], self.index, settings, complete)
+        rank = partial(self._ranked, scope, first.matches_all, settings)
+        if self.feedback:
+            # Ranking changes some weights in place, and must start from the same ones each time.
+            terms = batch.terms._replace(weights=batch.terms.weights.copy())
+            best = rank(batch, self.feedback.docs)
+            terms = expanded(self.feedback, self.index, terms, scope.segments, best)
+            batch = batch._replace(terms=terms)
+        return _hits(scope.segments, batch, rank(batch, k))
+
+    def _ranked(
+        self, scope: Scope, match_all: bool, settings: Settings, batch: QueryBatch, k: int
+    ) -> Array:
+        """Each query's best `k` candidates, in order."""
         checkpoint()
-        stage = scope.first_stage(batch.terms, self.scorer, first.matches_all)
+        stage = scope.first_stage(batch.terms, self.scorer, match_all)
         if not self.align:
             found = stage.best(k)
             found["parts"][..., TERMS_PART] = found["score"]
-            return _hits(scope.segments, batch, found)
+            return found
         stage.boost_native_words(batch.letter_counts, settings)
         found = stage.candidates(settings.depth, k)
         checkpoint()
         align(batch, scope.segments, settings, found)
         rescore(found, batch, settings)
-        return _hits(scope.segments, batch, with_copies(scope, found, k, settings))
+        return with_copies(scope, found, k, settings)
 
 
 def _hits(segments: list[Segment], batch: QueryBatch, found: Array) -> list[list[Hit]]:
