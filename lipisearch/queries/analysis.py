@@ -49,12 +49,12 @@ def analyze(
     reading = read(tokens, languages > 0, settings.readings, expand=settings.readings > 1)
     analysis, letters = reading.analysis, best_letters(reading.analysis)
     rows, likeliest, lengths = _rows(analysis, letters, languages)
-    terms = weigh_by_kind(analysis, letters, rows, languages, english, settings)
+    terms = WeightedTerms(*weigh_by_kind(analysis, letters, rows, languages, english, settings))
     if complete:
         terms = with_completions(terms, texts, letters, rows, languages, settings)
     highlight_terms = Ragged(terms.values, terms.starts)
     if not preset.has_word_terms:
-        terms = weigh_by_count(preset.terms(*reading), likeliest)
+        terms = WeightedTerms(*weigh_by_count(preset.terms(*reading), likeliest))
     scripts = IS_NATIVE[tokens.scripts], tokens.native_scripts
     return QueryBatch(analysis, letters, rows, terms, highlight_terms, lengths, *scripts, english)
 

@@ -17,7 +17,7 @@ from lipisearch.indexer.analysis.terms import GRAM_FOLD, PREFIX, PREFIX_SIZE, fo
 from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.ragged import Ragged, starts_of
-from lipisearch.queries.weights import WeightedTerms, merge_repeats
+from lipisearch.queries.weights import WeightedTerms, with_terms
 from lipisearch.settings import Settings
 from lipisearch.text.languages import LANGUAGES
 from lipisearch.text.normalization import plain_native, plain_roman
@@ -36,24 +36,21 @@ def with_completions(
     settings: Settings,
 ) -> WeightedTerms:
     """Each query's terms, and the completions of its last word that are not among them."""
-    all_terms, all_weights = [], []
+    all_terms, fallbacks = [], []
     for query, (text, probabilities) in enumerate(zip(texts, languages.tolist(), strict=True)):
-        word, span = WORD.findall(text)[-1], slice(*terms.starts[query : query + 2])
-        values, weights = terms.values[span], terms.weights[span]
+        word, values = WORD.findall(text)[-1], []
         for lang in np.flatnonzero(probabilities).tolist():
-            words = _completions(word, lang, settings.completions)
+            words = completions(word, lang, settings.completions)
             added = np.append(words, _longer_prefixes(letters.row(rows[query, lang])))
-            fallbacks = np.full(len(added), -probabilities[lang] * settings.completion_weight)
-            values, weights = np.append(values, added), np.append(weights, fallbacks)
-        size = merge_repeats(values, weights)
-        all_terms.append(values[:size])
-        all_weights.append(weights[:size])
-    starts = starts_of(all_terms)
-    return WeightedTerms(np.concatenate(all_terms), starts, np.concatenate(all_weights))
+            values.append(added)
+            fallbacks.append(np.full(len(added), -probabilities[lang] * settings.completion_weight))
+        all_terms.append(np.concatenate(values))
+    rows_added = Ragged(np.concatenate(all_terms), starts_of(all_terms))
+    return with_terms(terms, rows_added, np.concatenate(fallbacks))
 
 
 @lru_cache(4096)
-def _completions(word: str, lang: int, count: int) -> Array:
+def completions(word: str, lang: int, count: int) -> Array:
     """The sound terms of the commonest words of a language that start with `word`."""
     code, roman = list(LANGUAGES)[lang], plain_roman(word)
     if not roman and not LANGUAGES[code].writes(word):

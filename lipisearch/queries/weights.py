@@ -10,10 +10,13 @@ from lipisearch.indexer.analysis.terms import GRAM_FOLD, KIND_SHIFT, grams, lett
 from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.kernels.hash_table import first_slot, next_slot
 from lipisearch.kernels.ragged import Ragged
+from lipisearch.queries.blends import NO_BLENDS, Blends
 from lipisearch.settings import Settings
 
 _CONTEXT = 8
 """The grams of an alternative reading may reach this many letters into the neighbouring words."""
+_Plain = tuple[Array, Array, Array]
+"""The fields of `WeightedTerms` without its blends."""
 
 
 class WeightedTerms(NamedTuple):
@@ -22,6 +25,27 @@ class WeightedTerms(NamedTuple):
     values: Array
     starts: Array
     weights: Array
+    blends: Blends = NO_BLENDS
+
+
+def with_terms(terms: WeightedTerms, added: Ragged, weights: Array) -> WeightedTerms:
+    """Give each query a row of `added` terms too. Repeated ones are merged by `merge_repeats`."""
+    joined = _joined(Ragged(terms.values, terms.starts), terms.weights, added, weights)
+    return WeightedTerms(*joined, terms.blends)
+
+
+@kernel
+def _joined(old: Ragged, old_weights: Array, new: Ragged, new_weights: Array) -> _Plain:
+    room, starts = len(old.values) + len(new.values), np.zeros_like(old.starts)
+    terms, weights = np.empty(room, np.int64), np.empty(room)
+    for query in range(len(starts) - 1):
+        first = size = starts[query]
+        for i in range(old.starts[query], old.starts[query + 1]):
+            terms[size], weights[size], size = old.values[i], old_weights[i], size + 1
+        for i in range(new.starts[query], new.starts[query + 1]):
+            terms[size], weights[size], size = new.values[i], new_weights[i], size + 1
+        starts[query + 1] = first + merge_repeats(terms[first:size], weights[first:size])
+    return terms[: starts[-1]], starts, weights[: starts[-1]]
 
 
 @kernel
@@ -47,7 +71,7 @@ def merge_repeats(terms: Array, weights: Array) -> int:
 
 
 @kernel
-def weigh_by_count(row_terms: Ragged, rows: Array) -> WeightedTerms:
+def weigh_by_count(row_terms: Ragged, rows: Array) -> _Plain:
     """The terms of one row for each query. A term's weight is how often it occurs there."""
     terms, weights = np.empty(len(row_terms.values), np.int64), np.ones(len(row_terms.values))
     starts = np.zeros(len(rows) + 1, np.int64)
@@ -56,7 +80,7 @@ def weigh_by_count(row_terms: Ragged, rows: Array) -> WeightedTerms:
         span = slice(starts[query], starts[query] + len(repeated))
         terms[span], weights[span] = repeated, 1
         starts[query + 1] = starts[query] + merge_repeats(terms[span], weights[span])
-    return WeightedTerms(terms[: starts[-1]], starts, weights[: starts[-1]])
+    return terms[: starts[-1]], starts, weights[: starts[-1]]
 
 
 @kernel
@@ -67,7 +91,7 @@ def weigh_by_kind(
     languages: Array,
     english: Array,
     settings: Settings,
-) -> WeightedTerms:
+) -> _Plain:
     """The default preset's terms. A term's weight is summed over its occurrences and over the
     query's languages, by their probabilities, and is then multiplied by the weight of its kind.
     """
@@ -90,7 +114,7 @@ def weigh_by_kind(
         for i in range(first, size):
             weights[i] *= by_kind[terms[i] >> KIND_SHIFT]
     # Hits keep these arrays alive, so they must not be views of the much larger buffers.
-    return WeightedTerms(terms[: starts[-1]].copy(), starts, weights[: starts[-1]].copy())
+    return terms[: starts[-1]].copy(), starts, weights[: starts[-1]].copy()
 
 
 @inner

@@ -1,6 +1,6 @@
 """Scoring one segment term by term, with MaxScore pruning (Turtle and Flood 1995).
 
-Rare terms come first, and score every document that has them. A common term is stored as a dense
+Blends and rare terms come first, and score every document that has them. A common term is stored as a dense
 row with a frequency for each document. Once the terms that are left cannot bring a document into
 the top `k` unless it is already close, their rows are read only for the close documents. The result
 is exactly that of scoring everything.
@@ -12,6 +12,7 @@ import numpy as np
 
 from lipisearch.indexer.store.unpacking import Lists, mark_documents
 from lipisearch.kernels.compiler import Array, inner, kernel
+from lipisearch.retrieval.lexical.blending import NOTHING_TO_BLEND, ScoringBlends, add_blends
 from lipisearch.retrieval.lexical.scorers import add_postings, add_row, add_some
 from lipisearch.retrieval.top_k import docs_reaching, floor_of, key_of, reached_score
 
@@ -36,6 +37,7 @@ class ScoringTerms(NamedTuple):
     per_term: Array
     base: np.float32  # the score that every document starts with
     prune_at: float
+    blends: ScoringBlends = NOTHING_TO_BLEND
 
 
 class SegmentPostings(NamedTuple):
@@ -72,7 +74,7 @@ def score_segment(
             mark_documents(segment.lists, segment.lists.entries[order[required[order]]], allowed)
             allowed &= segment.allowed
         size = 0
-        for doc in kept[: _score(terms, segment, order, allowed, k, floor, scratch)]:
+        for doc in kept[: _score(terms, segment, query, allowed, k, floor, scratch)]:
             keys[size] = key_of(scores[doc], segment.number, doc)
             size += scores[doc] >= floor
         lowest, width = floor_of(keys[:size], k, k), 0
@@ -87,7 +89,7 @@ def score_segment(
 def _score(
     terms: ScoringTerms,
     segment: SegmentPostings,
-    order: Array,
+    query: int,
     allowed: Array,
     k: int,
     floor: float,
@@ -98,14 +100,18 @@ def _score(
     """
     (scores, kept, flags, spare), lists, lengths = scratch, segment.lists, segment.lengths
     bounds, weights = terms.per_term, terms.weights
+    order = terms.order[terms.starts[query] : terms.starts[query + 1]]
     left, rows_left = 0.0, 0  # `left` is the most that the remaining terms can add to a score
     for term in order:
         left += bounds[term] * weights[term] * (lists.entries[term].df > 0)
-        rows_left += lists.entries[term].is_row
+        rows_left += lists.entries[term].is_row and weights[term] != 0
     scores[:] = terms.base
+    add_blends(terms.blends, query, lists, lengths, terms.shared, spare, scores)
     size, is_measured, prune_at = -1, False, terms.prune_at  # `size` is -1 until pruning starts
     for term in order:
         entry, constants = lists.entries[term], (terms.shared, bounds[term], weights[term])
+        if not weights[term]:  # it is only a member of a blend
+            continue
         if entry.is_row and size < 0 and rows_left >= _MIN_ROWS_LEFT and prune_at:
             if not is_measured and left >= prune_at * floor:
                 floor, is_measured = max(floor, reached_score(scores, allowed, k, spare)), True

@@ -117,18 +117,23 @@ def _geometric(tfn: float, cf: float, doc_count: float) -> float:
     return _log2(1 + rate) + tfn * _log2((1 + rate) / rate)
 
 
-@inner
-def _dfr(postings: Array, constants: Constants, lengths: Array) -> None:
-    """Turn the `lengths` of a term's documents into their weighted scores."""
+_Dfr = tuple[bool, float, float, float, float, float]
+
+
+@inline
+def _dfr_of(constants: Constants) -> _Dfr:
     shared, cf, weight = constants
-    model, mu, doc_count, total_terms = shared[0], shared[1], shared[2], shared[3]
-    prior = mu * (cf + 1) / (total_terms + 1)
-    for i in range(len(lengths)):
-        tfn = mu * (np.int32(postings[i] >> DOC_BITS) + prior) / (lengths[i] + mu)
-        if model == _BE:
-            lengths[i] = weight * _bose_einstein(tfn, cf, doc_count) / (tfn + 1)
-        else:
-            lengths[i] = weight * _geometric(tfn, cf, doc_count) / (tfn + 1)
+    mu, doc_count, total_terms = shared[1], shared[2], shared[3]
+    return shared[0] == _BE, mu, mu * (cf + 1) / (total_terms + 1), cf, doc_count, weight
+
+
+@inline
+def _dfr(frequency: float, length: float, term: _Dfr) -> float:
+    is_be, mu, prior, cf, doc_count, weight = term
+    tfn = mu * (frequency + prior) / (length + mu)
+    if is_be:
+        return weight * _bose_einstein(tfn, cf, doc_count) / (tfn + 1)
+    return weight * _geometric(tfn, cf, doc_count) / (tfn + 1)
 
 
 _Bm25 = tuple[np.float32, np.float32, np.float32]
@@ -141,9 +146,17 @@ def _bm25_of(constants: Constants) -> _Bm25:
 
 
 @inline
-def _bm25(frequency: np.int32, length: int, term: _Bm25) -> np.float32:
+def _bm25(frequency: np.int32 | np.float32, length: int, term: _Bm25) -> np.float32:
     (gain, base, per_length), tf = term, np.float32(frequency)
     return gain * tf / (tf + (base + per_length * np.float32(length)))
+
+
+@inline
+def term_score(frequency: np.float32, length: int, constants: Constants) -> np.float32:
+    """A term's weighted score in one document, where its frequency may be a fraction."""
+    if constants[0][0] == _BM25:
+        return _bm25(frequency, length, _bm25_of(constants))
+    return np.float32(_dfr(float(frequency), length, _dfr_of(constants)))
 
 
 @inner
@@ -176,6 +189,8 @@ def add_postings(
     gains = spare[: len(postings)]  # in three steps, so that the costly one is vectorized
     for i in range(len(postings)):
         gains[i] = lengths[np.uint16(postings[i])]
-    _dfr(postings, constants, gains)
+    dfr = _dfr_of(constants)
+    for i in range(len(postings)):
+        gains[i] = _dfr(int(np.int32(postings[i] >> DOC_BITS)), gains[i], dfr)
     for i in range(len(postings)):
         scores[np.uint16(postings[i])] += gains[i]

@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 
-from lipisearch import BM25, Index
+from lipisearch import BM25, DFR, Index
 from lipisearch.backends.local.first_stage import LocalFirstStage
 from lipisearch.indexer import batches
 from lipisearch.indexer.analysis.terms import SPELLING, string_terms
 from lipisearch.indexer.store import builder, unpacking
-from lipisearch.kernels.ragged import starts_of
-from lipisearch.queries.weights import WeightedTerms
+from lipisearch.kernels.ragged import Ragged, starts_of
+from lipisearch.queries.blends import Blends
+from lipisearch.queries.weights import WeightedTerms, with_terms
 from lipisearch.retrieval.candidates import ids_of
 from lipisearch.retrieval.collectors import MatchCount
 from lipisearch.retrieval.lexical import maxscore
@@ -88,6 +89,63 @@ def test_pruned_results_equal_exhaustive_ones(collection, seed, monkeypatch):
         np.testing.assert_allclose(found, expected, rtol=1e-5)
 
 
+def _random_blends(rng, queries):
+    """Per query: its blends, each as its words, their probabilities and its weight."""
+    sizes = [rng.integers(1, 9, rng.integers(0, 5)) for _ in range(queries)]
+    words = [[np.unique(rng.zipf(1.2, size) % WORDS) for size in row] for row in sizes]
+    return [[(x, rng.uniform(0.02, 1, len(x)), rng.choice([0.5, 3])) for x in row] for row in words]
+
+
+def _with_blends(words, blends):
+    flat = [blend for row in blends for blend in row]
+    members, probabilities, weights = zip(*flat, strict=True)
+    members = Ragged(TERMS[np.concatenate(members)], starts_of(members))
+    fields = np.array(weights), members, np.concatenate(probabilities)
+    blended = Blends(starts_of(blends), *fields, np.zeros((len(flat), 2), np.int64))
+    plain = TERMS[np.concatenate(words)], starts_of(words), np.ones(sum(map(len, words)))
+    by_query = Ragged(members.values, members.starts[blended.starts])
+    return with_terms(WeightedTerms(*plain, blended), by_query, np.zeros(len(members.values)))
+
+
+def _all_scores(collection, terms, scorer, k=DOCS):
+    segments = collection.snapshot.segments
+    allowed = [collection.live[s.store.ids.astype(int)] for s in segments]
+    found = LocalFirstStage(collection.snapshot, allowed, terms, scorer).best(k)
+    scores = np.zeros((len(found), DOCS))
+    for row, ids, hits in zip(scores, ids_of(found, segments), found, strict=True):
+        row[list(map(int, ids))] = hits["score"][: len(ids)]
+    return scores
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_blend_scores_as_one_term_with_summed_frequencies(collection, seed):
+    rng, scorer, live = np.random.default_rng(seed), BM25(1.2, 0.75), collection.live
+    words = [np.unique(rng.zipf(1.2, rng.integers(0, 12)) % WORDS) for _ in range(20)]
+    blends = _random_blends(rng, len(words))
+    found = _all_scores(collection, terms := _with_blends(words, blends), scorer)
+    norms = 1.2 * (0.25 + 0.75 * collection.lengths / collection.lengths[live].mean())
+    for scores, plain, row in zip(found, words, blends, strict=True):
+        expected = collection.scores(plain, 1, scorer)
+        for members, p, weight in row:
+            tf = collection.counts[:, members] @ p * live
+            df = min(np.count_nonzero(collection.counts[live][:, members], axis=0) @ p, live.sum())
+            expected += (
+                weight * np.log(1 + (live.sum() - df + 0.5) / (df + 0.5)) * tf / (tf + norms)
+            )
+        np.testing.assert_allclose(scores, expected, rtol=2e-5)
+    best = np.sort(_all_scores(collection, terms, scorer, 10))[:, -10:]
+    assert (best == np.sort(found)[:, -10:]).all()
+
+
+@pytest.mark.parametrize("scorer", [BM25(), DFR(), DFR(model="G")])
+def test_a_blend_of_one_certain_member_is_that_term(collection, scorer):
+    words, none = [np.array([word]) for word in (0, 3, 40, 250)], [np.zeros(0, int)] * 4
+    blended = _with_blends(none, [[(x, np.ones(1), 1.0)] for x in words])
+    plain = WeightedTerms(TERMS[np.concatenate(words)], starts_of(words), np.ones(4))
+    found, expected = (_all_scores(collection, terms, scorer) for terms in (blended, plain))
+    np.testing.assert_allclose(found, expected, rtol=1e-6)
+
+
 def test_pruning_leaves_documents_unscored(collection):
     """Without this, the test above could pass because nothing is ever pruned."""
     words, snapshot = np.array([0, 1, 2, 4, 5, 150, 200, 250, 290]), collection.snapshot
@@ -99,7 +157,7 @@ def test_pruning_leaves_documents_unscored(collection):
         scores = np.zeros(len(source.allowed), np.float32)
         scratch = scores, *(np.zeros(4096, kind) for kind in (np.uint32, bool, np.float32))
         scoring = stage._scoring._replace(prune_at=prune_at)
-        maxscore._score(scoring, source, scoring.order, source.allowed, 1, np.float32(0), scratch)
+        maxscore._score(scoring, source, 0, source.allowed, 1, np.float32(0), scratch)
         scored.append(np.count_nonzero(scores))
     assert scored[0] < scored[1] / 2
 
