@@ -9,6 +9,7 @@ from lipisearch.queries.weights import WeightedTerms
 from lipisearch.retrieval.candidates import keys_of
 from lipisearch.retrieval.collectors import Collector, TopK
 from lipisearch.retrieval.lexical import maxscore
+from lipisearch.retrieval.lexical.blending import scoring_blends
 from lipisearch.retrieval.lexical.first_stage import MATCH_ALL_SCORE, NO_TERMS, FirstStage
 from lipisearch.retrieval.lexical.maxscore import ScoringTerms, SegmentPostings, score_segment
 from lipisearch.retrieval.lexical.scorers import Scorer
@@ -37,10 +38,12 @@ class LocalFirstStage(FirstStage):
             df += lists.entries["df"]
             cf += lists.entries["cf"]
             self._looked_up.append(SegmentPostings(n, lists, segment.postings.lengths, allowed[n]))
-        constants = scorer.constants(df, cf, snapshot.doc_count, snapshot.total_terms)
+        sizes = snapshot.doc_count, snapshot.total_terms
+        constants = scorer.constants(df, cf, *sizes)
+        blends = scoring_blends(terms, df, cf, scorer, *sizes)
         order = np.sort(_rarity_keys(terms.starts, df)) & 0xFFFFFFFF
         start = MATCH_ALL_SCORE * match_all, maxscore.PRUNE_AT
-        self._scoring = ScoringTerms(terms.starts, order, terms.weights, *constants, *start)
+        self._scoring = ScoringTerms(terms.starts, order, terms.weights, *constants, *start, blends)
 
     def _postings(self) -> list[SegmentPostings]:
         return self._looked_up

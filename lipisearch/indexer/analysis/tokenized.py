@@ -42,6 +42,8 @@ class Texts(NamedTuple):
     """Per text: the index in `SCRIPTS` of the script that most of its words are in."""
     native_scripts: Array
     """The same, counting only Indic scripts. It is -1 for a text without any."""
+    evidence: Array
+    """Per distinct word: what it adds to `scores`."""
 
 
 @BatchCache
@@ -63,10 +65,11 @@ def tokenize(texts: Iterable[str]) -> Texts:
     else:
         found = WORD_OR_BREAK.findall(spelled)
     words, inner, _ = Tokens.of([found])
-    ids, starts, *facts = _expanded(runs, inner, unpacked(_described(words), _WORD))
+    described = unpacked(_described(words), _WORD)
+    ids, starts, *facts = _expanded(runs, inner, described)
     if has_pairs:
         words = [word.partition(" ")[0] for word in words]
-    return Texts(Tokens(words, ids, starts), *facts)
+    return Texts(Tokens(words, ids, starts), *facts, described["evidence"])
 
 
 @kernel

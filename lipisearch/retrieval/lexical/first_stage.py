@@ -82,7 +82,7 @@ class FirstStage(ABC):
             measures[:] = coverage.WORDS
         # For the other measures it matters only whether the coverage is 0.
         df = self._document_frequencies(measures == coverage.SPELLINGS)
-        worth = np.where(measures == coverage.VARIANTS, 1, weights * idf(df, index.doc_count))
+        worth = np.where(measures == coverage.SPELLINGS, weights * idf(df, index.doc_count), 1)
         for postings in self._postings():
             coverage.fill_in(postings, starts, measures, worth, found)
         if match_all:
