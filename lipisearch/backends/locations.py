@@ -23,6 +23,7 @@ class Folder:
         self.path, self.open = path, partial(LocalBackend, path)
         self.create = partial(writer.create, path)
         self.add = partial(writer.add, path)
+        self.choose_fields = partial(writer.choose_fields, path)
         self.delete = partial(writer.delete, path)
         self.rebuild = partial(writer.rebuild, path, path)
 

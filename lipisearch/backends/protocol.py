@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from lipisearch.indexer.document import Document
+from lipisearch.indexer.fields.catalog import FieldCatalog
 from lipisearch.indexer.inspection import Summary
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.retrieval.lexical.scorers import Scorer
@@ -12,6 +13,9 @@ from lipisearch.retrieval.searchable import Searchable
 
 class Backend(Searchable, Protocol):
     scorer: Scorer  # the one that a search uses unless it names another
+
+    @property
+    def fields(self) -> FieldCatalog: ...
 
     @property
     def summary(self) -> Summary: ...

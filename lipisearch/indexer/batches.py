@@ -1,20 +1,19 @@
 """Analyzing documents, a batch at a time. Batches are independent, so threads can share them."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.indexer import schema
 from lipisearch.indexer.analysis.analyzer import Analyzer, check_installed, read_each
 from lipisearch.indexer.analysis.detection import labels_of
 from lipisearch.indexer.analysis.passages import Passages, passages_of
 from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.indexer.document import Document
+from lipisearch.indexer.fields.analysis import AnalyzedFields, analyze_fields
 from lipisearch.kernels.batching import batches
 from lipisearch.kernels.compiler import Array, kernel
-from lipisearch.kernels.ragged import Ragged, starts_of
+from lipisearch.kernels.ragged import Ragged
 from lipisearch.text.letters import WORD_START
 from lipisearch.text.tokens import WORD
 
@@ -29,11 +28,8 @@ class Batch(NamedTuple):
     records: list[bytes]
     letters: Ragged
     terms: Ragged
-    field_terms: Ragged
-    """The terms of the metadata, which do not count towards a document's length."""
-    numbers: Array
-    """A row for each number in the metadata: its field's term, its value and its document."""
-    field_names: set[str]
+    fields: AnalyzedFields
+    """The metadata. Its terms do not count towards a document's length."""
     columns: Array
     """Five rows, with a column per document: length, title length, language, script and label."""
     file_digests: Sequence[int] = ()
@@ -55,31 +51,17 @@ def analyze(analyzer: Analyzer, documents: list[Document]) -> Batch:
     letters, terms = analyzer.letters_and_terms(reading, title_words)
     titles = _prefix_lengths(letters, title_words)
     labels = labels_of(langs, texts.scores[order], scripts)
-    fields = _fields(documents)
+    fields = analyze_fields([document.fields for document in documents])
     return Batch(
         [document.id for document in documents],
         [document.stored for document in documents],
         letters,
         terms,
-        *fields,
+        fields,
         np.array([np.diff(terms.starts), titles, langs, scripts, labels]),
         [document.file_digest for document in documents],
-        passages_of(analyzer, documents, reading, title_words, letters, fields[0]),
+        passages_of(analyzer, documents, reading, title_words, letters, fields.terms),
     )
-
-
-def _fields(documents: list[Document]) -> tuple[Ragged, Array, set[str]]:
-    distinct = list({field for document in documents for field in document.fields})
-    terms = dict(zip(distinct, schema.terms_of(distinct), strict=True))
-    rows = [list(chain.from_iterable(map(terms.__getitem__, d.fields))) for d in documents]
-    numbers = [
-        (terms[name, value][0], value, doc)
-        for doc, document in enumerate(documents)
-        for name, value in document.fields
-        if isinstance(value, float)
-    ]
-    values = Ragged(np.fromiter(chain.from_iterable(rows), np.int64), starts_of(rows))
-    return values, np.array(numbers).reshape(-1, 3), {name for name, _ in distinct}
 
 
 @kernel

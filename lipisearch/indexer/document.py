@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from lipisearch.errors import LipisearchError
-from lipisearch.indexer.schema import Entry, Field, entries_of, fields_of
+from lipisearch.indexer.schema import Entry, fields_of
 from lipisearch.limits import MAX_DOCUMENT, MAX_ID, MAX_NESTING
 
 _ALSO_IN_IDS = re.compile("[\u200c\u200d\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
@@ -23,7 +23,7 @@ class Document(NamedTuple):
     id: str
     title: str
     text: str
-    fields: list[Field]
+    fields: list[Entry]
     stored: bytes
     origin: str
     lang: str | None = None
@@ -32,8 +32,6 @@ class Document(NamedTuple):
     """The resolved path of its file, if its id was made from that file's name."""
     file_digest: int = NO_FILE
     """A 64-bit digest of that path. An index stores it with the document, and never the path."""
-    entries: Sequence[Entry] = ()
-    """Its metadata, flattened."""
 
     @classmethod
     def of(cls, record: object, origin: str) -> "Document":
@@ -64,8 +62,7 @@ class Document(NamedTuple):
         stored = json.dumps(dict(record), ensure_ascii=False).encode()
         fields = list(fields_of(record))
         title, text = searchable(record)
-        id, entries = str(record["id"]), list(entries_of(record))
-        return cls(id, title, text, fields, stored, origin, lang, "", file_digest, entries)
+        return cls(str(record["id"]), title, text, fields, stored, origin, lang, "", file_digest)
 
 
 def is_id(text: str) -> bool:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from lipisearch.errors import DamagedIndex, LipisearchError
 from lipisearch.formats.textfile import StrPath
 from lipisearch.indexer.address import folder_of
-from lipisearch.indexer.schema import name_term
+from lipisearch.indexer.fields.catalog import FieldCatalog
+from lipisearch.indexer.fields.source import SegmentSource
 from lipisearch.indexer.snapshot import reindex_command, with_last_commit
 from lipisearch.indexer.store.arrayfile import ArrayFile
 from lipisearch.indexer.store.manifest import Manifest
@@ -64,12 +65,11 @@ def _info(folder: Path, manifest: Manifest) -> Info:
 
 
 def summary_of(segments: list[Segment]) -> Summary:
-    languages, scripts, fields = Counter[str](), Counter[str](), Counter[str]()
+    languages, scripts = Counter[str](), Counter[str]()
     for segment in segments:
         languages.update(segment.counts("labels"))
         scripts.update(segment.counts("scripts"))
-        for name in map(bytes.decode, segment.fields.field_names.tolist()):
-            fields[name] += int(segment.having(name_term(name)).sum())
+    fields = FieldCatalog(SegmentSource(segments)).counts
     return Summary(*(dict(sorted(counts.items())) for counts in (languages, scripts, fields)))
 
 

@@ -14,6 +14,8 @@ from lipisearch.formats.escaping import inert
 from lipisearch.formats.messages import log
 from lipisearch.indexer import writer
 from lipisearch.indexer.analysis.detection import lang_counts
+from lipisearch.indexer.fields.catalog import FieldCatalog
+from lipisearch.indexer.fields.source import SegmentSource
 from lipisearch.indexer.store.manifest import Manifest
 from lipisearch.indexer.store.segment import Segment
 
@@ -27,6 +29,7 @@ class Snapshot:
         manifest, self.segments = with_last_commit(folder, partial(_open, opened=opened))
         entries = manifest.segments.values()
         self.preset = manifest.preset
+        self.fields = FieldCatalog(SegmentSource(self.segments), manifest.choices)
         langs = sum((Counter(entry.langs) for entry in entries), Counter[str]())
         labels = sum((Counter(entry.labels) for entry in entries), Counter[str]())
         self.doc_count, self.lang_counts = langs.total(), lang_counts(langs, labels)

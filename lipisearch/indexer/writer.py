@@ -16,6 +16,9 @@ from lipisearch.indexer.analysis.analyzer import Analyzer
 from lipisearch.indexer.analysis.presets import DEFAULT
 from lipisearch.indexer.batches import analyze, in_batches
 from lipisearch.indexer.document import Document
+from lipisearch.indexer.fields.catalog import FieldCatalog
+from lipisearch.indexer.fields.choices import NO_CHOICES, Choices
+from lipisearch.indexer.fields.source import SegmentSource
 from lipisearch.indexer.intake import FileIds, in_language, without_repeats
 from lipisearch.indexer.store import manifest, salvage
 from lipisearch.indexer.store.builder import SegmentBuilder
@@ -31,12 +34,12 @@ Progress = Callable[[int], object]
 """Called with the number of documents analyzed since the last call."""
 
 
-def create(folder: Path, preset: str) -> None:
+def create(folder: Path, preset: str, choices: Choices = NO_CHOICES) -> None:
     Analyzer(preset)  # refuses an unknown preset before anything is written
     with writing(folder) as last:
         if last:
             raise LipisearchError(f"{folder}: already an index; use Index.open")
-        manifest.commit(folder, preset, [])
+        manifest.commit(folder, preset, [], NO_CHOICES.updated(choices))
 
 
 def add(
@@ -47,6 +50,7 @@ def add(
     progress: Progress | None = None,
     on_bad: OnBad = refuse,
     replace: bool = False,
+    choices: Choices = NO_CHOICES,
 ) -> int:
     """Return the number added. If there is no index, one is made.
 
@@ -66,7 +70,8 @@ def add(
         new = _build(folder, batches, preset, progress, on_bad)
         ids = [encoded(list(file_ids.vacated)), *(segment.store.ids for segment in new)]
         rest = _without(folder, old, ids)
-        _commit(folder, preset, rest + new)
+        FieldCatalog(SegmentSource(rest + new)).check(choices)
+        _commit(folder, preset, rest + new, (last.choices if last else NO_CHOICES).updated(choices))
     if replaced := _count(old) - _count(rest):
         log.info("Earlier documents replaced by id: %s", f"{replaced:,}")
     return _count(new)
@@ -84,7 +89,7 @@ def delete(folder: Path, ids: list[str], missing_ok: bool = False) -> int:
             name = ids[found.argmin()][:100]
             raise LipisearchError(f"{folder}: no document has the id {name!r}; nothing was deleted")
         rest = _without(folder, old, [keys])
-        _commit(folder, last.preset, rest, must_erase=True)
+        _commit(folder, last.preset, rest, last.choices, must_erase=True)
     return _count(old) - _count(rest)
 
 
@@ -92,7 +97,17 @@ def migrate(folder: Path) -> None:
     """Bring the index up to date, unless another process just has."""
     with writing(folder) as last:
         if last and not last.is_current():
-            _commit(folder, last.preset, _current(folder, last))
+            _commit(folder, last.preset, _current(folder, last), last.choices)
+
+
+def choose_fields(folder: Path, choices: Choices) -> None:
+    """Set the types and weights of fields. Only the manifest changes."""
+    Manifest.read(folder)
+    with writing(folder) as last:
+        segments = _current(folder, last := last or Manifest.read(folder))
+        if segments:
+            FieldCatalog(SegmentSource(segments)).check(choices)
+        _commit(folder, last.preset, segments, last.choices.updated(choices))
 
 
 def rebuild(
@@ -115,7 +130,7 @@ def rebuild(
         preset = preset or last.preset
         documents = in_language(stored_documents(source, last, on_bad), lang, again=True)
         segments = _build(target, in_batches(documents), preset, progress, on_bad)
-        _commit(target, preset, segments)
+        _commit(target, preset, segments, last.choices)
     return _count(segments)
 
 
@@ -152,12 +167,14 @@ def _without(folder: Path, segments: list[Segment], ids: list[Array]) -> list[Se
     return rest
 
 
-def _commit(folder: Path, preset: str, segments: list[Segment], must_erase: bool = False) -> None:
+def _commit(
+    folder: Path, preset: str, segments: list[Segment], choices: Choices, must_erase: bool = False
+) -> None:
     """Merge, commit, and remove the files that are no longer needed."""
     while group := next_merge(segments):
         merged = rewrite(group, new_segment(folder))
         segments = [segment for segment in segments if segment not in group] + [merged]
-    manifest.commit(folder, preset, segments)
+    manifest.commit(folder, preset, segments, choices)
     erase_all_but(folder, {segment.name for segment in segments}, must_erase)
 
 

@@ -16,7 +16,7 @@ from functools import cache
 from typing import NamedTuple
 
 from lipisearch.errors import LipisearchError
-from lipisearch.indexer.schema import NUMBER, field_name, number_of
+from lipisearch.indexer.schema import field_name
 from lipisearch.limits import MAX_CONDITIONS, MAX_QUERY
 from lipisearch.text.tokens import WORD
 
@@ -28,7 +28,8 @@ _CLAUSE = re.compile(
     re.VERBOSE,
 )
 _ANY_SIGN = re.compile('[-:"“”]')
-_RANGE = re.compile(rf"({NUMBER})?\.\.({NUMBER})?")
+_NUMBER = r"[-+]?\d+(?:\.\d+)?"
+_RANGE = re.compile(rf"({_NUMBER})?\.\.({_NUMBER})?")
 _REPEAT_MARK = re.compile(r"-\d\)?")
 """Lyrics mark a line that is sung twice with `-2`."""
 
@@ -143,7 +144,7 @@ def _on_field(name: str, value: str, is_field: Callable[[str], bool]) -> Conditi
     if not is_field(name):
         return None
     if ends := _RANGE.fullmatch(value):
-        low = number_of(ends[1]) if ends[1] else -math.inf
-        high = number_of(ends[2]) if ends[2] else math.inf
+        low = float(ends[1]) if ends[1] else -math.inf
+        high = float(ends[2]) if ends[2] else math.inf
         return Range(name, min(low, high), max(low, high))
     return Value(name, value)

@@ -13,7 +13,6 @@ from lipisearch.derom.fingerprints import digest_of
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer.document import Document
 from lipisearch.indexer.inspection import Summary, summary_of
-from lipisearch.indexer.schema import name_term
 from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.indexer.store import manifest
 from lipisearch.indexer.store.segment import Segment, encoded
@@ -47,8 +46,7 @@ class LocalBackend(Snapshot):
         """A folder supports every scorer."""
 
     def is_field(self, name: str) -> bool:
-        term = name_term(name)
-        return name in DETECTED or any(s.having(term).any() for s in self.segments)
+        return name in DETECTED or name in self.fields
 
     def scope(self, query: Query) -> LocalScope:
         return LocalScope(self, query)

@@ -4,11 +4,11 @@ import numpy as np
 
 from lipisearch.backends.local.first_stage import LocalFirstStage
 from lipisearch.backends.local.pending_phrases import PendingPhrases
-from lipisearch.indexer.schema import name_term
+from lipisearch.indexer.fields.terms import Scale
 from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.compiler import Array
-from lipisearch.queries.syntax import Phrase, Query, Range
+from lipisearch.queries.syntax import Phrase, Query
 from lipisearch.queries.weights import WeightedTerms
 from lipisearch.retrieval.filter.fields import passing
 from lipisearch.retrieval.lexical.scorers import Scorer
@@ -24,7 +24,7 @@ class LocalScope:
             if isinstance(condition, Phrase):
                 phrases.append((condition, is_required))
                 continue
-            flags = passing(condition, list(map(_Flags, self.segments)))
+            flags = passing(condition, snapshot.fields, list(map(_Flags, self.segments)))
             for docs, passes in zip(self._allowed, flags, strict=True):
                 docs &= passes == is_required
         self.pending = PendingPhrases(snapshot, self._allowed, phrases) if phrases else None
@@ -40,12 +40,10 @@ class _Flags:
     def __init__(self, segment: Segment) -> None:
         self._segment, self.having = segment, segment.having
 
-    def in_range(self, condition: Range) -> Array:
-        fields, (term,) = self._segment.fields, name_term(condition.field)
-        rows = slice(*fields.number_fields.searchsorted([term, term + 1]))
-        inside = (fields.numbers[rows] >= condition.low) & (fields.numbers[rows] <= condition.high)
+    def in_range(self, field: str, scale: Scale, low: float, high: float) -> Array:
+        docs, numbers = self._segment.fields.numbers(field, scale)
         found = np.zeros(self._segment.doc_count, bool)
-        found[fields.number_docs[rows][inside]] = True
+        found[docs[(numbers >= low) & (numbers <= high)]] = True
         return found
 
     def detected(self, is_script: bool, numbers: list[int]) -> Array:

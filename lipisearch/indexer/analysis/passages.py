@@ -31,7 +31,7 @@ BOUNDS = np.dtype(
     ]
 )
 """Where a passage lies in its document."""
-MOST_FIELD_TERMS = 64
+MOST_FIELD_TERMS = 256
 """A passage gets this many of its document's field terms, or else they might outgrow the text."""
 
 

@@ -153,6 +153,11 @@ class FieldCatalog:
             return f"did you mean {similar!r}?"
         return f"the fields are {listed(self.commonest)}" if self.counts else "there is no metadata"
 
+    def check(self, choices: Choices) -> None:
+        """Refuse choices for a field that no document has, since its name is likely misspelled."""
+        for name in choices.names():
+            self[name]
+
     def _field(self, name: str) -> Field:
         census, chosen = Census(self._shapes[name]), self.choices.types.get(name, "")
         type = chosen.partition("-")[0] or inferred_type(census, partial(self._few_wholes, name))

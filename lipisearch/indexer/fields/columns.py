@@ -66,6 +66,7 @@ class Columns:
 
     def __init__(self, file: Arrays) -> None:
         self._file = file
+        self._numbers: dict[tuple[str, Scale], tuple[Array, Array]] = {}
 
     @cached_property
     def _fields(self) -> dict[str, int]:
@@ -93,6 +94,11 @@ class Columns:
 
     def numbers(self, field: str, scale: Scale) -> tuple[Array, Array]:
         """A document and a number for each of the field's values on this scale, by document."""
+        if (field, scale) not in self._numbers:
+            self._numbers[field, scale] = self._read_numbers(field, scale)
+        return self._numbers[field, scale]
+
+    def _read_numbers(self, field: str, scale: Scale) -> tuple[Array, Array]:
         docs, values = self._entries(field, _SINGLES)
         shapes, numbers = (
             self._part(field, _SINGLES, name, "column_values")

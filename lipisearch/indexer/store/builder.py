@@ -10,13 +10,13 @@ import numpy as np
 from lipisearch.indexer.analysis.detection import CODES
 from lipisearch.indexer.batches import Batch
 from lipisearch.indexer.document import NO_FILE
+from lipisearch.indexer.fields.columns import ColumnsBuilder
 from lipisearch.indexer.store.arrayfile import Content
 from lipisearch.indexer.store.openfile import created
 from lipisearch.indexer.store.postings import DOC_BITS, MAX_DOCS, Postings, invert
 from lipisearch.indexer.store.records import with_header
 from lipisearch.indexer.store.segment import (
     Detected,
-    Fields,
     Letters,
     Segment,
     Store,
@@ -38,9 +38,10 @@ def cost(terms: int, stored_bytes: int) -> int:
 
 
 def _cost_of(batch: Batch) -> int:
-    parts = [batch, batch.passages] if batch.passages else [batch]
-    terms = sum(len(part.terms.values) + len(part.field_terms.values) for part in parts)
-    return cost(terms, sum(map(len, batch.records)))
+    terms = len(batch.terms.values)
+    if passages := batch.passages:
+        terms += len(passages.terms.values) + len(passages.field_terms.values)
+    return cost(terms, sum(map(len, batch.records))) + batch.fields.size
 
 
 class _Inverter:
@@ -85,9 +86,8 @@ class SegmentBuilder:
         self.ids: list[str] = []
         self._records: list[bytes] = []
         self._letters: list[bytes] = []
-        self._numbers: list[Array] = []
         self._columns: list[Array] = []
-        self._names: set[str] = set()
+        self._fields = ColumnsBuilder()
         self._places: list[tuple[Array, Array]] = []  # the passages' documents and bounds
         self._documents, self._passages, self._bytes = _Inverter(), _Inverter(), 0
 
@@ -97,11 +97,11 @@ class SegmentBuilder:
         return not self.ids or (fits and max(len(self.ids) + len(batch.ids), passages) <= MAX_DOCS)
 
     def add(self, batch: Batch) -> None:
-        self._documents.add(batch.terms, batch.field_terms)
+        self._documents.add(batch.terms, batch.fields.terms)
         if passages := batch.passages:
             self._passages.add(passages.terms, passages.field_terms)
             self._places.append((passages.docs + len(self.ids), passages.bounds))
-        self._numbers.append(batch.numbers + np.array([0, 0, len(self.ids)]))
+        self._fields.add(batch.fields, len(self.ids) + np.arange(len(batch.ids)))
         self.ids += batch.ids
         langs = [CODES["langs"][lang] for lang in batch.columns[2].tolist()]
         file_digests = batch.file_digests or [NO_FILE] * len(langs)
@@ -109,7 +109,6 @@ class SegmentBuilder:
         letters = batch.letters.values.tobytes()
         self._letters += (letters[a:b] for a, b in pairwise(batch.letters.starts.tolist()))
         self._columns.append(batch.columns)
-        self._names |= batch.field_names
         self._bytes += _cost_of(batch)
 
     def write(self, path: Path) -> Segment:
@@ -131,16 +130,14 @@ class SegmentBuilder:
         langs, scripts, labels = np.array(flags, np.uint8)
         letters = Ragged.of_bytes([self._letters[i] for i in order.tolist()])
         records = Ragged.of_bytes([self._records[i] for i in order.tolist()])
-        fields, numbers, owners = np.vstack(self._numbers).T
         parts = (
             postings,
             Letters(*letters, titles.astype(np.uint32), langs),
             Detected(scripts, labels),
-            Fields.of(self._names, fields, numbers, docs[owners.astype(int)]),
             Store(ids[order], *records),
         )
         arrays = {name: array for part in parts for name, array in part._asdict().items()}
-        return write_segment(file, arrays | self._passage_arrays(docs))
+        return write_segment(file, arrays | self._passage_arrays(docs) | self._fields.arrays(docs))
 
     def _passage_arrays(self, new_docs: Array) -> dict[str, Array]:
         if not self._places:

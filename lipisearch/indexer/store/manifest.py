@@ -12,11 +12,12 @@ from xxhash import xxh3_64_hexdigest
 from lipisearch.errors import DamagedIndex, LipisearchError
 from lipisearch.indexer.analysis.analyzer import Analyzer, language_fingerprints
 from lipisearch.indexer.analysis.presets import DEFAULT
+from lipisearch.indexer.fields.choices import NO_CHOICES, Choices
 from lipisearch.indexer.store.openfile import created, retried, sync_folder
 from lipisearch.indexer.store.records import FIRST_FORMAT, OLDER_LANGS
 from lipisearch.indexer.store.segment import Segment
 
-FORMAT = 4
+FORMAT = 5
 FILE = "lipisearch.json"
 PENDING_FILE = "lipisearch.json.pending"
 LOCK_FILE = "lipisearch.lock"
@@ -47,6 +48,7 @@ class Manifest(NamedTuple):
     analyzer_fingerprint: str = ""
     language_fingerprints: Mapping[str, str] = {}
     """By code, for each language that any document was read in."""
+    choices: Choices = NO_CHOICES
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -61,7 +63,8 @@ class Manifest(NamedTuple):
             format, preset = fields["format"], fields.get("preset", DEFAULT)
             entries = {name: _entry(each, format) for name, each in fields["segments"].items()}
             languages = fields.get("language_fingerprints", {})
-            return cls(format, preset, entries, fields["analyzer_fingerprint"], languages)
+            choices = Choices.from_json(fields.get("choices"))
+            return cls(format, preset, entries, fields["analyzer_fingerprint"], languages, choices)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise DamagedIndex(f"{folder / FILE}: cut short or altered") from error
 
@@ -82,7 +85,7 @@ class Manifest(NamedTuple):
         ]
 
 
-def commit(folder: Path, preset: str, segments: list[Segment]) -> None:
+def commit(folder: Path, preset: str, segments: list[Segment], choices: Choices) -> None:
     """Make these segments, which this version has analyzed, the content of the index."""
     entries: dict[str, Any] = {
         segment.name: {"digest": segment.digest, "terms": int(segment.array("lengths").sum())}
@@ -91,6 +94,7 @@ def commit(folder: Path, preset: str, segments: list[Segment]) -> None:
     }
     languages = language_fingerprints({code for x in entries.values() for code in x["langs"]})
     fields = Manifest(FORMAT, preset, entries, Analyzer(preset).fingerprint(), languages)._asdict()
+    fields["choices"] = choices.to_json()
     commit_bytes(folder, json.dumps(fields | {"checksum": _checksum(fields)}).encode())
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.indexer.schema import name_term
+from lipisearch.indexer.fields.columns import merged
 from lipisearch.indexer.store import builder
 from lipisearch.indexer.store.arrayfile import Pieces
 from lipisearch.indexer.store.inverted import InvertedIndex
@@ -28,7 +28,7 @@ from lipisearch.indexer.store.postings import (
     keys_between,
     whole_blocks,
 )
-from lipisearch.indexer.store.segment import Fields, Segment, write_segment
+from lipisearch.indexer.store.segment import Segment, write_segment
 from lipisearch.indexer.store.stored_passages import passage_arrays
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.threads import ahead
@@ -77,8 +77,9 @@ def rewrite(segments: list[Segment], path: Path, without: Iterable[int] = ()) ->
     arrays["ids"] = np.array(all_ids[order].tolist())  # only as wide as the longest that stays
     arrays["letters"], arrays["letter_starts"] = _rows(segments, "letters", "letter_starts", order)
     arrays["records"], arrays["record_starts"] = _rows(segments, "records", "record_starts", order)
+    arrays |= merged([(segment.fields, docs) for segment, docs in sources])
     with created(path) as file:
-        digest = write_segment(file, arrays | _fields(sources)._asdict())
+        digest = write_segment(file, arrays)
     return Segment(path, digest)
 
 
@@ -144,16 +145,3 @@ def _rows(segments: list[Segment], name: str, starts: str, order: Array) -> tupl
             yield values[owners[first]][firsts[first] : ends[end - 1]]
 
     return Pieces(np.dtype(np.uint8), pieces()), np.append(0, np.cumsum(ends - firsts))
-
-
-def _fields(sources: list[_Source]) -> Fields:
-    """The fields of the documents that stay. A name that none of them has is dropped."""
-    names, columns = set(), []
-    for segment, new_docs in sources:
-        stored_names, fields, numbers, owners = segment.fields
-        for name in map(bytes.decode, stored_names.tolist()):
-            if (new_docs[segment.having(name_term(name))] >= 0).any():
-                names.add(name)
-        docs = new_docs[owners]
-        columns.append([column[docs >= 0] for column in (fields, numbers, docs)])
-    return Fields.of(names, *map(np.concatenate, zip(*columns, strict=True)))

@@ -6,7 +6,7 @@ the parts that a search asks for are loaded. Records are read each time, and not
 """
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -16,6 +16,7 @@ import numpy as np
 from lipisearch.errors import DamagedIndex
 from lipisearch.indexer.analysis.detection import CODES
 from lipisearch.indexer.document import Document
+from lipisearch.indexer.fields import columns
 from lipisearch.indexer.store import records, stored_passages
 from lipisearch.indexer.store.arrayfile import ArrayFile, Content, Pieces, write_arrays
 from lipisearch.indexer.store.inverted import InvertedIndex
@@ -45,24 +46,6 @@ class Detected(NamedTuple):
     labels: Array
 
 
-class Fields(NamedTuple):
-    """What filters need besides terms."""
-
-    field_names: Array
-    """In UTF-8."""
-    number_fields: Array
-    """Per number in the metadata: its field's term. Sorted."""
-    numbers: Array
-    number_docs: Array
-
-    @classmethod
-    def of(cls, names: Iterable[str], fields: Array, numbers: Array, docs: Array) -> "Fields":
-        """From names and numbers in any order."""
-        order = np.lexsort([docs, numbers, fields])
-        fields, docs = fields[order].astype(np.int64), docs[order].astype(np.uint16)
-        return cls(encoded(sorted(names)), fields, numbers[order], docs)
-
-
 class Store(NamedTuple):
     ids: Array
     """In UTF-8, and sorted, so a document's number is its id's rank."""
@@ -76,7 +59,7 @@ _FILE_ORDER = (
     *stored_passages.ARRAYS,
     *("records", "record_starts"),
     *(f"{name}_codes" for name in CODES),
-    *(*Letters._fields, *Detected._fields, *Fields._fields, "ids"),
+    *(*Letters._fields, *Detected._fields, *columns.ARRAYS, "ids"),
 )
 """The records lie away from both ends and from the ids, so that one accident seldom hits both."""
 
@@ -133,8 +116,8 @@ class Segment(InvertedIndex):
         return Detected(*self._arrays(Detected._fields))
 
     @cached_property
-    def fields(self) -> Fields:
-        return Fields(*self._arrays(Fields._fields))
+    def fields(self) -> columns.Columns:
+        return columns.Columns(self.file)
 
     @cached_property
     def store(self) -> Store:
@@ -202,9 +185,9 @@ def document_of(stored: records.Stored, origin: str) -> Document:
 
 def encoded_ids(segments: list[Segment], owners: Array, docs: Array) -> Array:
     """The ids of `docs`, where `owners` has the index of each one's segment."""
-    columns = {number: segments[number].store.ids for number in set(owners.tolist())}
-    ids = np.empty(len(docs), np.result_type("S1", *columns.values()))
-    for number, column in columns.items():
+    stored = {number: segments[number].store.ids for number in set(owners.tolist())}
+    ids = np.empty(len(docs), np.result_type("S1", *stored.values()))
+    for number, column in stored.items():
         is_here = owners == number
         ids[is_here] = column[docs[is_here]]
     return ids

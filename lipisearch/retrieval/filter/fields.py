@@ -10,7 +10,9 @@ from lipisearch.indexer.analysis.analyzer import read_in
 from lipisearch.indexer.analysis.detection import LABELS, SCRIPTS
 from lipisearch.indexer.analysis.readings import is_likely
 from lipisearch.indexer.analysis.tokenized import tokenize
-from lipisearch.indexer.schema import field_terms, name_term, number_of, word_key
+from lipisearch.indexer.fields.catalog import FieldCatalog
+from lipisearch.indexer.fields.shapes import read
+from lipisearch.indexer.fields.terms import Scale, field_terms, name_term, word_key
 from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array
 from lipisearch.queries.syntax import Range, Value
@@ -44,22 +46,25 @@ class FieldLookup(Protocol[_Set]):
     def having(self, terms: Array) -> _Set:
         """The documents with any of these field terms."""
 
-    def in_range(self, condition: Range) -> _Set: ...
+    def in_range(self, field: str, scale: Scale, low: float, high: float) -> _Set:
+        """The documents with a number from `low` to `high`, both included, on a field's scale."""
 
     def detected(self, is_script: bool, numbers: list[int]) -> _Set:
         """The documents whose script or language has one of these indices in `DETECTED`."""
 
 
-def passing(condition: Value | Range, parts: Sequence[FieldLookup[_Set]]) -> list[_Set]:
+def passing(
+    condition: Value | Range, fields: FieldCatalog, parts: Sequence[FieldLookup[_Set]]
+) -> list[_Set]:
     """The documents of each part that pass the filter."""
     if isinstance(condition, Range):
-        return [part.in_range(condition) for part in parts]
+        return [part.in_range(condition.field, Scale.NUMBER, *condition[1:]) for part in parts]
     if condition.field in DETECTED and (names := detected_names(condition)):
         return [_with_detected(part, condition.field, names) for part in parts]
-    number, words = number_of(condition.text), list(dict.fromkeys(WORD.findall(condition.text)))
+    number, words = read(condition.text).number, list(dict.fromkeys(WORD.findall(condition.text)))
     terms = [field_terms((condition.field, key) for key in keys) for keys in _keys(words)]
-    equal = Range(condition.field, number, number)
-    return [reduce(and_, map(part.having, terms)) | part.in_range(equal) for part in parts]
+    equal = condition.field, Scale.NUMBER, number, number
+    return [reduce(and_, map(part.having, terms)) | part.in_range(*equal) for part in parts]
 
 
 def _keys(words: list[str]) -> list[set[str]]:

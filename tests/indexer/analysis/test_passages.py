@@ -82,5 +82,5 @@ def test_a_passage_has_the_terms_of_its_text(preset, sample_records):
     assert len(spans) > 9 and {batch.ids[doc] for doc in passages.docs} == {"2"}
     for i, alone in enumerate(analyzer.many(text[start:end] for start, end in spans)):
         assert passages.terms.row(i).tolist() == list(map(int, alone))
-        assert np.isin(passages.field_terms.row(i), batch.field_terms.row(1)).all()
+        assert np.isin(passages.field_terms.row(i), batch.fields.terms.row(1)).all()
     assert batch.terms.row(1).tolist() == list(map(int, analyzer(text)))

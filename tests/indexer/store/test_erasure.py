@@ -83,7 +83,7 @@ def test_deleting_and_merging_analyze_nothing(index_of, monkeypatch):
     assert [segment.doc_count for segment in segments(index)] == [7]
 
 
-@pytest.mark.parametrize("array", ["stream", "letters", "records", "numbers", "scripts"])
+@pytest.mark.parametrize("array", ["stream", "letters", "records", "value_numbers", "scripts"])
 def test_a_damaged_segment_is_not_rewritten(array, index_of, sample_records, monkeypatch):
     monkeypatch.setattr(arrayfile, "BLOCK", 64)
     index = index_of(*sample_records, SECRET)
