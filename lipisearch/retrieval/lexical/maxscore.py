@@ -1,9 +1,9 @@
 """Scoring one segment term by term, with MaxScore pruning (Turtle and Flood 1995).
 
-Blends and rare terms come first, and score every document that has them. A common term is stored as a dense
-row with a frequency for each document. Once the terms that are left cannot bring a document into
-the top `k` unless it is already close, their rows are read only for the close documents. The result
-is exactly that of scoring everything.
+Blends and rare terms come first, and score every document that has them. A common term is stored as
+a dense row with a frequency for each document. Once the terms that are left cannot bring a document
+into the top `k` unless it is already close, their rows are read only for the close documents. The
+result is exactly that of scoring everything.
 """
 
 from typing import NamedTuple
