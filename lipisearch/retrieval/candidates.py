@@ -13,8 +13,10 @@ from lipisearch.indexer.store.segment import Letters, Segment, encoded_ids
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.retrieval.top_k import key_of, order_of, score_of
 
-PARTS = ("terms", "alignment", "title", "spelling", "copy")
-TERMS_PART, ALIGNMENT_PART, TITLE_PART, SPELLING_PART, COPY_PART = range(len(PARTS))
+PARTS = ("terms", "alignment", "title", "names", "spelling", "copy")
+TERMS_PART, ALIGNMENT_PART, TITLE_PART, NAMES_PART, SPELLING_PART, COPY_PART = range(len(PARTS))
+TITLE, TEXT, NAMES = range(3)
+"""What may explain a query: the title or the text, each with the names; or the names alone."""
 CANDIDATE = np.dtype(
     [
         ("segment", np.int32),
@@ -24,9 +26,13 @@ CANDIDATE = np.dtype(
         ("word_coverage", np.float32),  # in any spelling or inflection
         ("spelling_coverage", np.float32),  # exactly as typed
         ("variant_coverage", np.float32),  # native words only, unweighted, in any variant spelling
-        # The best match that alignment found in the title, and in the text:
-        ("similarities", np.float32, 2),  # 1 if it has exactly the query's letters, 0 if none
-        ("spans", np.int32, (2, 2)),  # its start and end among the document's letters
+        ("names", np.int64),  # a bit for each of the query's names that the document has
+        ("row", np.int32),  # of the query's analysis, in the document's language
+        ("window", np.int32, 2),  # the letters of a long text to align with; zeros for all
+        # The best match that alignment found for `TITLE`, `TEXT` and `NAMES`:
+        ("similarities", np.float32, 3),  # 1 if it explains exactly the query, 0 if none of it
+        ("words", np.uint8, (3, 2)),  # the first and the end of the query's words that a span has
+        ("spans", np.int32, (2, 2)),  # a span's start and end among the document's letters
         ("title_coverage", np.float32),  # the fraction of the title that the span takes up
         ("native_coverage", np.float32),  # of the query's native words, letter for letter in a span
         ("parts", np.float32, len(PARTS)),  # what the final score is the sum of

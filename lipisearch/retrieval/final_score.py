@@ -5,20 +5,29 @@ import numpy as np
 from lipisearch.indexer.analysis.detection import IS_NATIVE
 from lipisearch.kernels.compiler import Array, inline, kernel
 from lipisearch.queries.analysis import QueryBatch
-from lipisearch.retrieval.align.alignment import TEXT, TITLE
-from lipisearch.retrieval.candidates import ALIGNMENT_PART, SPELLING_PART, TERMS_PART, TITLE_PART
+from lipisearch.retrieval.candidates import (
+    ALIGNMENT_PART,
+    NAMES,
+    NAMES_PART,
+    SPELLING_PART,
+    TERMS_PART,
+    TEXT,
+    TITLE,
+    TITLE_PART,
+)
 from lipisearch.settings import Settings
 
 
 @kernel
-def rescore(found: Array, batch: QueryBatch, settings: Settings) -> None:
+def rescore(found: Array, batch: QueryBatch, counted: Array, settings: Settings) -> None:
     """Give each candidate its final score, and drop those that match too weakly.
 
+    `counted` is the fraction of each query that its similarities were taken over.
     Bonuses are never negative, so the candidates past `settings.depth`, which get none, stay last.
     """
     for query, row in enumerate(found):
         top, best_coverage = row[0].score, 0.0
-        length = max(batch.letter_counts[query] / settings.short_query_letters, 1)
+        length = max(counted[query] * batch.letter_counts[query] / settings.short_query_letters, 1)
         sharpness = settings.sharpness * length**settings.long_query_sharpness
         english = batch.english[query] * (settings.english_alignment - 1)
         weight = settings.alignment_weight * (1 + english)
@@ -29,7 +38,11 @@ def rescore(found: Array, batch: QueryBatch, settings: Settings) -> None:
             title, text = hit.similarities[TITLE], hit.similarities[TEXT]
             hit.is_rescored = rank < settings.depth
             has_word = hit.word_coverage + hit.spelling_coverage > 0
-            if hit.is_rescored and not has_word and max(title, text) < settings.min_similarity:
+            if (
+                hit.is_rescored
+                and not has_word
+                and hit.similarities.max() < settings.min_similarity
+            ):
                 hit.doc = -1
             if hit.doc < 0:
                 continue
@@ -44,6 +57,10 @@ def rescore(found: Array, batch: QueryBatch, settings: Settings) -> None:
                 whole_title = title**power * hit.title_coverage**settings.whole_title_sharpness
                 hit.parts[ALIGNMENT_PART] = weight * max(title, text) ** power
                 hit.parts[TITLE_PART] = weight * settings.whole_title_weight * whole_title
+            if hit.similarities[NAMES]:
+                named = settings.name_weight * hit.similarities[NAMES] ** settings.name_sharpness
+                shared = min(named, hit.parts[ALIGNMENT_PART] + hit.parts[TITLE_PART])
+                hit.parts[NAMES_PART] = named - settings.name_overlap * shared
             hit.score = hit.parts.sum()
             for field in (TITLE, TEXT):
                 if hit.similarities[field] < settings.min_similarity:

@@ -1,7 +1,7 @@
 """A search result."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from lipisearch.indexer.analysis.detection import LABELS, SCRIPTS
 from lipisearch.indexer.document import searchable
@@ -11,6 +11,19 @@ from lipisearch.kernels.compiler import Array
 from lipisearch.retrieval.candidates import PARTS
 from lipisearch.retrieval.highlight.snippets import Marked, Span, mark
 from lipisearch.retrieval.highlight.words import WordMatcher
+from lipisearch.retrieval.query_parts import Queries, QueryPart
+
+_EXPLAINED = "query_parts", "metadata_highlights"
+
+
+class Source(NamedTuple):
+    """What all the hits of one query share."""
+
+    segments: list[Segment]
+    candidates: Array
+    matcher: WordMatcher
+    queries: Queries
+    query: int  # its index in `queries`
 
 
 class Hit:
@@ -18,10 +31,7 @@ class Hit:
 
     copies: tuple["Hit", ...] = ()  # the hits that `collapse` grouped with this one
 
-    def __init__(
-        self, id: str, score: float, rank: int, source: tuple[list[Segment], Array, WordMatcher]
-    ) -> None:
-        """All hits of a query share one `source`: segments, its candidates, and its matcher."""
+    def __init__(self, id: str, score: float, rank: int, source: Source) -> None:
         self.id, self.score = id, score
         self._rank, self.source = rank, source
 
@@ -31,7 +41,7 @@ class Hit:
     def __getstate__(self) -> dict[str, Any]:
         """A pickled hit carries all that it shows, and no longer needs its index."""
         shown = ("id", "score", "copies", "document", "lang", "script", "parts", "similarity")
-        return {name: getattr(self, name) for name in (*shown, "_marked")}
+        return {name: getattr(self, name) for name in (*shown, *_EXPLAINED, "_marked")}
 
     @cached_property
     def document(self) -> dict[str, Any]:
@@ -70,13 +80,27 @@ class Hit:
         return self._marked[0].highlights
 
     @cached_property
+    def metadata_highlights(self) -> dict[str, list[str]]:
+        """By the key of a metadata value, the names in it that the query matched."""
+        *_, queries, query = self.source
+        if not self._candidate["names"]:
+            return {}
+        return queries.matched_values(query, self._candidate, metadata_of(self.document))
+
+    @cached_property
+    def query_parts(self) -> list[QueryPart]:
+        """The query, cut into the parts that this document explains and those that it does not."""
+        *_, queries, query = self.source
+        return queries.parts_in(query, self._address[0], self._candidate)
+
+    @cached_property
     def parts(self) -> dict[str, float]:
         """The named parts that add up to the score."""
         return dict(zip(PARTS, self._candidate["parts"].tolist(), strict=True))
 
     @cached_property
     def similarity(self) -> float:
-        """How well the query aligns with the title or the text, from 0 to 1."""
+        """How much of the query the title or text and the names explain, from 0 to 1."""
         return float(self._candidate["similarities"].max())
 
     def to_dict(self) -> dict[str, Any]:
@@ -84,6 +108,7 @@ class Hit:
         shown = ("id", "score", "title", "snippet", "highlights", "title_highlights", "lang")
         fields = {name: getattr(self, name) for name in (*shown, "script")}
         fields["metadata"] = metadata_of(self.document)
+        fields["metadata_highlights"] = self.metadata_highlights
         return fields | ({"copies": [hit.to_dict() for hit in self.copies]} if self.copies else {})
 
     def with_parts(self, parts: dict[str, float]) -> "Hit":
@@ -94,14 +119,14 @@ class Hit:
 
     @property
     def _candidate(self) -> Any:
-        return self.source[1][self._rank]
+        return self.source.candidates[self._rank]
 
     @cached_property
     def _address(self) -> tuple[Segment, int]:
-        number, doc, *_ = self._candidate.item()
-        return self.source[0][number], doc
+        hit = self._candidate
+        return self.source.segments[hit["segment"]], int(hit["doc"])
 
     @cached_property
     def _marked(self) -> tuple[Marked, Marked]:
-        matches = self.source[2].matches(*self._address, self._candidate["spans"])
+        matches = self.source.matcher.matches(*self._address, self._candidate["spans"])
         return mark(*searchable(self.document), matches)

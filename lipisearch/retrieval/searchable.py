@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from lipisearch.indexer.fields.catalog import FieldCatalog
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.compiler import Array
 from lipisearch.queries.analysis import IndexStatistics
@@ -21,6 +22,9 @@ class Scope(Protocol):
 
 class Searchable(IndexStatistics, Protocol):
     candidates_per_batch: int
+
+    @property
+    def fields(self) -> FieldCatalog: ...
 
     def scope(self, query: Query) -> Scope: ...
 

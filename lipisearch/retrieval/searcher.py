@@ -13,17 +13,22 @@ from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.threads import spread
 from lipisearch.limits import MAX_GROUPED, MAX_GROUPS
-from lipisearch.queries.analysis import QueryBatch, analyze
+from lipisearch.queries.analysis import analyze
 from lipisearch.queries.syntax import Query
 from lipisearch.retrieval.align.alignment import align
+from lipisearch.retrieval.align.segmentation import parts_of, words_of
+from lipisearch.retrieval.align.unexplained import discount
 from lipisearch.retrieval.candidates import TERMS_PART, ids_of
 from lipisearch.retrieval.copies.boost import with_copies
 from lipisearch.retrieval.copies.signatures import groups_of
 from lipisearch.retrieval.feedback import Feedback, expanded
 from lipisearch.retrieval.final_score import rescore
 from lipisearch.retrieval.highlight.words import WordMatcher
-from lipisearch.retrieval.hit import Hit
+from lipisearch.retrieval.hit import Hit, Source
 from lipisearch.retrieval.lexical.scorers import Scorer
+from lipisearch.retrieval.names.marking import mark_names
+from lipisearch.retrieval.names.searched import NO_NAMES, searched_names, with_names
+from lipisearch.retrieval.query_parts import Queries
 from lipisearch.retrieval.searchable import Scope, Searchable
 from lipisearch.settings import Settings
 
@@ -58,7 +63,7 @@ class Retriever:
             (hits,) = self.search([query], depth)
             if not hits:
                 return []
-            segments, candidates, _ = hits[0].source
+            segments, candidates, *_ = hits[0].source
             groups = groups_of(segments, candidates[: len(hits)], k)
             if len(groups) >= k or len(hits) < depth or depth == MAX_GROUPED:
                 for first, *others in groups:
@@ -78,22 +83,32 @@ class Retriever:
                 end_boundary_scale=settings.prefix_end_boundary_scale,
                 whole_title_sharpness=settings.prefix_title_sharpness,
             )
-        batch = analyze([query.text for query in queries], self.index, settings, complete)
+        understood = self._understood([query.text for query in queries], settings, complete)
         rank = partial(self._ranked, scope, first.matches_all, settings)
         if self.feedback:
             # Ranking changes some weights in place, and must start from the same ones each time.
+            batch = understood.batch
             terms = batch.terms._replace(weights=batch.terms.weights.copy())
-            best = rank(batch, self.feedback.docs)
+            best = rank(understood, self.feedback.docs)
             terms = expanded(self.feedback, self.index, terms, scope.segments, best)
-            batch = batch._replace(terms=terms)
-        return _hits(scope.segments, batch, rank(batch, k))
+            understood = understood._replace(batch=batch._replace(terms=terms))
+        return _hits(scope.segments, understood, rank(understood, k))
+
+    def _understood(self, texts: list[str], settings: Settings, complete: bool) -> Queries:
+        """Without alignment no names are looked for, so that the scores are the scorer's own."""
+        batch = analyze(texts, self.index, settings, complete)
+        words = words_of(batch, settings)
+        searched = searched_names(self.index) if self.align and settings.name_weight else NO_NAMES
+        names = searched.find(texts, words.information, settings)
+        return Queries(texts, batch, parts_of(words, names, settings), searched)
 
     def _ranked(
-        self, scope: Scope, match_all: bool, settings: Settings, batch: QueryBatch, k: int
+        self, scope: Scope, match_all: bool, settings: Settings, queries: Queries, k: int
     ) -> Array:
         """Each query's best `k` candidates, in order."""
         checkpoint()
-        stage = scope.first_stage(batch.terms, self.scorer, match_all)
+        batch, parts = queries.batch, queries.parts
+        stage = scope.first_stage(with_names(batch.terms, parts.names), self.scorer, match_all)
         if not self.align:
             found = stage.best(k)
             found["parts"][..., TERMS_PART] = found["score"]
@@ -101,15 +116,16 @@ class Retriever:
         stage.boost_native_words(batch.letter_counts, settings)
         found = stage.candidates(settings.depth, k)
         checkpoint()
-        align(batch, scope.segments, settings, found)
-        rescore(found, batch, settings)
+        mark_names(parts.names, scope.segments, found)
+        align(batch, parts, scope.segments, settings, found)
+        rescore(found, batch, discount(batch, parts, settings, found), settings)
         return with_copies(scope, found, k, settings)
 
 
-def _hits(segments: list[Segment], batch: QueryBatch, found: Array) -> list[list[Hit]]:
+def _hits(segments: list[Segment], queries: Queries, found: Array) -> list[list[Hit]]:
     lists = []
     rows = zip(ids_of(found, segments), found["score"].tolist(), found, strict=True)
     for query, (ids, scores, candidates) in enumerate(rows):
-        source = segments, candidates, WordMatcher(batch, query)
+        source = Source(segments, candidates, WordMatcher(queries.batch, query), queries, query)
         lists.append(list(map(Hit, ids, scores, count(), repeat(source))))
     return lists

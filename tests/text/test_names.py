@@ -37,7 +37,7 @@ def test_other_names_have_other_keys():
 
 
 def test_a_key_does_not_depend_on_the_other_names():
-    names = " | ".join(ONE_NAME).split(" | ") + ["", "?", "a\nb", "👍", "ं", "x" * 500]
+    names = [*" | ".join(ONE_NAME).split(" | "), "", "?", "a\nb", "👍", "ं", "x" * 500]
     assert name_keys(names) == [name_keys([name])[0] for name in names]
     assert name_sounds(names) == [name_sounds([name])[0] for name in names]
     assert name_keys([]) == []

@@ -1,8 +1,8 @@
 """Weighted edit distance from every reading of a query's words to short windows of text.
 
 `LANES` windows advance in step, which the compiler turns into vector instructions. A row of the
-dynamic programming table is laid out by column, then by lane. A cell is `cost << 8 | start`, so the
-cheapest path carries along the offset where it started.
+dynamic programming table is laid out by column, then by lane. A cell is `cost << 12 | word << 8 |
+offset`, so the cheapest path carries along where it started in the query and in the window.
 """
 
 from functools import lru_cache
@@ -20,10 +20,13 @@ from lipisearch.text.languages import LANGUAGES
 from lipisearch.text.letters import LETTERS, LINE_START, NUMBERS, WORD_START
 
 LANES = 32
-START_BITS = 8  # this limits a window to 255 letters
-
+START_BITS = 12
+_OFFSET_BITS = 8  # this limits a window to 255 letters
+_FIRST_WORDS = 1 << START_BITS - _OFFSET_BITS  # a match starts at one of these words of the query
 _STEPS_PER_NAT = 16
+NAT = _STEPS_PER_NAT << START_BITS
 _UNREACHED = 1 << 30
+_MOST_NATS = 6000  # two such costs and `_UNREACHED` add up without overflow
 _i32 = np.int32
 
 
@@ -143,7 +146,7 @@ def _deletion_cost(forms: Ragged, form: int, costs: Costs) -> int:
 @inner
 def _plus(row: Array, cost: int, out: Array) -> None:
     for i in range(len(row)):
-        out[i] = row[i] + _i32(cost)
+        out[i] = min(row[i] + _i32(cost), _i32(_UNREACHED))
 
 
 @inner
@@ -153,28 +156,35 @@ def _keep_least(row: Array, out: Array) -> None:
 
 
 @inner
-def _load(letters: Array, windows: Array, costs: Costs, tile: _Tile, row: Array) -> None:
-    """Put each window in a lane, and the costs of starting at its letters in `row`."""
-    row[:], tile.slots[:] = 0, 0
+def _load(
+    letters: Array, windows: Array, costs: Costs, tile: _Tile, starts: Array, ends: Array
+) -> None:
+    """Put each window in a lane, with the costs of starting and of ending at each of its letters."""
+    starts[:], ends[:], tile.slots[:] = 0, _UNREACHED, 0
     for lane in range(len(windows)):
         start, end = windows[lane, 0], windows[lane, 1]
         for j in range(end - start + 1):
             letter = letters[start + j] if start + j < len(letters) else LINE_START
-            tile.text[j * LANES + lane], row[j * LANES + lane] = letter, j + costs.starts[letter]
+            tile.text[j * LANES + lane], starts[j * LANES + lane] = letter, j + costs.starts[letter]
+            ends[j * LANES + lane] = costs.boundary * (letter < WORD_START)
             if j < end - start:
                 tile.inserted[j * LANES + lane] = costs.insertions[letter]
 
 
 @kernel
 def fit(
-    analysis: Analysis, first: int, last: int, letters: Array, windows: Array, costs: Costs
+    analysis: Analysis, first: int, letters: Array, windows: Array, around: Array, costs: Costs
 ) -> Array:
-    """The least cost of words `first:last` against any part of each window.
+    """The cheapest match of some consecutive words of a query with any part of each window.
 
-    A word may be missing, or swapped with its neighbour. A window is a row (start, end) of offsets
-    in `letters`, and is narrowed in offset to the part that matches.
+    The query's words start at `first`. `around[window, 0, w]` is the cost in nats of the words
+    before `w`, if the match starts there, and `around[window, 1, w]` that of the words from `w` on.
+    Within the match, a word may be missing, or swapped with its neighbour.
+
+    A window is a row (start, end) of offsets in `letters`, and is narrowed to the part that
+    matches. Returns a row for each: the whole cost, the match's first word, and its end.
     """
-    least, forms, readings = np.zeros(len(windows), np.int64), analysis.forms, analysis.readings
+    fits, forms, readings = np.empty((len(windows), 3), np.int64), analysis.forms, analysis.readings
     size = (windows[:, 1] - windows[:, 0]).max() * LANES + LANES
     tile = _Tile(
         np.zeros(size, np.uint8),
@@ -184,13 +194,18 @@ def fit(
         np.empty(WORD_START + LETTERS + 1, np.int64),
     )
     # Separate arrays: rows unpacked from one would not be known to be contiguous.
-    earlier, before = np.empty(size, _i32), np.empty(size, _i32)
-    after, row = np.empty(size, _i32), np.empty(size, _i32)
+    earlier, before, starts = np.empty(size, _i32), np.empty(size, _i32), np.empty(size, _i32)
+    after, row, ends = np.empty(size, _i32), np.empty(size, _i32), np.empty(size, _i32)
+    carried, by_lane, best = np.empty(size, _i32), np.zeros(LANES, _i32), np.empty((3, LANES), _i32)
     for lanes in range(0, len(windows), LANES):
-        _load(letters, windows[lanes : lanes + LANES], costs, tile, before)
-        for w in range(first, last):
+        _load(letters, windows[lanes : lanes + LANES], costs, tile, starts, ends)
+        carried[:], best[:], outside = _UNREACHED, _UNREACHED, around[lanes : lanes + LANES]
+        for i in range(around.shape[2] - 1):
+            w, after[:] = first + i, _UNREACHED
+            _by_lane(outside[:, 0, i], i << _OFFSET_BITS, by_lane)
+            by_lane[: LANES * (i >= _FIRST_WORDS)] = _UNREACHED
+            _start(carried, starts, by_lane, before)
             missing = int(costs.missing_scale * _deletion_cost(forms, readings[w, 0], costs))
-            _plus(before, costs.missing_word + (missing << START_BITS), after)
             for r, form in enumerate(readings[w]):
                 if form >= 0:
                     # Missing a much shorter reading must not be a cheap way to miss the word.
@@ -199,27 +214,49 @@ def fit(
                     _plus(before, cost << START_BITS, row)
                     _read(forms, form, costs, tile, row)
                     _keep_least(row, after)
-            if w > first:
+            if i:
                 _plus(earlier, costs.swap, row)
                 _read(forms, readings[w, 0], costs, tile, row)
                 _read(forms, readings[w - 1, 0], costs, tile, row)
                 _keep_least(row, after)
-            if w + 1 < last:
-                _between_words(after, tile, costs)
-            earlier, before, after = before, after, earlier
-        for lane in range(min(LANES, len(windows) - lanes)):
-            window = windows[lanes + lane]
-            least[lanes + lane] = _finish(before[lane:], tile.text[lane:], window, costs)
-    return least
+            _by_lane(outside[:, 1, i + 1], 0, by_lane)
+            _finish(after, ends, by_lane, i + 1, best)
+            _plus(carried, costs.missing_word + (missing << START_BITS), row)
+            _keep_least(row, after)
+            _between_words(after, tile, costs)
+            earlier, before, carried, after = before, earlier, after, carried
+        for lane in range(len(outside)):
+            cell, window, out = best[0, lane], windows[lanes + lane], fits[lanes + lane]
+            out[0] = (cell >> START_BITS << START_BITS) - costs.line
+            out[1], out[2] = cell >> _OFFSET_BITS & _FIRST_WORDS - 1, best[1, lane]
+            window[0], window[1] = window[0] + cell % (1 << _OFFSET_BITS), window[0] + best[2, lane]
+    return fits
 
 
 @inner
-def _finish(cells: Array, text: Array, window: Array, costs: Costs) -> int:
-    """Find one lane's cheapest end. Return its cost, and narrow `window` to that match."""
-    start, best, best_end = window[0], _UNREACHED, 0
-    for j in range(window[1] - start + 1):
-        cell = cells[j * LANES] + costs.boundary * (text[j * LANES] < WORD_START)
-        if cell >> START_BITS < best >> START_BITS:
-            best, best_end = cell, j
-    window[0], window[1] = start + best % (1 << START_BITS), start + best_end
-    return (best >> START_BITS << START_BITS) - costs.line
+def _by_lane(nats: Array, start: int, out: Array) -> None:
+    for lane in range(len(nats)):
+        out[lane] = int(min(nats[lane], _MOST_NATS) * _STEPS_PER_NAT) << START_BITS | start
+
+
+@inner
+def _start(carried: Array, starts: Array, by_lane: Array, out: Array) -> None:
+    """A match either goes on from the words before, or starts at this one."""
+    for column in range(0, len(out), LANES):
+        old, new, least = carried[column:], starts[column:], out[column:]
+        for lane in range(LANES):
+            least[lane] = min(old[lane], _i32(new[lane] + by_lane[lane]))
+
+
+@inner
+def _finish(row: Array, ends: Array, by_lane: Array, word: int, best: Array) -> None:
+    """Try ending before `word`. `best` has each lane's cheapest cell, its word and its column."""
+    cells, words, columns, cost_bits = best[0], best[1], best[2], _i32(-1 << START_BITS)
+    for j in range(len(row) // LANES):
+        here, ending = row[j * LANES :], ends[j * LANES :]
+        for lane in range(LANES):
+            cell = _i32(min(here[lane], _i32(_MOST_NATS * NAT)) + ending[lane] + by_lane[lane])
+            is_better = _i32(cell & cost_bits) < _i32(cells[lane] & cost_bits)
+            cells[lane] = cell if is_better else cells[lane]
+            words[lane] = _i32(word) if is_better else words[lane]
+            columns[lane] = _i32(j) if is_better else columns[lane]

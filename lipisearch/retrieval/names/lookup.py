@@ -1,8 +1,8 @@
 """Finding the names that some words may stand for, among a field's distinct values.
 
-A *run* is a name's first words, its last words, one of its words, or all of them. Runs with the same
-sounds share one *form*. Forms are looked up by a hash of their consonants, also with any one left
-out (as in SymSpell), and those that turn up are then compared by `distance`.
+A *run* is a name's first words, its last words, one of its words, or all of them. Runs with the
+same sounds share one *form*. Forms are looked up by a hash of their consonants, also with any one
+left out (as in SymSpell), and those that turn up are then compared by `distance`.
 """
 
 from collections.abc import Sequence
@@ -55,6 +55,7 @@ class Forms(NamedTuple):
     sounds: Array  # of all names
     runs: Array  # `RUN` records by form; within one, whole names and then the commonest are first
     starts: Array  # where each form's runs start
+    counts: Array  # per name: its documents
     documents: Array  # per form: the documents of all names that have it
     keys: Array  # sorted: a hash of consonants, and a form in the low `_FORM_BITS`
 
@@ -63,13 +64,13 @@ class NameIndex:
     """Distinct names, each of which `counts` documents have."""
 
     def __init__(self, texts: Sequence[str], counts: Array) -> None:
-        self._texts, self.counts, sounds = texts, counts, Ragged.of_bytes(name_sounds(texts))
+        self._texts, sounds = texts, Ragged.of_bytes(name_sounds(texts))
         runs = _runs(sounds)
         runs = runs[np.lexsort((-counts[runs["name"]], runs["coverage"] < 1, runs["hash"]))]
         starts = np.append(np.unique(runs["hash"], return_index=True)[1], len(runs))
         documents = np.diff(np.append(0, counts[runs["name"]].cumsum())[starts])
         keys = np.sort(_keys(sounds.values, runs[starts[:-1]]))
-        self.forms = Forms(sounds.values, runs, starts, documents, keys)
+        self.forms = Forms(sounds.values, runs, starts, counts, documents, keys)
 
     def matching(self, text: str) -> Array:
         """The indices of the names that a filter with this value means.
@@ -101,7 +102,7 @@ class NameIndex:
         short, most = names[:0], 0
         for others in (runs(*part) for part in parts):
             others = others[~np.isin(others["name"], names)]
-            counts, is_whole = self.counts[others["name"]], others["coverage"] == 1
+            counts, is_whole = self.forms.counts[others["name"]], others["coverage"] == 1
             if counts[is_whole].sum() > max(counts[~is_whole].sum(), most):
                 short, most = others["name"][is_whole], counts[is_whole].sum()
         return np.union1d(names, short) if most and self._are_people else names

@@ -1,4 +1,5 @@
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from lipisearch.indexer.analysis.readings import Analysis
 from lipisearch.indexer.analysis.terms import GRAM_FOLD
 from lipisearch.kernels.ragged import Ragged
-from lipisearch.retrieval.align.edit_distance import START_BITS, costs_of, fit
+from lipisearch.retrieval.align.edit_distance import NAT, START_BITS, costs_of, fit
 from lipisearch.retrieval.align.myers import locate, masks_of
 from lipisearch.settings import Settings
 from lipisearch.text.letters import LETTERS, LINE_START, NUMBERS, WORD_START
@@ -59,7 +60,7 @@ def test_locate_prefers_whole_words():
 
 
 def cheapest(words, text, costs):
-    """Each word has two readings, and the second costs 2 nats more."""
+    """Each word has two readings, and the second costs 2 nats more. Only inner ones may be missing."""
     ahead = [*text, LINE_START]
 
     def spell(form, j, then):
@@ -97,8 +98,9 @@ def cheapest(words, text, costs):
         ways = [
             spell(best, j, lambda k: space(w + 1, k)),
             spell(other, j, lambda k: space(w + 1, k)) + reading_cost,
-            costs.missing_word + (share << START_BITS) + space(w + 1, j),
         ]
+        if 0 < w < len(words) - 1:
+            ways.append(costs.missing_word + (share << START_BITS) + space(w + 1, j))
         if w + 1 < len(words):
             swapped = spell(words[w + 1][0], j, lambda k: spell(best, k, lambda n: space(w + 2, n)))
             ways.append(costs.swap + swapped)
@@ -108,7 +110,7 @@ def cheapest(words, text, costs):
 
 
 @given(
-    st.lists(st.tuples(*[st.lists(A_LETTER, min_size=1, max_size=4)] * 2), min_size=1, max_size=3),
+    st.lists(st.tuples(*[st.lists(A_LETTER, min_size=1, max_size=4)] * 2), min_size=1, max_size=4),
     st.lists(
         st.lists(
             st.builds(int.__add__, A_LETTER, st.sampled_from([0, 0, WORD_START, LINE_START])),
@@ -119,8 +121,9 @@ def cheapest(words, text, costs):
         max_size=18,
     ),
     st.sampled_from([Settings(), Settings(swap_cost=1.0, extra_word_cost=1.0, line_cost=0.5)]),
+    st.integers(0, 99),
 )
-def test_fit_takes_the_cheapest_readings_and_span(words, texts, settings):
+def test_fit_takes_the_cheapest_readings_and_span(words, texts, settings, seed):
     costs, none = costs_of(settings, 0), np.zeros(0, int)
     forms = Ragged.of_bytes([bytes(form) for word in words for form in word])
     readings = np.arange(2 * len(words)).reshape(-1, 2)
@@ -129,6 +132,12 @@ def test_fit_takes_the_cheapest_readings_and_span(words, texts, settings):
     for text in texts:
         text[0] = text[0] % LETTERS + LINE_START
     letters, windows = spans_of(texts)
-    found = fit(analysis, 0, len(words), letters, windows, costs)
-    assert found.tolist() == [cheapest(words, text, costs) for text in texts]
-    assert fit(analysis, 0, len(words), letters, windows, costs).tolist() == found.tolist()
+    around = np.random.default_rng(seed).integers(0, 30, (len(texts), 2, len(words) + 1)) * 1.0
+    found = fit(analysis, 0, letters, windows, around, costs)
+    for text, (before, after), (cost, first, end) in zip(texts, around, found, strict=True):
+        ways = {
+            (i, j): cheapest(words[i:j], text, costs) + NAT * (before[i] + after[j])
+            for i, j in combinations(range(len(words) + 1), 2)
+        }
+        assert cost == min(ways.values()) == ways[first, end]
+    assert fit(analysis, 0, letters, windows, around, costs)[:, 0].tolist() == found[:, 0].tolist()

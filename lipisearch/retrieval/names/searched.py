@@ -1,0 +1,176 @@
+"""The names that stretches of a query may stand for."""
+
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from lipisearch.indexer.fields.catalog import Field, FieldCatalog, Values
+from lipisearch.kernels.compiler import Array, inner, kernel
+from lipisearch.kernels.ragged import Ragged
+from lipisearch.queries.weights import WeightedTerms, with_terms
+from lipisearch.retrieval.names.lookup import MAX_WORDS, Forms, NameIndex, matches
+from lipisearch.retrieval.searchable import Searchable
+from lipisearch.settings import Settings
+from lipisearch.text.names import word_sounds
+from lipisearch.text.tokens import WORD
+
+MAX_NAMES = 64
+"""The most names for one query. A candidate has a bit for each."""
+NAME = np.dtype(
+    [
+        ("first", np.int32),  # it stands for the query's words `first:end`
+        ("end", np.int32),
+        ("entry", np.int32),  # its index in `SearchedNames`
+        ("cost", np.float32),  # in nats, for being misspelled, incomplete, or one of many
+        ("term", np.int64),
+        ("weight", np.float64),  # of its term in the first stage
+    ]
+)
+_ENTRY = np.dtype(
+    [
+        ("term", np.int64),
+        ("field", np.int32),
+        ("weight", np.float32),
+        ("crowd", np.float32),  # the log of how many names a document has in its field
+        ("idf", np.float32),
+        ("is_exact", np.bool_),  # a number or a code, which has no other spellings or parts
+    ],
+    align=True,
+)
+_PER_FORM = 24
+"""Of the many names that may share a word, only the commonest are searched."""
+_ROOM = 1024
+
+
+class SearchedNames:
+    """The values of all the fields that plain queries search."""
+
+    def __init__(self, searched: Sequence[tuple[Field, Values]], doc_count: int) -> None:
+        self.fields = [field.name for field, _ in searched]
+        self.texts = [text for _, values in searched for text in values.texts]
+        self.entries, start = np.zeros(len(self.texts), _ENTRY), 0
+        counts = np.zeros(len(self.texts), np.int64)
+        for number, (field, values) in enumerate(searched):
+            rows, start = slice(start, start + len(values.texts)), start + len(values.texts)
+            entries, counts[rows] = self.entries[rows], values.counts
+            named = values.counts[np.unique(values.terms, return_index=True)[1]].sum()
+            entries["term"], entries["field"] = values.terms, number
+            entries["weight"], entries["crowd"] = (
+                field.weight,
+                np.log(max(named / field.documents, 1)),
+            )
+            entries["is_exact"] = field.is_numeric or field.type == "code"
+        self.entries["idf"] = np.log1p(doc_count / np.maximum(counts, 1))
+        self._forms = NameIndex(self.texts, counts).forms if self.texts else None
+
+    def find(self, texts: Sequence[str], information: Ragged, settings: Settings) -> Ragged:
+        """A row of `NAME` records for each query, given the `information` in each of its words."""
+        if self._forms is None:
+            return Ragged(np.zeros(0, NAME), np.zeros(len(texts) + 1, np.int64))
+        words = (word_sounds(WORD.findall(text)[: 2 * MAX_WORDS]) for text in texts)
+        sounds = Ragged.of_bytes([b" ".join([*row, b""]) for row in words])
+        return _find(self._forms, self.entries, sounds, information, settings)
+
+
+NO_NAMES = SearchedNames([], 0)
+_BUILT = WeakKeyDictionary[FieldCatalog, SearchedNames]()
+
+
+def searched_names(index: Searchable) -> SearchedNames:
+    """They are built once for each snapshot of an index."""
+    if (names := _BUILT.get(fields := index.fields)) is None:
+        names = _BUILT[fields] = SearchedNames(fields.searched, index.doc_count)
+    return names
+
+
+def with_names(terms: WeightedTerms, names: Ragged) -> WeightedTerms:
+    """Add each query's names to its terms, so that the documents which have them are candidates."""
+    if not len(names.values):
+        return terms
+    added, weights = (np.ascontiguousarray(names.values[x]) for x in ("term", "weight"))
+    return with_terms(terms, Ragged(added, names.starts), weights)
+
+
+@kernel
+def _find(
+    forms: Forms, entries: Array, sounds: Ragged, information: Ragged, settings: Settings
+) -> Ragged:
+    count = len(sounds.starts) - 1
+    kept, starts = np.empty(count * MAX_NAMES, NAME), np.zeros(count + 1, np.int64)
+    names, gains = np.empty(_ROOM, NAME), np.empty(_ROOM)
+    for query in range(count):
+        nats = information.values[information.starts[query] : information.starts[query + 1]]
+        text, size = sounds.values[sounds.starts[query] : sounds.starts[query + 1]], 0
+        for match in matches(forms, text, settings.name_tolerance):
+            if match.end <= len(nats):
+                size = _add(forms, entries, match, settings, names, size)
+        size = _add_short_forms(forms, entries, settings, names, size)
+        for i in range(size):
+            gains[i] = nats[names[i].first : names[i].end].sum() - names[i].cost
+        starts[query + 1] = starts[query]
+        for _ in range(min(size, MAX_NAMES)):
+            best, out = gains[:size].argmax(), starts[query + 1]
+            if gains[best] < settings.min_name_nats:
+                break
+            kept[out], entry = names[best], entries[names[best].entry]
+            weight = settings.name_term_weight * entry.weight * gains[best] / entry.idf
+            for earlier in kept[starts[query] : out]:  # a term counts once, for its best match
+                weight *= earlier.term != entry.term
+            kept[out].term, kept[out].weight = entry.term, weight
+            starts[query + 1], gains[best] = out + 1, -np.inf
+    return Ragged(kept[: starts[-1]].copy(), starts)
+
+
+@inner
+def _add(
+    forms: Forms, entries: Array, match: np.void, settings: Settings, names: Array, size: int
+) -> int:
+    """Append the names that have a matched form, and return the new size.
+
+    Until the names are chosen, `weight` is a whole name's share of the documents with its form.
+    """
+    runs = forms.runs[forms.starts[match["form"]] : forms.starts[match["form"] + 1]]
+    documents, whole = forms.documents[match["form"]], 0
+    for run in runs[:_PER_FORM]:
+        whole += forms.counts[run.name] * (run.coverage == 1)
+    for run in runs[: min(_PER_FORM, len(names) - size)]:
+        entry, name = entries[run.name], names[size]
+        name.first, name.end, name.entry = match["first"], match["end"], run.name
+        name.cost = settings.name_cost + settings.name_spelling_cost * match["distance"]
+        name.cost += settings.crowd_cost * (entry.crowd - np.log(entry.weight))
+        name.weight = whole / documents * (run.coverage == 1)
+        if run.coverage < 1:
+            name.cost += settings.partial_name_cost * (2 - run.coverage)
+            name.cost += np.log(documents / forms.counts[run.name])
+        size += not entry.is_exact or (run.coverage == 1 and match["distance"] == 0)
+    return size
+
+
+@inner
+def _add_short_forms(
+    forms: Forms, entries: Array, settings: Settings, names: Array, size: int
+) -> int:
+    """Where the query has a full name that some document has, `Lata` stands for `lata mangeshkar`.
+
+    It costs more the more other names share that word.
+    """
+    count = size
+    for short in names[:count]:
+        best = -1
+        for i, full in enumerate(names[:count] if short.weight else names[:0]):
+            is_around = full.first <= short.first and short.end <= full.end
+            is_longer = full.end - full.first > short.end - short.first
+            if (
+                is_around
+                and is_longer
+                and full.weight
+                and (best < 0 or full.cost < names[best].cost)
+            ):
+                best = i
+        if best >= 0 and size < len(names) and not entries[short.entry].is_exact:
+            names[size] = short
+            name, size = names[size], size + 1
+            name.first, name.end = names[best].first, names[best].end
+            name.cost += settings.short_name_cost - 2 * np.log(short.weight)
+    return size
