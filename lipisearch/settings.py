@@ -85,8 +85,8 @@ class Settings(NamedTuple):
     max_unexplained_words: Annotated[int, 0, 64] = 4
     discount_similarity: Annotated[float, 0, 2] = 0.8
     discount_coverage: Annotated[float, 0, 2] = 0.45
-    """Up to so many words are left out of all similarities, if the best candidate matches the others
-    about this well, and by text about this fraction of the query."""
+    """Up to so many words are left out of all similarities, if the best candidate matches the
+    others about this well, and by text about this fraction of the query."""
     text_cost: Cost = 9.0  # what a match by text loses to one by names, in choosing that candidate
 
     # Names: stretches of a query that are the value of a field. Costs are in nats. Tuned.

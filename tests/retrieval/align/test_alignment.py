@@ -60,7 +60,7 @@ def test_locate_prefers_whole_words():
 
 
 def cheapest(words, text, costs):
-    """Each word has two readings, and the second costs 2 nats more. Only inner ones may be missing."""
+    """Each word has two readings, and the second costs 2 nats more. Inner words may be missing."""
     ahead = [*text, LINE_START]
 
     def spell(form, j, then):
