@@ -15,6 +15,8 @@ MAX_QUERY = 10_000
 """Characters in a query."""
 MAX_CONDITIONS = 32
 """Phrases, exclusions and filters in a query. A phrase may need a pass over all text."""
+MAX_ALTERNATIVES = 256
+"""Values in all the filters of a query."""
 MAX_PHRASE = 100
 """Words in a phrase. An emoji, or a character of a script without spaces, counts as a tenth."""
 MAX_CONVERTED = 200_000
@@ -26,5 +28,7 @@ MAX_DISTINCT = 1_000_000
 """Distinct values of a field that are held in memory, for facets, sorting and matching names."""
 MAX_SEARCHED_FIELDS, MAX_SEARCHED_VALUES = 32, 400_000
 """The fields that plain queries search unless others are chosen, and their distinct values."""
+MAX_DESCRIBED = 200
+"""The fields, commonest first, whose types and examples are listed."""
 MAX_WEIGHT = 10
 """The weight of a field in plain queries."""

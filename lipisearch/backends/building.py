@@ -1,11 +1,12 @@
 """Building an index from files, or rebuilding it from its stored documents."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain
 
 from lipisearch.backends.locations import location_of
 from lipisearch.errors import OnBad, many, refuse
 from lipisearch.formats.textfile import StrPath
+from lipisearch.indexer.fields.choices import Choices
 from lipisearch.indexer.readers import read_documents
 from lipisearch.indexer.readers.layout import Layout
 from lipisearch.indexer.writer import Progress
@@ -18,6 +19,9 @@ def index_files(
     lang: str | None = None,
     preset: str | None = None,
     layout: Layout = Layout(),
+    field_types: Mapping[str, str] | None = None,
+    field_weights: Mapping[str, float | str] | None = None,
+    search_fields: Iterable[str] | None = None,
     shards: int | None = None,
     replicas: int | None = None,
     replace: bool = False,
@@ -31,10 +35,13 @@ def index_files(
 
     A file that is one document is named after its path. If another document has that id, the file
     gets a longer one, with more of its folders, unless `replace` says to replace that document.
+
+    The three arguments for fields are those of `Index.set_fields`.
     """
+    choices = Choices.of(field_types, field_weights, search_fields)
     readers = [read_documents(source, layout, on_bad) for source in many(sources)]
     return location_of(path, shards, replicas).add(
-        chain.from_iterable(readers), lang, preset, progress, on_bad, replace
+        chain.from_iterable(readers), lang, preset, progress, on_bad, replace, choices
     )
 
 

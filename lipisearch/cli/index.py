@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import lipisearch
+from lipisearch.cli.fields import FieldTypes, FieldWeights, SearchFields, by_name, names_in
 from lipisearch.cli.options import DocumentLang, IndexPath, Preset
 from lipisearch.cli.progress import with_progress
 
@@ -36,6 +37,9 @@ def index(
         Literal["json", "csv", "xlsx", "trec", "text", "md", "html", "lrc", "srt", "vtt"] | None,
         Option("--format", help="Default: by each file's name and content."),
     ] = None,
+    types: FieldTypes = None,
+    weights: FieldWeights = None,
+    search: SearchFields = None,
     skip_bad: Annotated[bool, Option("--skip-bad", help="List bad records, and go on.")] = False,
     replace: Annotated[
         bool, Option("--replace", help="Let a file replace another file's document of its name.")
@@ -47,4 +51,6 @@ def index(
     names = [name.strip() for name in columns.split(",")] if columns else []
     layout = lipisearch.Layout(id_field, title_field, text_field or (), names, form)
     build = partial(lipisearch.index_files, sources, path, lang=lang, preset=preset, layout=layout)
+    build = partial(build, field_types=by_name(types), field_weights=by_name(weights))
+    build = partial(build, search_fields=names_in(search))
     with_progress(partial(build, replace=replace, shards=shards, replicas=replicas), path, skip_bad)

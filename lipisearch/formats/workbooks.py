@@ -38,11 +38,14 @@ _LINE_BREAK = re.compile(r"\r\n?|[\v\f]")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
-def sheets(path: StrPath, wanted: Iterable[str] = ()) -> Iterator[tuple[str, Iterator[Row]]]:
+def sheets(
+    path: StrPath, wanted: Iterable[str] = (), keep_hidden_rows: bool = False
+) -> Iterator[tuple[str, Iterator[Row]]]:
     """The name and rows of each visible sheet. Whatever is hidden is left out and named.
 
     A formula gives its saved value, or `UNSAVED`. A hidden column keeps its position, and is empty,
-    unless it is headed by one of the `wanted` names.
+    unless it is headed by one of the `wanted` names. With `keep_hidden_rows`, such rows are read
+    like the others.
     """
     name, keys = name_of(path), set(map(column_key, wanted))
     with opened(path) as file:
@@ -51,7 +54,7 @@ def sheets(path: StrPath, wanted: Iterable[str] = ()) -> Iterator[tuple[str, Ite
     for sheet in book.worksheets:
         origin = f"{name}[{sheet.title}]"
         if sheet.sheet_state == "visible":
-            yield origin, _rows(sheet, origin, is_calculated, keys)
+            yield origin, _rows(sheet, origin, is_calculated, keys, keep_hidden_rows)
         else:
             report_left_out(origin, "this hidden sheet")
 
@@ -152,10 +155,14 @@ def _is_hidden(element: Element, size: str) -> bool:
     return element.get("hidden") in ("1", "true") or float(element.get(size) or 1) == 0
 
 
-def _rows(sheet: Any, name: str, is_calculated: bool, wanted: set[str]) -> Iterator[Row]:
+def _rows(
+    sheet: Any, name: str, is_calculated: bool, wanted: set[str], keep_hidden_rows: bool
+) -> Iterator[Row]:
     try:
         with sheet._get_source() as xml:
             structure = _Structure(xml, is_calculated)
+        if keep_hidden_rows:
+            structure.hidden_rows.clear()
         yield from _visible(_filled_rows(sheet, structure), structure, name, wanted)
     except Exception as error:
         raise LipisearchError(f"{name}: the sheet is damaged") from error

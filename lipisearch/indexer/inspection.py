@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lipisearch.errors import DamagedIndex, LipisearchError
 from lipisearch.formats.textfile import StrPath
 from lipisearch.indexer.address import folder_of
-from lipisearch.indexer.fields.catalog import FieldCatalog
+from lipisearch.indexer.fields.catalog import FieldCatalog, FieldInfo
 from lipisearch.indexer.fields.source import SegmentSource
 from lipisearch.indexer.snapshot import reindex_command, with_last_commit
 from lipisearch.indexer.store.arrayfile import ArrayFile
@@ -38,6 +38,7 @@ class Info(NamedTuple):
     scripts: dict[str, int]
     fields: dict[str, int]
     """The last three are the index's `Summary`."""
+    field_types: list[FieldInfo]
 
 
 def index_info(path: StrPath) -> Info:
@@ -52,6 +53,7 @@ def _info(folder: Path, manifest: Manifest) -> Info:
     else:
         segments, documents = [], sum(1 for _ in stored_documents(folder, manifest))
         size = sum((folder / name).stat().st_size for name in manifest.segments)
+    fields = FieldCatalog(SegmentSource(segments), manifest.choices)
     return Info(
         manifest.format,
         manifest.preset,
@@ -60,17 +62,17 @@ def _info(folder: Path, manifest: Manifest) -> Info:
         sum(len(entry.deleted) for entry in manifest.segments.values()),
         len(manifest.segments),
         size,
-        *summary_of(segments),
+        *summary_of(segments, fields),
+        fields.describe(),
     )
 
 
-def summary_of(segments: list[Segment]) -> Summary:
+def summary_of(segments: list[Segment], fields: FieldCatalog) -> Summary:
     languages, scripts = Counter[str](), Counter[str]()
     for segment in segments:
         languages.update(segment.counts("labels"))
         scripts.update(segment.counts("scripts"))
-    fields = FieldCatalog(SegmentSource(segments)).counts
-    return Summary(*(dict(sorted(counts.items())) for counts in (languages, scripts, fields)))
+    return Summary(dict(sorted(languages.items())), dict(sorted(scripts.items())), fields.counts)
 
 
 def check_index(path: StrPath) -> int:

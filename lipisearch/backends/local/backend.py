@@ -32,7 +32,7 @@ class LocalBackend(Snapshot):
 
     @cached_property
     def summary(self) -> Summary:
-        return summary_of(self.segments)
+        return summary_of(self.segments, self.fields)
 
     @cached_property
     def digest(self) -> str:

@@ -6,9 +6,9 @@ from lipisearch.backends.local.first_stage import LocalFirstStage
 from lipisearch.backends.local.pending_phrases import PendingPhrases
 from lipisearch.indexer.fields.terms import Scale
 from lipisearch.indexer.snapshot import Snapshot
-from lipisearch.indexer.store.segment import Segment
+from lipisearch.indexer.store.segment import Segment, encoded
 from lipisearch.kernels.compiler import Array
-from lipisearch.queries.syntax import Phrase, Query
+from lipisearch.queries.syntax import Ids, Phrase, Query
 from lipisearch.queries.weights import WeightedTerms
 from lipisearch.retrieval.filter.fields import passing
 from lipisearch.retrieval.lexical.scorers import Scorer
@@ -24,7 +24,11 @@ class LocalScope:
             if isinstance(condition, Phrase):
                 phrases.append((condition, is_required))
                 continue
-            flags = passing(condition, snapshot.fields, list(map(_Flags, self.segments)))
+            parts = list(map(_Flags, self.segments))
+            if isinstance(condition, Ids):
+                flags = [part.with_ids(encoded(list(condition.ids))) for part in parts]
+            else:
+                flags = passing(condition, snapshot.fields, parts)
             for docs, passes in zip(self._allowed, flags, strict=True):
                 docs &= passes == is_required
         self.pending = PendingPhrases(snapshot, self._allowed, phrases) if phrases else None
@@ -44,6 +48,11 @@ class _Flags:
         docs, numbers = self._segment.fields.numbers(field, scale)
         found = np.zeros(self._segment.doc_count, bool)
         found[docs[(numbers >= low) & (numbers <= high)]] = True
+        return found
+
+    def with_ids(self, ids: Array) -> Array:
+        docs, found = self._segment.find(ids), np.zeros(self._segment.doc_count, bool)
+        found[docs[docs >= 0]] = True
         return found
 
     def detected(self, is_script: bool, numbers: list[int]) -> Array:

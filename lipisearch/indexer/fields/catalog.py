@@ -3,12 +3,14 @@
 import difflib
 import heapq
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import NamedTuple
+from threading import Lock
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import LRUCache
 
 from lipisearch.errors import LipisearchError
 from lipisearch.formats.messages import log
@@ -23,12 +25,15 @@ from lipisearch.indexer.fields.numbers import parse_number
 from lipisearch.indexer.fields.shapes import Shape, is_blank, read
 from lipisearch.indexer.fields.source import FieldSource, HasColumns
 from lipisearch.indexer.fields.terms import Scale, text_terms
-from lipisearch.indexer.schema import field_name
+from lipisearch.indexer.schema import field_name, fields_of
 from lipisearch.kernels.compiler import Array
-from lipisearch.limits import MAX_DISTINCT, MAX_SEARCHED_FIELDS, MAX_SEARCHED_VALUES
+from lipisearch.limits import MAX_DESCRIBED, MAX_DISTINCT, MAX_SEARCHED_FIELDS, MAX_SEARCHED_VALUES
 from lipisearch.text.names import name_keys
 from lipisearch.text.normalization import plain_word
 
+_Kept = TypeVar("_Kept")
+
+_RECENT = 256
 _ORDERS = {"date-dmy": Scale.DAY_FIRST, "date-mdy": Scale.MONTH_FIRST}
 _SPLIT = "names", "code"
 _EXAMPLES = 3
@@ -104,6 +109,8 @@ class FieldInfo(NamedTuple):
     examples: list[str]
     chosen: bool
     """Whether the type was set, and not inferred."""
+    distinct: int | None
+    """The number of its distinct values as they were written, or None if there are very many."""
 
 
 class FieldCatalog:
@@ -114,7 +121,8 @@ class FieldCatalog:
         self._fields: dict[str, Field] = {}
         self._values: dict[tuple[str, bool], Values] = {}
         self._exceeded: dict[tuple[str, bool], int] = {}
-        self._indexes: dict[str, dict[str, int]] = {}
+        self._kept: dict[Hashable, Any] = {}
+        self._recent, self._lock = LRUCache[Hashable, Any](_RECENT), Lock()
         self._columns = WeakKeyDictionary[Columns, dict[tuple[str, bool], tuple[Array, Array]]]()
 
     @cached_property
@@ -140,6 +148,23 @@ class FieldCatalog:
         if plain not in self._fields:
             self._fields[plain] = self._field(plain)
         return self._fields[plain]
+
+    def kept(self, key: Hashable, make: Callable[[], _Kept]) -> _Kept:
+        """What `make` gives, made once for this snapshot."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        found: _Kept = self._kept[key]
+        return found
+
+    def recent(self, key: Hashable, make: Callable[[], _Kept]) -> _Kept:
+        """Like `kept`, for keys that come from queries. Only the last few are kept."""
+        with self._lock:
+            found: _Kept | None = self._recent.get(key)
+        if found is None:
+            found = make()
+            with self._lock:
+                self._recent[key] = found
+        return found
 
     def similar_name(self, name: str, closeness: float = 0.7) -> str | None:
         """The field that a misspelled name most likely means."""
@@ -212,28 +237,36 @@ class FieldCatalog:
                 log.warning("The field %r has too many distinct values to be searched.", name)
         return found
 
-    def describe(self, limit: int | None = None) -> list[FieldInfo]:
+    def describe(self) -> list[FieldInfo]:
         """The commonest fields, as users see them."""
         weights = {field.name: field.weight for field, _ in self.searched}
-        return [
-            FieldInfo(
-                x.name,
-                x.type,
-                x.documents,
-                weights.get(x.name, 0.0),
-                self._examples(x),
-                x.name in self.choices.types,
-            )
-            for x in map(self.__getitem__, self.commonest[:limit])
-        ]
+        names = self.commonest[:MAX_DESCRIBED]
+        return [self._info(self[name], weights.get(name, 0.0)) for name in names]
 
-    def _examples(self, field: Field) -> list[str]:
-        limit = MAX_SEARCHED_VALUES if field.weight else _FEW_VALUES
-        if not (values := self.values_within(field.name, field.is_split, limit)):
-            return self._source.examples(field.name, _EXAMPLES)
-        rows = (i for i, text in enumerate(values.texts) if not is_blank(text))
-        counts = values.counts.tolist()
-        return [values.texts[i] for i in heapq.nlargest(_EXAMPLES, rows, counts.__getitem__)]
+    def _info(self, field: Field, weight: float) -> FieldInfo:
+        name, type, documents = field[:3]
+        limit = MAX_DISTINCT if weight else _FEW_VALUES
+        if values := self.values_within(name, field.is_split, limit):
+            rows = (i for i, text in enumerate(values.texts) if not is_blank(text))
+            counts, distinct = values.counts.tolist(), len(values.texts)
+            examples = [
+                values.texts[i] for i in heapq.nlargest(_EXAMPLES, rows, counts.__getitem__)
+            ]
+        else:
+            examples, distinct = self._source.examples(name, _EXAMPLES), None
+        return FieldInfo(
+            name, type, documents, weight, examples, name in self.choices.types, distinct
+        )
+
+    def values_in(self, metadata: Mapping[str, Any]) -> list[tuple[str, str, str]]:
+        """A record's single values, which filters can select: its key, the field and the text."""
+        found = []
+        for key, held in metadata.items():
+            for value in map(value_of, reversed(list(fields_of({key: held})))):
+                if value.field in self and (field := self[value.field]).type != "text":
+                    texts = value.parts if field.is_split else [value.text]
+                    found += [(key, field.name, text) for text in texts if not is_blank(text)]
+        return found
 
     def keys(self, name: str, texts: Sequence[str]) -> list[Hashable]:
         """For each text, a key that it shares with other spellings of its value, or None if it
@@ -279,9 +312,8 @@ class FieldCatalog:
         """A document and an index into `values` for each value in a segment, by document."""
         field, cache = self[name], self._columns.setdefault(segment.fields, {})
         if (key := (field.name, False)) not in cache:
-            if field.name not in self._indexes:
-                self._indexes[field.name] = {x: i for i, x in enumerate(self.values(name).texts)}
-            indexes = self._indexes[field.name]
+            known = self.values(name).texts
+            indexes = self.kept(field.name, lambda: {text: i for i, text in enumerate(known)})
             texts, docs, values = segment.fields.column(field.name, field.is_split)
             # A cluster may have gained a value since its values were read.
             values = np.array([indexes.get(text, -1) for text in texts], np.int32)[values]

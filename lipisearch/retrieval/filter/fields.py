@@ -1,93 +1,193 @@
-"""Which documents pass a query's filters."""
+"""Which documents pass a filter. The field's type decides what the filter's value means."""
 
+import math
+import re
 from collections.abc import Sequence
-from functools import reduce
-from operator import and_
-from typing import Protocol, Self, TypeVar
+from decimal import Decimal
+from functools import partial
+from typing import TypeVar
 
-from lipisearch.derom.romanizer import usual_spellings
-from lipisearch.indexer.analysis.analyzer import read_in
-from lipisearch.indexer.analysis.detection import LABELS, SCRIPTS
-from lipisearch.indexer.analysis.readings import is_likely
-from lipisearch.indexer.analysis.tokenized import tokenize
-from lipisearch.indexer.fields.catalog import FieldCatalog
-from lipisearch.indexer.fields.shapes import read
-from lipisearch.indexer.fields.terms import Scale, field_terms, name_term, word_key
-from lipisearch.kernels.cancellation import checkpoint
-from lipisearch.kernels.compiler import Array
-from lipisearch.queries.syntax import Range, Value
-from lipisearch.text.languages import ENGLISH, LANGUAGES
-from lipisearch.text.normalization import plain_word
-from lipisearch.text.tokens import WORD
+import numpy as np
 
-_SCRIPT, _LANG = "script", "lang"
-_READINGS = 3
-_SYNONYMS = {
-    _SCRIPT: [("roman", "latin"), ("bengali", "bangla")],
-    _LANG: [(ENGLISH, "english"), *((code, x.name.lower()) for code, x in LANGUAGES.items())],
+from lipisearch.errors import LipisearchError
+from lipisearch.indexer.analysis.detection import OTHER
+from lipisearch.indexer.fields.analysis import shortened
+from lipisearch.indexer.fields.catalog import Field, FieldCatalog
+from lipisearch.indexer.fields.dates import parse_span
+from lipisearch.indexer.fields.numbers import ascii_digits
+from lipisearch.indexer.fields.shapes import NUMBERS, Shape, read
+from lipisearch.indexer.fields.terms import name_term, text_terms
+from lipisearch.indexer.schema import tidy
+from lipisearch.queries.conditions import Filter, Value
+from lipisearch.retrieval.filter.intervals import (
+    Interval,
+    date_period,
+    interval_of,
+    number_period,
+    year_period,
+)
+from lipisearch.retrieval.filter.languages import DETECTED, code_of, written_in
+from lipisearch.retrieval.filter.names import FieldNames, with_words
+from lipisearch.retrieval.filter.ranges import between, dates_in, numbers_in
+from lipisearch.retrieval.filter.selection import Documents, FieldLookup, Selection, any_of
+
+__all__ = ["DETECTED", "FieldLookup", "names_of", "passing", "selection_of"]
+
+_Set = TypeVar("_Set", bound=Documents)
+
+_COMPARISON = re.compile(r"(?:[<>≤≥]|=[<>]).*|[^\s.]*\.\.[^\s.]*|[\[{]\S+ (?i:to) \S+[\]}]")
+_NOT_UNDERSTOOD = {
+    r".*\*.*|\S*\w\?\w\S*": "there are no wildcards",
+    r".*(?:~\d*|\^[\d.]+)": "there is no fuzziness or boost to set",
+    r"[-!]\D.*|NOT .*": "an exclusion has its minus sign before the field's name",
+    r"\([^)]*|[^(]*\)|\(.*[,|].*\)": "brackets do not group, and alternatives are written a|b",
+    r".*(?:&&| AND | NOT ).*": "for two values at once, give two filters",
 }
-DETECTED = {_SCRIPT: SCRIPTS, _LANG: LABELS}  # the fields that every document has
-
-
-class Documents(Protocol):
-    """A set of documents: an array of flags in a folder, or a query on a cluster."""
-
-    def __and__(self, other: Self, /) -> Self: ...
-    def __or__(self, other: Self, /) -> Self: ...
-    def __invert__(self) -> Self: ...
-
-
-_Set = TypeVar("_Set", bound=Documents, covariant=True)
-
-
-class FieldLookup(Protocol[_Set]):
-    """Finds documents by their fields, in one part of an index."""
-
-    def having(self, terms: Array) -> _Set:
-        """The documents with any of these field terms."""
-
-    def in_range(self, field: str, scale: Scale, low: float, high: float) -> _Set:
-        """The documents with a number from `low` to `high`, both included, on a field's scale."""
-
-    def detected(self, is_script: bool, numbers: list[int]) -> _Set:
-        """The documents whose script or language has one of these indices in `DETECTED`."""
+_FORMS = {
+    "number": "a number, a comparison such as >1990, or a range such as 1960..1969",
+    "date": "a date such as 2020-06-30 or 2020-06, a comparison such as >2020-06-30, or a range "
+    "such as 2020-01-01..2020-06-30",
+}
+_TEXTS = Shape.BLANK, *(shape for shape in Shape if shape >= Shape.CODE)
+_FEW_VALUES = 50_000
 
 
 def passing(
-    condition: Value | Range, fields: FieldCatalog, parts: Sequence[FieldLookup[_Set]]
+    condition: Filter, fields: FieldCatalog, parts: Sequence[FieldLookup[_Set]]
 ) -> list[_Set]:
     """The documents of each part that pass the filter."""
-    if isinstance(condition, Range):
-        return [part.in_range(condition.field, Scale.NUMBER, *condition[1:]) for part in parts]
-    if condition.field in DETECTED and (names := detected_names(condition)):
-        return [_with_detected(part, condition.field, names) for part in parts]
-    number, words = read(condition.text).number, list(dict.fromkeys(WORD.findall(condition.text)))
-    terms = [field_terms((condition.field, key) for key in keys) for keys in _keys(words)]
-    equal = condition.field, Scale.NUMBER, number, number
-    return [reduce(and_, map(part.having, terms)) | part.in_range(*equal) for part in parts]
+    selection = selection_of(condition, fields)
+    return [selection.found_in(part) for part in parts]
 
 
-def _keys(words: list[str]) -> list[set[str]]:
-    """The keys of each word as it was typed, and as the other scripts would write it."""
-    checkpoint()
-    analysis, natives = read_in(tokenize(words), range(len(LANGUAGES)), _READINGS)
-    spellings = [[word, *more] for word, more in zip(words, usual_spellings(words), strict=True)]
-    likely = is_likely(analysis)
-    for row, word in enumerate(analysis.texts):
-        span = slice(*analysis.starts[row : row + 2])
-        spellings[word] += (natives[form] for form in analysis.readings[span][likely[span]])
-    return [set(map(word_key, variants)) for variants in spellings]
+def selection_of(condition: Filter, fields: FieldCatalog) -> Selection:
+    """Raises an error for a value that means nothing in its field."""
+    return fields.recent(condition, lambda: any_of(_select(x, fields) for x in condition.values))
 
 
-def detected_names(condition: Value) -> tuple[str, ...]:
-    """All names of the script or language that a filter gives; or none, if we do not detect it."""
-    value = plain_word(condition.text)
-    names = next((names for names in _SYNONYMS[condition.field] if value in names), (value,))
-    return names if names[0] in DETECTED[condition.field] else ()
+def names_of(field: Field, fields: FieldCatalog) -> FieldNames | None:
+    """The names of a field, or None if it has too many."""
+    if not (values := fields.values_within(field.name, field.is_split)):
+        return None
+    return fields.kept((FieldNames, field.name), partial(FieldNames, field, values, fields))
 
 
-def _with_detected(part: FieldLookup[_Set], field: str, names: tuple[str, ...]) -> _Set:
-    """A metadata field of this name takes precedence over what was detected."""
-    detected = part.detected(field == _SCRIPT, [DETECTED[field].index(names[0])])
-    stated = part.having(field_terms((field, word_key(name)) for name in names))
-    return stated | ~part.having(name_term(field)) & detected
+def _select(value: Value, fields: FieldCatalog) -> Selection:
+    value = value._replace(text=tidy(value.text))
+    if value.field not in DETECTED:
+        return _in_field(value, fields[value.field], fields)
+    if code := code_of(value.field, value.text):
+        found = written_in(value.field, code, fields)
+    else:
+        found = (
+            _in_field(value, fields[value.field], fields) if value.field in fields else Selection()
+        )
+    if found.detected or found.ranges or _has_any(value.field, found, fields):
+        return found
+    choices = ", ".join(sorted(set(DETECTED[value.field]) - {OTHER}))
+    raise LipisearchError(f"unknown {value.field} {value.text[:60]!r}; choose {choices} or {OTHER}")
+
+
+def _in_field(value: Value, field: Field, fields: FieldCatalog) -> Selection:
+    if value.is_exact:
+        return _exactly(value.text, field, fields)
+    if value.text == "*" and not value.is_quoted:
+        return Selection(name_term(field.name))
+    if field.is_numeric:
+        return _numeric(value, field, fields)
+    as_written = _as_written(value.text, field)
+    if not value.is_quoted:
+        is_comparison = _COMPARISON.fullmatch(value.text)
+        interval = interval_of(value.text, number_period) if field.census.count(*NUMBERS) else None
+        is_range = interval and interval.low != interval.high and field.census.has_numbers
+        reason = _reason_against(value.text)
+        if (is_comparison or is_range or reason) and not _has_any(field.name, as_written, fields):
+            if interval:
+                return numbers_in(interval, field, fields)
+            raise _refusal(value, reason or f"the field has {_plural(field)}, which have no order")
+    if field.type == "code":
+        return as_written
+    if field.type != "text" and (names := names_of(field, fields)):
+        return any_of([as_written, names.matching(value.text)])
+    return any_of([as_written, with_words(field.name, value.text)])
+
+
+def _exactly(text: str, field: Field, fields: FieldCatalog) -> Selection:
+    """The values that have the same `FieldCatalog.keys` as `text`."""
+    found = Selection(text_terms(field.name, [shortened(text)], field.is_split))
+    if field.type in ("name", "names") and (names := names_of(field, fields)):
+        return any_of([found, names.spelled(text)])
+    if not field.is_numeric:
+        return found
+    if span := parse_span(text):
+        return _spans(field, fields, Interval(Decimal(span[0]), Decimal(span[1])), exactly=True)
+    if read(text).shape == Shape.LONG_NUMBER and (number := number_period(text)):
+        is_few = fields.values_within(field.name, False, _FEW_VALUES)
+        return numbers_in(number, field, fields) if is_few else found
+    return found if math.isnan(x := fields.number_of(field.name, text)) else between(field, x, x)
+
+
+def _numeric(value: Value, field: Field, fields: FieldCatalog) -> Selection:
+    text, as_written = value.text, _as_written(value.text, field)
+    shape = read(text).shape
+    if shape == Shape.LONG_NUMBER:
+        return _exactly(text, field, fields)
+    if shape in (Shape.TWO_DIGITS, Shape.PADDED) and field.census.count(shape):
+        return as_written
+    if field.type == "date":
+        dates = interval_of(text, partial(date_period, field.order), are_years=True)
+        found = dates_in(dates, field) if dates else None
+    else:
+        numbers = interval_of(text, year_period if field.is_year else number_period, field.is_year)
+        found = numbers_in(numbers, field, fields) if numbers else None
+    if found and shape == Shape.SPAN and (years := year_period(text)):
+        return any_of([found, _spans(field, fields, years)])
+    if found:  # a number may also be an item of a list
+        return any_of([found, as_written]) if shape in NUMBERS else found
+    if _has_any(field.name, as_written, fields):
+        return any_of(
+            [as_written, with_words(field.name, text)] if shape in _TEXTS else [as_written]
+        )
+    if re.fullmatch(r"[^\d<>≤≥=*\[{.]+", text) and field.census.count(*_TEXTS):
+        return with_words(field.name, text)
+    raise _refusal(value, f"the field takes {_FORMS[field.type]}")
+
+
+def _spans(
+    field: Field, fields: FieldCatalog, years: Interval[Decimal], exactly: bool = False
+) -> Selection:
+    """The values such as `1940s` that lie within these years, or that are `exactly` these."""
+    if not (field.census.count(Shape.SPAN) and (values := fields.values_within(field.name, False))):
+        return Selection()
+    spans = [(row, span) for row, text in enumerate(values.texts) if (span := parse_span(text))]
+    if exactly:
+        return Selection(values.terms[[row for row, span in spans if span == years[:2]]])
+    rows = [row for row, span in spans if all(years.holds(Decimal(end)) for end in span)]
+    return Selection(values.terms[rows])
+
+
+def _as_written(text: str, field: Field) -> Selection:
+    """The values and items that are this text, whatever their case."""
+    texts = {shortened(text), shortened(ascii_digits(text))}
+    return Selection(np.concatenate([text_terms(field.name, texts, x) for x in (False, True)]))
+
+
+def _has_any(name: str, selection: Selection, fields: FieldCatalog) -> bool:
+    """Whether a field is known to have a value with one of the selection's terms."""
+    if not (name in fields and len(selection.terms)):
+        return False
+    readings = (fields.values_within(name, split, _FEW_VALUES) for split in (True, False))
+    return any(values and np.isin(selection.terms, values.terms).any() for values in readings)
+
+
+def _reason_against(text: str) -> str | None:
+    reasons = (why for pattern, why in _NOT_UNDERSTOOD.items() if re.fullmatch(pattern, text))
+    return next(reasons, None)
+
+
+def _plural(field: Field) -> str:
+    return {"code": "codes", "text": "texts"}.get(field.type, "names")
+
+
+def _refusal(value: Value, reason: str) -> LipisearchError:
+    return LipisearchError(f"{f'{value.field}:{value.text}'[:80]!r} is not understood: {reason}")

@@ -74,7 +74,7 @@ def found(index_of):
         ("rating:4.5", "e"),
         ("singer:rafi", "abc"),
         ("singer:रफ़ी", "abc"),
-        ('singer:"rafi mohammed"', "ac"),
+        ('singer:"rafi mohammed"', "abc"),
         ("SINGER:LATA singer:rafi", "b"),
         ("dil -singer:lata", "acd"),
         ("singer:salil", ""),

@@ -13,7 +13,6 @@ SCRIPTS, LANGUAGES = "bengali, devanagari, roman or other", "bn, en, hi or other
         ("script:hindi", f"unknown script 'hindi'; choose {SCRIPTS}"),
         ("lang:klingon", f"unknown lang 'klingon'; choose {LANGUAGES}"),
         ("Lang:ta", f"unknown lang 'ta'; choose {LANGUAGES}"),
-        ("lang:1..5", f"unknown lang range; choose {LANGUAGES}"),
     ],
 )
 def test_an_unknown_script_or_language_is_refused(index_of, test, message):

@@ -1,0 +1,51 @@
+"""The filters `script` and `lang`, which every document has.
+
+A document's own field of that name overrules what was detected, but only if its value is a script
+or a language. A column called Script may as well name the screenwriter.
+"""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from lipisearch.indexer.analysis.detection import LABELS, SCRIPTS
+from lipisearch.indexer.fields.catalog import FieldCatalog
+from lipisearch.indexer.fields.lists import aliases_of
+from lipisearch.retrieval.filter.selection import NO_TERMS, Detected, Selection
+from lipisearch.text.normalization import plain_word
+
+SCRIPT, LANG = "script", "lang"
+DETECTED = {SCRIPT: SCRIPTS, LANG: LABELS}
+
+_MOST_VALUES = 50_000
+_SUFFIX = re.compile(r" (?:script|lipi|language)$|(?<=^[a-z]{2})[-_][a-z]{2,4}(?:[-_][a-z]{2})?$")
+"""What follows the name in `Bengali script`, or the code in `hi-IN`."""
+
+
+@cache
+def _codes(field: str) -> dict[str, str]:
+    """By each name of a script or of a language, its code."""
+    table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))[field]
+    codes = {plain_word(name): code for code, names in table.items() for name in (code, *names)}
+    return codes | {code: code for code in DETECTED[field]}
+
+
+def code_of(field: str, text: str) -> str | None:
+    """The script or language that `text` names, if any."""
+    names = (_SUFFIX.sub("", plain_word(name)) for name in (text, *aliases_of(text)[:1]))
+    return next(filter(None, map(_codes(field).get, names)), None)
+
+
+def written_in(field: str, code: str, fields: FieldCatalog) -> Selection:
+    """The documents that state this script or language, or that state none and were found to."""
+    stating, terms = NO_TERMS, NO_TERMS
+    if field in fields and (values := fields.values_within(field, True, _MOST_VALUES)):
+        codes = [code_of(field, text) for text in values.texts]
+        stating = values.terms[[row for row, each in enumerate(codes) if each]]
+        terms = values.terms[[row for row, each in enumerate(codes) if each == code]]
+    if code not in DETECTED[field]:
+        return Selection(terms)
+    return Selection(
+        terms, detected=(Detected(field == SCRIPT, DETECTED[field].index(code), stating),)
+    )
