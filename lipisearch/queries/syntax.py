@@ -15,6 +15,7 @@ then meant it as syntax. Among plain words it stays plain, and the query gets a 
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from lipisearch.errors import LipisearchError
@@ -121,6 +122,8 @@ def parse(text: str, is_field: IsField, plain: bool = False) -> Query:
             letters[start:end] = (" " * max(typed.rfind(kept), 0) + kept).ljust(end - start)
     words = [clause.text for clause in clauses if not clause.condition]
     notes, unknown = _read_plain(words, is_field)
+    if any(isinstance(x.condition, Filter) and y.text == "or" for x, y in pairwise(clauses)):
+        notes += (f"The word after the filter, or, was searched as a word; {_ALTERNATIVES}.",)
     return Query("".join(letters), tuple(required), tuple(excluded), False, notes, unknown)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from lipisearch.backends.local.first_stage import LocalFirstStage
+from lipisearch.backends.local.matches import LocalMatches
 from lipisearch.backends.local.pending_phrases import PendingPhrases
 from lipisearch.indexer.fields.terms import Scale
 from lipisearch.indexer.snapshot import Snapshot
@@ -10,6 +11,7 @@ from lipisearch.indexer.store.segment import Segment, encoded
 from lipisearch.kernels.compiler import Array
 from lipisearch.queries.syntax import Ids, Phrase, Query
 from lipisearch.queries.weights import WeightedTerms
+from lipisearch.retrieval.browse.matches import Matching
 from lipisearch.retrieval.filter.fields import passing
 from lipisearch.retrieval.lexical.scorers import Scorer
 
@@ -36,6 +38,9 @@ class LocalScope:
     def first_stage(self, terms: WeightedTerms, scorer: Scorer, match_all: bool) -> LocalFirstStage:
         snapshot, allowed = self._snapshot, self._allowed
         return LocalFirstStage(snapshot, allowed, terms, scorer, match_all, self.pending)
+
+    def matches(self, matching: Matching) -> LocalMatches:
+        return LocalMatches(self._snapshot, self._allowed, self.pending, matching)
 
 
 class _Flags:

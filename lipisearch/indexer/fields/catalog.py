@@ -1,6 +1,5 @@
 """An index's fields, with their types and their distinct values, whichever back end holds them."""
 
-import difflib
 import heapq
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -22,7 +21,7 @@ from lipisearch.indexer.fields.dates import YEAR, parse_span
 from lipisearch.indexer.fields.inference import Census, inferred_type, is_searched
 from lipisearch.indexer.fields.lists import aliases_of
 from lipisearch.indexer.fields.numbers import parse_number
-from lipisearch.indexer.fields.shapes import Shape, is_blank, read
+from lipisearch.indexer.fields.shapes import Shape, is_blank, read, year_in
 from lipisearch.indexer.fields.source import FieldSource, HasColumns
 from lipisearch.indexer.fields.terms import Scale, text_terms
 from lipisearch.indexer.schema import field_name, fields_of
@@ -166,10 +165,12 @@ class FieldCatalog:
                 self._recent[key] = found
         return found
 
-    def similar_name(self, name: str, closeness: float = 0.7) -> str | None:
+    def similar_name(self, name: str) -> str | None:
         """The field that a misspelled name most likely means."""
+        import difflib  # only a mistake needs it
+
         return next(
-            iter(difflib.get_close_matches(name, self.commonest[:1000], 1, closeness)), None
+            iter(difflib.get_close_matches(name, self.commonest[:MAX_DESCRIBED], 1, 0.7)), None
         )
 
     def advice(self, name: str) -> str:
@@ -322,17 +323,14 @@ class FieldCatalog:
 
 
 def _searchable(field: Field, values: Values) -> Values:
-    rows, texts = [], []
-    for row, text in enumerate(values.texts):
-        if is_blank(text):
-            continue
-        if not field.is_numeric:
-            found = [text, *aliases_of(text)] if field.type != "code" else [text]
-        elif (reading := read(text)).shape == Shape.YEAR:
-            found = [f"{reading.number:.0f}"]
-        else:
-            found = [] if reading.shape > Shape.EITHER_FIRST else [text]
-        found = [x for x in found if not is_blank(x)]
-        texts += found
-        rows += [row] * len(found)
-    return Values(texts, values.counts[rows], values.terms[rows])
+    """The values without the blank ones, and then their aliases."""
+    texts = [(year_in(x) or x) for x in values.texts] if field.is_year else values.texts
+    rows = [row for row, text in enumerate(texts) if not is_blank(text)]
+    if field.is_numeric:
+        rows = [row for row in rows if any(map(str.isdecimal, texts[row]))]
+    found = [texts[row] for row in rows]
+    if field.type in ("name", "names"):
+        aliases = [(row, x) for row in rows for x in aliases_of(texts[row]) if not is_blank(x)]
+        rows += [row for row, _ in aliases]
+        found += [alias for _, alias in aliases]
+    return Values(found, values.counts[rows], values.terms[rows])

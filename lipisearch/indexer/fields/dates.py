@@ -12,6 +12,7 @@
 
 import calendar
 import re
+from functools import cache
 from typing import NamedTuple
 
 from lipisearch.indexer.fields.numbers import ascii_digits
@@ -46,29 +47,26 @@ _TIME = (
     r"(?:(?:t|,? (?:at )?)(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d+)?)?"
     r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|ist)? ?(?:[-+]\d\d(?::?\d\d)?)?)?"
 )
-_FORMS = [
-    re.compile(_WEEKDAY + form)
-    for form in (
-        rf"{_YEAR}(?P<gap>[-/.])(?P<month>\d\d?)(?P=gap)(?P<day>\d\d?){_TIME}",
-        rf"(?P<first>\d\d?)(?P<gap>[-/])(?P<next>\d\d?)(?P=gap){_ANY_YEAR}{_TIME}",
-        rf"(?P<first>\d\d?)(?P<gap>\. ?| )(?P<next>\d\d?)(?P=gap){_YEAR}{_TIME}",
-        rf"(?P<first>\d\d)\.(?P<next>\d\d)\.(?P<year>\d\d){_TIME}",
-        rf"{_DAY}(?: of|\.)?{_GAP}{_NAME}{_GAP}{_ANY_YEAR}{_TIME}",
-        rf"{_NAME}{_GAP}{_YEAR}",
-        rf"{_NAME}[-/ ]?{_DAY}(?:[-/]|,? |,){_ANY_YEAR}{_TIME}",
-        rf"{_YEAR}{_GAP}{_NAME}(?:{_GAP}{_DAY}{_TIME})?",
-        rf"{_NAME}(?:-| ?')(?P<year>\d\d)",
-        rf"{_YEAR}[-/](?P<month>\d\d?)",
-        rf"(?P<month>\d\d?)[-/]{_YEAR}",
-    )
-]
+_FORMS = (
+    rf"{_YEAR}(?P<gap>[-/.])(?P<month>\d\d?)(?P=gap)(?P<day>\d\d?){_TIME}",
+    rf"(?P<first>\d\d?)(?P<gap>[-/])(?P<next>\d\d?)(?P=gap){_ANY_YEAR}{_TIME}",
+    rf"(?P<first>\d\d?)(?P<gap>\. ?| )(?P<next>\d\d?)(?P=gap){_YEAR}{_TIME}",
+    rf"(?P<first>\d\d)\.(?P<next>\d\d)\.(?P<year>\d\d){_TIME}",
+    rf"{_DAY}(?: of|\.)?{_GAP}{_NAME}{_GAP}{_ANY_YEAR}{_TIME}",
+    rf"{_NAME}{_GAP}{_YEAR}",
+    rf"{_NAME}[-/ ]?{_DAY}(?:[-/]|,? |,){_ANY_YEAR}{_TIME}",
+    rf"{_YEAR}{_GAP}{_NAME}(?:{_GAP}{_DAY}{_TIME})?",
+    rf"{_NAME}(?:-| ?')(?P<year>\d\d)",
+    rf"{_YEAR}[-/](?P<month>\d\d?)",
+    rf"(?P<month>\d\d?)[-/]{_YEAR}",
+)
 _SPAN = re.compile(
     r"(?:(?:early|mid|late|the)[- ])?(?:(?P<decade>(?:1\d|20)?\d0)['’]?s|(?P<known>[12]\d\d?)[?x]+)"
     r"(?![\w?])\??(?: \D*)?"
 )
 _LAST_SHORT_YEAR = 29
 """As in Excel, `29` is 2029 and `30` is 1930."""
-_LONGEST = 60
+_SHORTEST, _LONGEST = 5, 60
 
 
 class Date(NamedTuple):
@@ -97,13 +95,19 @@ class Parsed(NamedTuple):
 
 def parse_date(text: str) -> Parsed | None:
     """The month, day or time that all of `text` is, or None. A year alone is a number."""
-    if len(text) > _LONGEST:
+    if not _SHORTEST <= len(text) <= _LONGEST:
         return None
     text = plain_word(ascii_digits(text))
-    for form in _FORMS:
+    for form in _forms():
         if (found := form.fullmatch(text)) and any(parsed := _parsed(found.groupdict())):
             return parsed
     return None
+
+
+@cache
+def _forms() -> list[re.Pattern[str]]:
+    """They are compiled when they are first needed, to keep start-up quick."""
+    return [re.compile(_WEEKDAY + form) for form in _FORMS]
 
 
 def _parsed(parts: dict[str, str | None]) -> Parsed:

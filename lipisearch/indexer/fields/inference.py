@@ -9,11 +9,12 @@ from collections.abc import Callable, Mapping
 from lipisearch.indexer.fields.lists import items_of
 from lipisearch.indexer.fields.shapes import DATES, NUMBERS, Shape
 from lipisearch.indexer.fields.terms import Scale
-from lipisearch.text.normalization import plain_word
 
 _MOST = 0.7
 """The fraction of values that decides a type. The others may be notes, or in the wrong column."""
 _MANY = 0.3
+_OFTEN, _ENOUGH = 0.2, 20
+"""Separators in this fraction of the values, and in this many, show lists without a closer look."""
 _SOME = 0.05
 _A_FEW = 0.01
 _NEARLY_ALL = 0.95
@@ -87,15 +88,17 @@ def _has_lists(census: Census, texts: Texts) -> bool:
 
     Names that are joined also occur alone, or in other company. The halves of a title do not.
     """
-    if census.count(Shape.SEVERAL) or census.fraction(Shape.LIST) >= _MANY:
+    fraction, count = census.fraction(Shape.PAIR, Shape.LIST), census.count(Shape.PAIR, Shape.LIST)
+    are_pairs = census.fraction(Shape.PAIR) >= _NEARLY_ALL
+    if census.count(Shape.SEVERAL) or (fraction >= _OFTEN and count >= _ENOUGH and not are_pairs):
         return True
-    if not census.count(Shape.PAIR, Shape.LIST):
+    if not count:
         return False
     if (wholes := texts()) is None:
-        return census.fraction(Shape.PAIR, Shape.LIST) >= _SOME
-    rows = [items_of(text) for text in {plain_word(text) for text in wholes}]
+        return fraction >= _SOME and not are_pairs
+    rows = list(map(items_of, set(map(str.lower, wholes))))
     lists = [row for row in rows if len(row) > 1]
-    if census.fraction(Shape.PAIR) >= _NEARLY_ALL:  # "Tagore, Rabindranath" or "Pune, India"
+    if are_pairs:  # "Tagore, Rabindranath" or "Pune, India", unless an item is on both sides
         return bool({row[0] for row in lists} & {row[-1] for row in lists})
     counts = Counter(item for row in rows for item in row)
     recurs = [counts[item] > 1 for row in lists for item in row]

@@ -15,6 +15,9 @@ _ARRAY = re.compile(r"""\[ ?(?:(?:"[^"]*"|'[^']*'),? ?)+\]""")
 _QUOTED = re.compile(r""""([^"]*)"|'([^']*)'""")
 _ALIAS_SEPARATOR = re.compile(r" ?/ | /|(?<=[^\s/]{3})/(?=[^\s/]{3})| a\.?k\.?a\.? | [-–—] |: ")
 _REMARK = re.compile(r" ?[(\[][^()\[\]]*[)\]]")
+_MAY_SEPARATE = re.compile(r"[^\w .'-]| (?:and|feat|ft|और|एवं|तथा|ও|এবং)", re.IGNORECASE)
+_MAY_HAVE_ALIAS = re.compile(r"[/(\[:]| [-–—] | a\.?k\.?a")
+"""These two quickly rule out most texts for `items_of` and `aliases_of`."""
 
 
 def items_of(text: str) -> list[str]:
@@ -22,6 +25,8 @@ def items_of(text: str) -> list[str]:
 
     Nothing in brackets separates.
     """
+    if not _MAY_SEPARATE.search(text):
+        return [text]
     if _ARRAY.fullmatch(text):
         return _distinct([double or single for double, single in _QUOTED.findall(text)])
     items, start, depth = [], 0, 0
@@ -41,6 +46,8 @@ def codes_of(text: str) -> list[str]:
 
 def aliases_of(name: str) -> list[str]:
     """The shorter names within one: `A/ B (Non-Film)` has `A`, `B (Non-Film)` and `B`."""
+    if not _MAY_HAVE_ALIAS.search(name):
+        return []
     pieces = _ALIAS_SEPARATOR.split(name)
     before_remarks = (_REMARK.split(piece)[0] for piece in pieces)
     return [alias for alias in _distinct([*pieces, *before_remarks]) if alias != name]

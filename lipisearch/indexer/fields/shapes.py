@@ -57,6 +57,7 @@ _SHORTEST_TYPED_CODE, _LONGEST_TYPED_CODE = 3, 24
 _MOST_WORDS, _LONGEST_NAME = 7, 100
 """A longer text is prose, unless it is a list."""
 _MEAN_ITEM_WORDS = 4
+_LONGEST_BLANK = 12
 _LONGEST_SHAPED = 10_000
 
 
@@ -96,11 +97,16 @@ def read(text: str) -> Reading:
 
 def is_blank(text: str) -> bool:
     """Whether a value only says that there is none."""
-    return bool(_BLANK.fullmatch(text))
+    return len(text) <= _LONGEST_BLANK and bool(_BLANK.fullmatch(text))
 
 
 def _unless_whole(items: list[str], text: str) -> tuple[str, ...]:
     return () if items == [text] else tuple(items)
+
+
+def year_in(text: str) -> str | None:
+    """The four digits of a value such as `1960`, `1960.0` or `1960?`."""
+    return found[1] if (found := _YEAR.fullmatch(ascii_digits(text))) else None
 
 
 def _as_number(text: str) -> Reading | None:

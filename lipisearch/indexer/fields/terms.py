@@ -52,7 +52,8 @@ def name_term(name: str) -> Array:
 
 
 def text_terms(name: str, texts: Iterable[str], are_items: bool) -> Array:
-    return field_terms((name, text_key(text, are_items)) for text in texts)
+    start = f"{name}\n{text_key('', are_items)}"
+    return string_terms([start + text for text in map(plain_word, texts)], FIELD)
 
 
 def scale_term(name: str, scale: Scale) -> int:

@@ -30,6 +30,8 @@ from lipisearch.retrieval.filter.languages import DETECTED, code_of, written_in
 from lipisearch.retrieval.filter.names import FieldNames, with_words
 from lipisearch.retrieval.filter.ranges import between, dates_in, numbers_in
 from lipisearch.retrieval.filter.selection import Documents, FieldLookup, Selection, any_of
+from lipisearch.text.normalization import plain_word
+from lipisearch.text.tokens import WORD
 
 __all__ = ["DETECTED", "FieldLookup", "names_of", "passing", "selection_of"]
 
@@ -48,7 +50,6 @@ _FORMS = {
     "date": "a date such as 2020-06-30 or 2020-06, a comparison such as >2020-06-30, or a range "
     "such as 2020-01-01..2020-06-30",
 }
-_TEXTS = Shape.BLANK, *(shape for shape in Shape if shape >= Shape.CODE)
 _FEW_VALUES = 50_000
 
 
@@ -144,13 +145,21 @@ def _numeric(value: Value, field: Field, fields: FieldCatalog) -> Selection:
         return any_of([found, _spans(field, fields, years)])
     if found:  # a number may also be an item of a list
         return any_of([found, as_written]) if shape in NUMBERS else found
+    if not re.search(r"[\d<>≤≥=]", text) and _has_remark(field, text, fields):
+        return any_of([as_written, with_words(field.name, text)])
     if _has_any(field.name, as_written, fields):
-        return any_of(
-            [as_written, with_words(field.name, text)] if shape in _TEXTS else [as_written]
-        )
-    if re.fullmatch(r"[^\d<>≤≥=*\[{.]+", text) and field.census.count(*_TEXTS):
-        return with_words(field.name, text)
+        return as_written
     raise _refusal(value, f"the field takes {_FORMS[field.type]}")
+
+
+def _has_remark(field: Field, text: str, fields: FieldCatalog) -> bool:
+    """Whether a value of a numeric field has these words, as `1972 (not released)` does."""
+    words = set(WORD.findall(plain_word(text)))
+    values = fields.values_within(field.name, False, _FEW_VALUES)
+    remarks = (
+        plain_word(each) for each in (values.texts if values else ()) if not each.isdecimal()
+    )
+    return bool(words) and any(words <= set(WORD.findall(remark)) for remark in remarks)
 
 
 def _spans(

@@ -9,14 +9,18 @@ from lipisearch.indexer.analysis.analyzer import read_in
 from lipisearch.indexer.analysis.readings import is_likely
 from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.indexer.fields.catalog import Field, FieldCatalog, Values
+from lipisearch.indexer.fields.lists import items_of
 from lipisearch.indexer.fields.terms import field_terms, word_key
 from lipisearch.kernels.cancellation import checkpoint
+from lipisearch.kernels.compiler import Array
 from lipisearch.retrieval.filter.selection import Selection
 from lipisearch.retrieval.names.lookup import NameIndex
 from lipisearch.text.languages import LANGUAGES
 from lipisearch.text.tokens import WORD
 
-_READINGS = 3
+_READINGS, _MOST_WORDS = 3, 12
+_STRAY = 0.01
+"""A surname that stands alone this much more rarely than the first name is not a second person."""
 
 
 class FieldNames:
@@ -43,32 +47,55 @@ class FieldNames:
 
     def spelled(self, text: str) -> Selection:
         """The spellings of this one name."""
-        (key,) = self._keys_of(self._field.name, [text])
-        return Selection(self._values.terms[self._rows.get(key, [])])
+        return Selection(self._values.terms[self._spellings(text)])
 
     def matching(self, text: str) -> Selection:
         """The names that have these words, or that are short for them.
 
-        In a list, the words of different names count only if no one name has them all. So
-        `lata rafi` finds their duets, but `anil kumar` not those of Anil Rao and Hemant Kumar.
+        In a field of lists, `lata, rafi` and `lata rafi` ask for both people. Otherwise words of
+        different names count only if no one name has them all, so `anil kumar` does not find a duet
+        of Anil Rao and Hemant Kumar.
         """
-        terms = self._values.terms[self.index.matching(text)]
-        if len(terms) and self._field.is_split and len(WORD.findall(text)) > 1:
-            return Selection(terms)
-        words = with_words(self._field.name, text, not (self._are_roman and text.isascii()))
-        return words._replace(terms=terms)
+        rows, words = self.index.matching(text), WORD.findall(text)
+        if self._field.is_split and len(words) > 1:
+            if len(names := self._several(text, words, rows)) > 1:
+                return Selection(
+                    words=([self._values.terms[self.index.matching(x)] for x in names],)
+                )
+            if len(rows):
+                return Selection(self._values.terms[rows])
+        found = with_words(self._field.name, text, not (self._are_roman and text.isascii()))
+        return found._replace(terms=self._values.terms[rows])
+
+    def _several(self, text: str, words: list[str], rows: Array) -> list[str]:
+        """The names that a text lists. `rows` are what it matches as one name."""
+        texts = self._values.texts
+        if any(len(WORD.findall(texts[row])) >= len(words) for row in rows.tolist()):
+            return [text]
+        if len(items := items_of(text)) > 1:
+            return items[:_MOST_WORDS]
+        for cut in range(1, min(len(words), _MOST_WORDS)):
+            halves = [" ".join(words[:cut]), " ".join(words[cut:])]
+            fewer, more = sorted(self._values.counts[self._spellings(x)].sum() for x in halves)
+            if fewer > _STRAY * more:
+                return halves
+        return [text]
+
+    def _spellings(self, text: str) -> list[int]:
+        (key,) = self._keys_of(self._field.name, [text])
+        return self._rows.get(key, [])
 
 
 def with_words(field: str, text: str, across_scripts: bool = True) -> Selection:
     """The documents whose field has all these words, as typed or as another script writes them."""
     if not (words := list(dict.fromkeys(WORD.findall(text)))):
         return Selection()
-    spellings = _spellings(words) if across_scripts else [[word] for word in words]
+    spellings = _in_other_scripts(words) if across_scripts else [[word] for word in words]
     keys = [set(map(word_key, each)) for each in spellings]
     return Selection(words=([field_terms((field, key) for key in each) for each in keys],))
 
 
-def _spellings(words: list[str]) -> list[list[str]]:
+def _in_other_scripts(words: list[str]) -> list[list[str]]:
     checkpoint()
     analysis, natives = read_in(tokenize(words), range(len(LANGUAGES)), _READINGS)
     spellings = [[word, *more] for word, more in zip(words, usual_spellings(words), strict=True)]

@@ -1,18 +1,19 @@
 """Reading queries for one index, and refusing what would silently give another answer there."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Protocol
 
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer.fields.catalog import FieldCatalog
+from lipisearch.indexer.schema import NOT_METADATA
 from lipisearch.limits import MAX_CONDITIONS, MAX_QUERY
 from lipisearch.queries.syntax import Filter, Query, parse, parse_filters
 from lipisearch.retrieval.filter.fields import DETECTED, selection_of
 
-_MISSPELLED = 0.8
-"""A name this close to a field's, by `difflib`, is taken for a slip and not for a word."""
+_SHORT_WORD = 4
 _LAST_CLAUSE = re.compile(r'(?<!\S)(?:[^\s"“”]*["“][^"“”]*|\S+)$')
 
 
@@ -51,14 +52,31 @@ def _is_field(index: HasFields, name: str) -> bool:
     return name in DETECTED or name in index.fields
 
 
+def _is_slip(name: str, field: str | None) -> bool:
+    """Whether a name is a field's with one letter wrong, missing, extra or out of place.
+
+    A short word with another letter, such as `dear` or `yeah`, is not taken for `year`.
+    """
+    if not field:
+        return False
+    wrong = max((Counter(name) - Counter(field)).total(), (Counter(field) - Counter(name)).total())
+    is_other_word = wrong and len(name) == len(field) <= _SHORT_WORD
+    return wrong <= 1 and name[0] == field[0] and not is_other_word
+
+
 def _checked(index: HasFields, query: Query) -> Query:
     if not (query.required or query.excluded or query.unknown):
         return query
     fields, notes = index.fields, list(query.notes)
     for name, is_meant in query.unknown[:MAX_CONDITIONS]:
-        if is_meant or fields.similar_name(name, _MISSPELLED):
-            raise LipisearchError(f"no document has the field {name[:60]!r}; {fields.advice(name)}")
-        notes.append(f"No document has the field {name[:60]!r}, so it was searched as a word.")
+        if name in NOT_METADATA:
+            problem = advice = f"documents cannot be filtered by their {name}"
+        else:
+            problem = f"no document has the field {name[:60]!r}"
+            advice = f"{problem}; {fields.advice(name)}"
+        if is_meant or _is_slip(name, fields.similar_name(name)):
+            raise LipisearchError(advice)
+        notes.append(f"{name[:60]}: was searched as a word, since {problem}.")
     for condition, _ in query.with_filters(Query(""), False).conditions():
         if isinstance(condition, Filter):
             selection_of(condition, fields)
