@@ -6,7 +6,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from lipisearch.backends.opensearch import layout
-from lipisearch.backends.opensearch.cluster import Cluster
+from lipisearch.backends.opensearch.cluster import CONFLICT, Cluster
+from lipisearch.backends.opensearch.sources import sources_of
 from lipisearch.backends.opensearch.stored_documents import Versions
 from lipisearch.backends.opensearch.transport import Refused, reason
 from lipisearch.errors import LipisearchError, OnBad, Unavailable, refuse
@@ -14,8 +15,6 @@ from lipisearch.formats.messages import log
 from lipisearch.indexer.document import Document
 from lipisearch.indexer.writer import Progress
 from lipisearch.kernels.threads import ahead
-
-_CONFLICT = 409
 
 
 class Loaded(NamedTuple):
@@ -38,16 +37,26 @@ def load(
     """
 
     def send(batch: list[Document]) -> tuple[Loaded, list[str]]:
-        sources = layout.sources_of(batch, preset)
+        sources = sources_of(batch, preset)
         actions = [
-            [{"index": {"_id": key} | (versions.pop(key) if versions else {})}, source]
+            [{"index": {"_id": key} | (versions.pop(key) if versions else {})}, source.document]
             for key, source in sources.items()
         ]
         items = dict(zip(sources, cluster.bulk(actions), strict=True))
+        # Passages go to their document's shard, and only once that has been accepted.
+        passages = [
+            [{"index": {"_id": part, "routing": key}}, source]
+            for key, item in items.items()
+            if "error" not in item
+            for part, source in sources[key].passages.items()
+        ]
+        for action, item in zip(passages, cluster.bulk(passages), strict=True):
+            if "error" in item:
+                items[action[0]["index"]["routing"]] = item
         overtaken, problems = 0, []
         for document in batch:
             item = items[layout.key_of(document.id)]
-            if item["status"] == _CONFLICT:
+            if item["status"] == CONFLICT:
                 overtaken += 1
             elif "error" in item:
                 problem = f"OpenSearch refused {document.id!r}: {reason(item['error'])}"

@@ -1,20 +1,21 @@
 """Terms and filters as OpenSearch's queries."""
 
-import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from operator import and_, or_
+from operator import or_
 
 from lipisearch.backends.opensearch import layout
 from lipisearch.backends.opensearch.numeric_terms import range_terms
 from lipisearch.backends.opensearch.transport import Json
 from lipisearch.indexer.analysis.detection import LABELS, SCRIPTS
-from lipisearch.indexer.analysis.terms import as_tokens
-from lipisearch.indexer.schema import name_term
+from lipisearch.indexer.analysis.terms import FIELD, KIND_SHIFT, PREFIX, as_tokens
+from lipisearch.indexer.fields.terms import Scale, scale_term
 from lipisearch.kernels.compiler import Array
-from lipisearch.queries.syntax import Range
-from lipisearch.retrieval.filter.phrases import PhraseMatcher
-from lipisearch.text.languages import LANGUAGES
+
+_MOST_TERMS = 1 << 16
+"""OpenSearch's limit for one `terms` query."""
+_PATHS = {FIELD: layout.FIELDS, PREFIX: layout.PREFIXES}
 
 
 @dataclass(frozen=True)
@@ -24,50 +25,75 @@ class Clause:
     """An upper bound on how much it counts towards the cluster's limit of clauses."""
 
     def __and__(self, other: "Clause") -> "Clause":
-        return Clause({"bool": {"filter": [*self._all(), *other._all()]}}, self.size + other.size)
+        return self._joined("filter", other) if other != EVERYTHING else self
 
     def __or__(self, other: "Clause") -> "Clause":
-        return Clause({"bool": {"should": [self.query, other.query]}}, self.size + other.size)
+        """Two lists of terms become one, so that a filter may have any number of alternatives."""
+        left, right = (x.query.get("terms", {}) for x in (self, other))
+        if left and left.keys() == right.keys():
+            return any_of(path := next(iter(left)), left[path] + right[path])
+        if NOTHING in (self, other):
+            return other if self == NOTHING else self
+        return self._joined("should", other)
 
     def __invert__(self) -> "Clause":
         return Clause({"bool": {"must_not": self.query}}, self.size + 1)
 
-    def _all(self) -> list[Json]:
-        """The queries that must all match. Using these keeps a long chain of `&` from nesting."""
-        parts: list[Json] = self.query.get("bool", {}).get("filter", [self.query])
-        return parts
+    def _joined(self, how: str, other: "Clause") -> "Clause":
+        """Taking over the parts of either side keeps a long chain of `&` or `|` from nesting."""
+        left, right = (x.query.get("bool", {}).get(how, [x.query]) for x in (self, other))
+        return Clause({"bool": {how: [*left, *right]}}, self.size + other.size)
 
 
-NOTHING = Clause({"match_none": {}})
+NOTHING, EVERYTHING = Clause({"match_none": {}}), Clause({"match_all": {}})
+
+
+def has(path: str) -> Clause:
+    return Clause({"exists": {"field": path}})
+
+
+def any_of(path: str, keywords: Sequence[str]) -> Clause:
+    """A field with doc values is searched by a pair of queries, which count as two clauses."""
+    chunks = (keywords[i : i + _MOST_TERMS] for i in range(0, len(keywords), _MOST_TERMS))
+    each = [{"terms": {path: list(chunk)}} for chunk in chunks]
+    if len(each) > 1:
+        return Clause({"bool": {"should": each}}, 2 * len(each))
+    return Clause(each[0], 2) if each else NOTHING
+
+
+def union(clauses: Iterable[Clause]) -> Clause:
+    return reduce(or_, clauses, NOTHING)
+
+
+PASSAGES = any_of(layout.PART, [layout.PASSAGE])
+
+
+def with_ids(ids: Iterable[str]) -> Clause:
+    return any_of(layout.ORDER, list(map(layout.order_of, ids)))
+
+
+def path_of(term: int) -> str:
+    """The field that holds terms of this one's kind."""
+    return _PATHS.get(term >> KIND_SHIFT, layout.TERMS)
+
+
+def with_any_term(terms: Array) -> Clause:
+    by_path: dict[str, list[str]] = {}
+    for term, token in zip(terms.tolist(), as_tokens(terms), strict=True):
+        by_path.setdefault(path_of(term), []).append(token)
+    return union(any_of(path, tokens) for path, tokens in by_path.items())
 
 
 class Filters:
     """A `FieldLookup` whose sets of documents are clauses."""
 
     def having(self, terms: Array) -> Clause:
-        return Clause({"terms": {layout.FIELDS: as_tokens(terms)}}, len(terms))
+        return any_of(layout.FIELDS, as_tokens(terms))
 
-    def in_range(self, test: Range) -> Clause:
-        if math.isnan(test.low):
-            return NOTHING
-        terms = range_terms(name_term(test.field).item(), test.low, test.high)
-        return Clause({"terms": {layout.FIELDS: terms}})
+    def in_range(self, field: str, scale: Scale, low: float, high: float) -> Clause:
+        terms = range_terms(scale_term(field, scale), low, high) if low <= high else []
+        return any_of(layout.FIELDS, terms)
 
     def detected(self, is_script: bool, numbers: list[int]) -> Clause:
         field, names = (layout.SCRIPT, SCRIPTS) if is_script else (layout.LABEL, LABELS)
-        return Clause({"terms": {field: [names[number] for number in numbers]}}, 2)
-
-
-def possible(phrase: PhraseMatcher, held: list[str]) -> Clause:
-    """The documents whose skeleton terms allow them to contain the phrase.
-
-    The phrase is read only in the languages that the index `held` when it was last counted. So no
-    document that has been added in another language since then is ruled out.
-    """
-
-    def in_language(code: str) -> Clause:
-        sets = phrase.clauses(list(LANGUAGES).index(code))
-        clauses = (Clause({"terms": {layout.TERMS: as_tokens(terms)}}) for terms in sets)
-        return reduce(and_, clauses, Clause({"term": {layout.LANGUAGE: code}}, 2))
-
-    return reduce(or_, map(in_language, held), ~Clause({"terms": {layout.LANGUAGE: held}}))
+        return any_of(field, [names[number] for number in numbers])

@@ -4,10 +4,10 @@ import json
 import re
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import accumulate, islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from lipisearch.backends.opensearch import transport
 from lipisearch.backends.opensearch.transport import (
@@ -26,9 +26,15 @@ from lipisearch.errors import Unavailable
 PAGE_SIZE = 1000
 """The most hits that one request asks for."""
 REQUEST_BYTES, REQUEST_ITEMS = 8 << 20, 1000
+CONFLICT = 409
+"""The status of a write whose document is not as it was read."""
+FEWEST_CLAUSES = 16
+"""Lucene may count a `terms` query as one clause for each term, up to this many."""
+_MOST_BUCKETS = 20_000
 
 _WINDOW = re.compile(r"Result window is too large.*?\[(\d+)\]")
 
+_T = TypeVar("_T")
 _Send = Callable[[list[bytes]], list[Json]]
 """Sends items in one request, and returns the answer to each."""
 
@@ -57,6 +63,7 @@ class Cluster:
         parsed = IndexUrl.parse(url)
         self.url, self._transport = parsed.text, Transport(parsed)
         self.clause_limit, self._page_size, self._request_bytes = 1024, PAGE_SIZE, REQUEST_BYTES
+        self.bucket_limit = _MOST_BUCKETS
 
     def request(
         self, method: str, path: str, body: Json | None = None, timeout: float | None = None
@@ -111,6 +118,27 @@ class Cluster:
                     raise
                 self._page_size = int(window[1])
         return [Page(hits := reply["hits"]["hits"], len(hits) < size) for reply in replies]
+
+    def hits(self, body: Json, size: int = PAGE_SIZE) -> Iterator[Json]:
+        """All hits of a search whose `sort` has no ties. The first page has `size` of them."""
+        after: Json = {}
+        while True:
+            (page,) = self.pages([body | after], size)
+            yield from page.hits
+            if page.is_last:
+                return
+            after, size = {"search_after": page.hits[-1]["sort"]}, 4 * size
+
+    def within_clause_limit(self, ask: Callable[[int], _T], needed: int) -> _T:
+        """Call `ask` with the most clauses that a query may have, of which it `needed` some."""
+        while True:
+            limit = self.clause_limit
+            try:
+                return ask(limit)
+            except TooManyClauses:  # the cluster's limit is below the default
+                if limit <= FEWEST_CLAUSES or needed > limit // 2:
+                    raise
+                self.clause_limit = limit // 2
 
     def get(self, keys: list[str], fields: list[str]) -> list[Json]:
         """The documents that have one of these `_id`s now, with some `fields` of their sources."""
@@ -228,6 +256,11 @@ class Cluster:
         if isinstance(problem, Busy):
             return Busy(f"{problem}; the cluster was still busy after {transport.RETRIES} retries")
         return problem
+
+
+def unchanged_since(hit: Json) -> Json:
+    """The parameters with which a write succeeds only if the document is still as in this hit."""
+    return {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
 
 
 def _line(value: object) -> bytes:

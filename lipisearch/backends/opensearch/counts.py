@@ -7,7 +7,6 @@ from lipisearch.backends.opensearch import layout
 from lipisearch.backends.opensearch.clauses import Clause
 from lipisearch.backends.opensearch.cluster import Cluster
 from lipisearch.backends.opensearch.transport import Json
-from lipisearch.indexer.inspection import Summary
 from lipisearch.text.languages import LANGUAGES
 
 _MOST_VALUES = 10_000
@@ -18,9 +17,14 @@ class Counts(NamedTuple):
 
     langs: Counter[str]
     """By the language they were read in: the documents that this version would analyze the same."""
-    summary: Summary
+    labels: dict[str, int]
+    scripts: dict[str, int]
     stale: int
-    """All other documents. They are not searched, and are not in the `summary`."""
+    """All other documents. They are not searched, and are in none of the above."""
+    parts: Counter[str]
+    """What the cluster holds besides documents, by its `part`."""
+    balance: float
+    """This is 0 unless a long document lacks some passages, or stale ones are left."""
     outdated: dict[str, str]
     """The language stamps in the index that are not this version's, each with its language."""
     searched: Clause
@@ -29,13 +33,16 @@ class Counts(NamedTuple):
     """The sum of all sequence numbers, which each write raises, and that of all checksums."""
     has_similarities: bool
     """This tells an index from a copy without our mapping, which may take over its name."""
+    shards: int
 
     @classmethod
     def take(cls, cluster: Cluster, preset: str) -> "Counts":
         stamped = Clause({"term": {layout.STAMP: layout.stamp_of(preset)}})
-        tallies = {path: Counter[str]() for path in (layout.LABEL, layout.SCRIPT, layout.NAMES)}
+        tallies = {path: Counter[str]() for path in (layout.LABEL, layout.SCRIPT)}
         current = {"filter": stamped.query, "aggs": {path: _by_value(path) for path in tallies}}
-        aggregations: Json = {x: {"sum": {"field": x}} for x in ("_seq_no", layout.CHECKSUM)}
+        summed = "_seq_no", layout.CHECKSUM, layout.BALANCE
+        aggregations: Json = {path: {"sum": {"field": path}} for path in summed}
+        aggregations["parts"] = _by_value(layout.PART)
         aggregations["models"] = _by_value(layout.MODELS) | {"aggs": {"current": current}}
         aggregations["dfr"] = {"filter": {"exists": {"field": f"{layout.TERMS}.dfr"}}}
         (reply,) = cluster.search([{"size": 0, "track_total_hits": True, "aggs": aggregations}])
@@ -49,12 +56,15 @@ class Counts(NamedTuple):
             langs[code] = bucket["current"]["doc_count"]
             for path, tally in tallies.items():
                 tally.update({x["key"]: x["doc_count"] for x in bucket["current"][path]["buckets"]})
-        summary = Summary(*(dict(sorted(tally.items())) for tally in tallies.values()))
-        stale = reply["hits"]["total"]["value"] - langs.total()
+        labels, scripts = (dict(sorted(tally.items())) for tally in tallies.values())
+        parts = Counter({x["key"]: x["doc_count"] for x in found["parts"]["buckets"]})
+        stale = reply["hits"]["total"]["value"] - langs.total() - parts.total()
         if outdated:
             stamped &= ~Clause({"terms": {layout.MODELS: list(outdated)}})
-        sums = found["_seq_no"]["value"], found[layout.CHECKSUM]["value"]
-        return cls(langs, summary, stale, outdated, stamped, sums, found["dfr"]["doc_count"] > 0)
+        writes, checksums, balance = (found[path]["value"] for path in summed)
+        about = found["dfr"]["doc_count"] > 0, reply["_shards"]["total"]
+        held = langs, labels, scripts, stale, parts, balance
+        return cls(*held, outdated, stamped, (writes, checksums), *about)
 
 
 def _by_value(path: str) -> Json:

@@ -5,7 +5,9 @@
 | in `analysis` | holds | is |
 |---|---|---|
 | `terms`, `prefixes` | the preset's terms, and its grams' prefixes | ranked, by BM25 or in `.dfr` |
-| `fields`, `names` | the metadata's terms and numbers, and its field names | filtered, counted |
+| `fields` | the metadata's terms, and the `numeric_terms` of its numbers | filtered, ranked |
+| `values`, `partitions`, `shapes` | the metadata's `keywords` | counted |
+| `sorted` | the keywords of its numbers and of its title | counted, in order |
 | `script`, `label` | the codes of the detected script and language | filtered, counted |
 | `packed` | the record, its letters and its words' terms | fetched, for alignment and hits |
 | `order` | the id | sorted by, among equal scores |
@@ -13,34 +15,48 @@
 | `models` | the code and the fingerprint of the language that it was read in | filtered, counted |
 | `checksum` | of `packed` | summed, to notice changes |
 
+Two kinds of cluster document are only a `part` of something. One holds the user's choices for
+fields. The others are the passages of long documents, which have their document's `order`, and
+what filters need of it. A long document has only its opening in `packed`, and also has:
+
+| in `analysis` | holds | is |
+|---|---|---|
+| `whole` | all of it, packed | fetched, for a view |
+| `version` | a digest of its record and its stamps, as its passages do | filtered, counted |
+| `balance` | a number that its passages cancel | summed, to notice a missing or stale one |
+
 Everything is kept in `_source`, from which OpenSearch's `_reindex` and `_update_by_query` index a
 document anew. Fields have the paths that OpenSearch's dynamic mapping would give them, so a copy
 in an index without our mapping answers the same queries.
 """
 
-from collections import defaultdict
+import re
 
-import numpy as np
-from xxhash import xxh3_128_hexdigest, xxh32_intdigest
+from xxhash import xxh3_128_hexdigest
 
-from lipisearch.backends.opensearch.numeric_terms import number_terms
-from lipisearch.backends.opensearch.packing import PackedDocument
-from lipisearch.backends.opensearch.transport import Json
 from lipisearch.derom.fingerprints import language_fingerprint
 from lipisearch.indexer.analysis.analyzer import Analyzer
-from lipisearch.indexer.analysis.detection import CODES
-from lipisearch.indexer.analysis.presets import PRESETS
-from lipisearch.indexer.analysis.terms import KIND_SHIFT, as_tokens, prefixes_of
-from lipisearch.indexer.batches import analyze
-from lipisearch.indexer.document import NO_FILE, Document
-from lipisearch.retrieval.lexical.coverage import MEASURES, NONE
 
-FORMAT = 2
+FORMAT = 3
 TERMS, PREFIXES, FIELDS = "analysis.terms", "analysis.prefixes", "analysis.fields"
-PACKED, CHECKSUM, LANGUAGE = "analysis.packed", "analysis.checksum", "language.keyword"
-KEYWORDS = "names", "script", "label", "order", "stamp", "models"
-NAMES, SCRIPT, LABEL, ORDER, STAMP, MODELS = (f"analysis.{name}.keyword" for name in KEYWORDS)
+PACKED, WHOLE, CHECKSUM = "analysis.packed", "analysis.whole", "analysis.checksum"
+BALANCE, NUMBER = "analysis.balance", "analysis.number"
+LANGUAGE, PART = "language.keyword", "part.keyword"
+KEYWORDS = (
+    *("script", "label", "order", "stamp", "models", "version"),
+    *("values", "partitions", "shapes", "sorted"),
+)
+SCRIPT, LABEL, ORDER, STAMP, MODELS, VERSION, VALUES, PARTITIONS, SHAPES, SORTED = (
+    f"analysis.{name}.keyword" for name in KEYWORDS
+)
+PASSAGE, CHOICES = "passage", "choices"
+"""The values of `part`."""
+UNFILTERED, THIN = "unfiltered", "thin"
+"""In a passage's `fields`: its document has too many terms there to repeat them, and it shares
+fewer than `SURE_OVERLAP` consonants with the next passage."""
+SURE_OVERLAP = 20
 
+_PART_KEY = re.compile(rf"\t(?:{CHOICES}|v[0-9a-f]{{32}})/\d+")
 _LONGEST_KEY = 512
 """OpenSearch's limit for an `_id`, in bytes."""
 _ORDERED_CHARACTERS = 100
@@ -63,43 +79,21 @@ def key_of(id: str) -> str:
     return raw.decode() if 0 < len(raw) <= _LONGEST_KEY else xxh3_128_hexdigest(raw)
 
 
-def sources_of(documents: list[Document], preset: str) -> dict[str, Json]:
-    """Analyze the documents, and return the `_source` of each by its `_id`."""
-    batch, stamp = analyze(Analyzer(preset), documents), stamp_of(preset)
-    has_words, completes = PRESETS[preset].has_word_terms, PRESETS[preset].completes
-    by_id, sources = {document.id: document for document in documents}, {}
-    numbers = defaultdict[int, set[str]](set)
-    for field, number, row in batch.numbers.tolist():
-        numbers[int(row)].update(number_terms(int(field), number))
-    for row, id in enumerate(batch.ids):
-        # Positions are not indexed, and sorted terms take less room once they are compressed.
-        document, terms = by_id[id], np.sort(batch.terms.row(row))
-        words = terms[MEASURES[terms >> KIND_SHIFT] != NONE] if has_words else terms
-        title_length, *indexes = batch.columns[1:, row].tolist()
-        lang, script, label = codes = [x[i] for x, i in zip(CODES.values(), indexes, strict=True)]
-        arrays = batch.letters.row(row).tobytes(), np.unique(words).astype("<i8").tobytes()
-        packed = PackedDocument(id, title_length, codes, document.stored, *arrays).pack()
-        source: Json = {"record": document.stored.decode(), "language": lang}
-        if document.file_digest != NO_FILE:
-            source["file"] = f"{document.file_digest:#x}"
-        source["analysis"] = {
-            "terms": " ".join(as_tokens(terms)),
-            "prefixes": " ".join(as_tokens(prefixes_of(terms))) if completes else "",
-            "fields": as_tokens(np.unique(batch.field_terms.row(row))) + sorted(numbers[row]),
-            "names": sorted({name for name, _ in document.fields}),
-            "script": script,
-            "label": label,
-            "packed": packed,
-            "checksum": xxh32_intdigest(packed.encode()),
-            "order": _order_of(id),
-            "stamp": stamp,
-            "models": language_stamp(lang),
-        }
-        sources[key_of(id)] = source
-    return sources
+def part_key(name: str, number: int = 0) -> str:
+    """The `_id` of a part. No document's id has a tab."""
+    return f"\t{name}/{number}"
 
 
-def _order_of(id: str) -> str:
+def is_part_key(key: str) -> bool:
+    return bool(_PART_KEY.fullmatch(key))
+
+
+def order_of(id: str) -> str:
     """A unique string that sorts as the id does. Dynamic mapping cannot take it for a date."""
-    is_long = len(id) > _ORDERED_CHARACTERS
-    return f"#{id[:_ORDERED_CHARACTERS]}{xxh3_128_hexdigest(id.encode()) if is_long else ''}"
+    raw, is_long = id.encode(errors="backslashreplace"), len(id) > _ORDERED_CHARACTERS
+    return f"#{raw.decode()[:_ORDERED_CHARACTERS]}{xxh3_128_hexdigest(raw) if is_long else ''}"
+
+
+def id_in(order: str) -> str | None:
+    """The id that `order_of` made this of, unless that was cut."""
+    return order[1:] if len(order) <= 1 + _ORDERED_CHARACTERS else None

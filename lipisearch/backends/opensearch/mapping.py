@@ -17,7 +17,7 @@ _DFR_G = DFR(model="G")
 _OPENSEARCH_BM25 = BM25(1.2, 0.75)
 """How a field without a similarity of its own is scored."""
 _FORMAT_1_FIELDS = {"id", "lang", "record", "letters", "words", "title_length"}
-_KEYWORDS = layout.LANGUAGE, *(f"analysis.{name}.keyword" for name in layout.KEYWORDS)
+_KEYWORDS = layout.LANGUAGE, layout.PART, *(f"analysis.{name}.keyword" for name in layout.KEYWORDS)
 _ANALYZERS = "whitespace", "standard"
 """The OpenSearch analyzers that leave our terms as they are."""
 
@@ -72,10 +72,10 @@ class Mapping(NamedTuple):
 
     def claim(self, cluster: Cluster, superseded: set[str]) -> "Mapping":
         """Give the index to this version: add the fields that it lacks, and change the stamps."""
-        known, fields = self.body["properties"], _properties(self._has_similarities())
+        fields = _properties(self._has_similarities())
         body = {
             "_meta": self.body.get("_meta", {}) | _meta_of(self.preset, sorted(superseded)),
-            "properties": {name: field for name, field in fields.items() if name not in known},
+            "properties": _lacking(fields, self.body["properties"]),
         }
         cluster.request("PUT", "/_mapping", body)
         return self.read(cluster)
@@ -137,9 +137,20 @@ def _properties(has_similarities: bool) -> Json:
         **dict.fromkeys(layout.KEYWORDS, exact),
         "packed": {"type": "binary", "doc_values": True},
         "fields": {"type": "keyword", "doc_values": False},
-        "checksum": {"type": "long", "index": False},
+        "whole": kept,
+        **{name: {"type": "long", "index": False} for name in ("checksum", "balance", "number")},
     }
-    return {"record": kept, "language": exact, "file": kept, "analysis": {"properties": analysis}}
+    document = {"record": kept, "language": exact, "file": kept, "part": exact}
+    return document | {"analysis": {"properties": analysis}}
+
+
+def _lacking(wanted: Json, known: Json) -> Json:
+    """The fields that a mapping does not have yet. Those that it has cannot be changed."""
+    lacking = {name: field for name, field in wanted.items() if name not in known}
+    for name in wanted.keys() & known.keys():
+        if inner := _at(wanted[name], "properties"):
+            lacking[name] = {"properties": _lacking(inner, _at(known[name], "properties") or {})}
+    return lacking
 
 
 def _bm25_of(preset: str) -> BM25:

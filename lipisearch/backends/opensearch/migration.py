@@ -7,7 +7,7 @@ once, and undoes no one's change. The same mends whatever OpenSearch's `_reindex
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 
 from lipisearch.backends.opensearch import layout
@@ -15,7 +15,9 @@ from lipisearch.backends.opensearch.bulk_loading import load
 from lipisearch.backends.opensearch.cluster import Cluster
 from lipisearch.backends.opensearch.counts import Counts
 from lipisearch.backends.opensearch.mapping import Mapping
+from lipisearch.backends.opensearch.mending import mend
 from lipisearch.backends.opensearch.stored_documents import Versions, stored_documents
+from lipisearch.backends.opensearch.transport import Denied
 from lipisearch.errors import OnBad, Unavailable
 from lipisearch.formats.messages import log
 from lipisearch.indexer.analysis.analyzer import check_installed
@@ -39,13 +41,22 @@ def up_to_date(cluster: Cluster, mapping: Mapping) -> tuple[Mapping, Counts]:
         )
     if not mapping.is_current or counts.outdated.keys() - mapping.superseded:
         mapping, counts = claimed(cluster, mapping, counts), Counts.take(cluster, mapping.preset)
-    if not counts.stale:
+    if counts.stale:
+        _analyze_again(cluster, mapping, counts)
+    elif not counts.balance:
         return mapping, counts
+    # Searches leave stale passages out, so a client that may not write can go on without this.
+    with leaving_out() as on_bad, suppress(Denied):
+        mend(cluster, mapping.preset, on_bad)
+    return mapping, Counts.take(cluster, mapping.preset)
+
+
+def _analyze_again(cluster: Cluster, mapping: Mapping, counts: Counts) -> None:
     stale = ~counts.searched
     with leaving_out() as on_bad:
         for number in range(_PASSES):
             versions: Versions = {}
-            batches = in_batches(stored_documents(cluster, on_bad, stale.query, versions))
+            batches = in_batches(stored_documents(cluster, on_bad, stale, versions))
             if not (first := list(islice(batches, 1))):
                 break
             if not number:
@@ -57,7 +68,6 @@ def up_to_date(cluster: Cluster, mapping: Mapping) -> tuple[Mapping, Counts]:
             loaded = load(cluster, chain(first, batches), mapping.preset, None, on_bad, versions)
             if not loaded.overtaken:
                 break
-    return mapping, Counts.take(cluster, mapping.preset)
 
 
 def claimed(cluster: Cluster, mapping: Mapping, counts: Counts) -> Mapping:

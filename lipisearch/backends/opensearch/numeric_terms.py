@@ -12,7 +12,7 @@ _DIGITS, _BASE = 16, 16
 
 
 def number_terms(field: int, number: float) -> list[str]:
-    """The terms of a document that has this number in the field with this name's term."""
+    """The terms of a document that has this number on the scale with this `scale_term`."""
     key = _key(number)
     return [_term(field, key // _BASE**cut, _DIGITS - cut) for cut in range(_DIGITS)]
 
@@ -32,11 +32,27 @@ def range_terms(field: int, low: float, high: float) -> list[str]:
     return terms
 
 
+def number_keyword(field: int, number: float) -> str:
+    """The longest of a number's terms. Those of one field sort as their numbers do."""
+    return _term(field, _key(number), _DIGITS)
+
+
+def numbers_prefix(field: int) -> str:
+    """What a field's terms start with. The letter sets them apart from those of words."""
+    return f"n{field:012x}"
+
+
+def number_of_key(digits: str) -> float:
+    """The number whose keyword has these digits after its prefix."""
+    key = int(digits, _BASE)
+    bits = key ^ (1 << 63 if key >> 63 else (1 << 64) - 1)
+    return float(struct.unpack(">d", struct.pack(">Q", bits))[0])
+
+
 def _key(number: float) -> int:
     bits: int = struct.unpack(">Q", struct.pack(">d", number + 0.0))[0]
     return bits ^ ((1 << 64) - 1 if bits >> 63 else 1 << 63)
 
 
 def _term(field: int, prefix: int, digits: int) -> str:
-    """The letter sets it apart from the terms of words, which are all digits."""
-    return f"n{field:012x}{prefix:0{digits}x}"
+    return f"{numbers_prefix(field)}{prefix:0{digits}x}"

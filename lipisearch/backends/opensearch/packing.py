@@ -7,20 +7,32 @@ cluster four times as long as reading this value from a column of doc values.
 import json
 import zlib
 from base64 import b64decode, b64encode
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-import numpy as np
-
 from lipisearch.indexer.analysis.detection import CODES
-from lipisearch.indexer.batches import Batch
-from lipisearch.indexer.store.builder import SegmentBuilder
-from lipisearch.indexer.store.segment import Segment
-from lipisearch.kernels.ragged import Ragged
+from lipisearch.indexer.analysis.passages import BOUNDS
 
-_TERM = np.dtype("<i8")
+TERM_BYTES = 8
+_PIECES = 4
+"""A document and each of its passages have this many byte strings."""
+
+
+class PackedPassage(NamedTuple):
+    number: int
+    """Its place among the document's passages, from 0."""
+    bounds: bytes
+    """One record of `BOUNDS`."""
+    text: bytes
+    """As the document's record has it, in JSON but without quotes."""
+    letters: bytes
+    words: bytes
 
 
 class PackedDocument(NamedTuple):
+    """A long document has some or all of its `passages`, in order, and no text outside them."""
+
     id: str
     title_length: int
     codes: list[str]
@@ -29,11 +41,21 @@ class PackedDocument(NamedTuple):
     letters: bytes
     words: bytes
     """The distinct terms of its words, in eight bytes each, little-endian."""
+    version: str = ""
+    """For a long document, a digest of all that its passages depend on."""
+    passages: tuple[PackedPassage, ...] = ()
+
+    def with_passages(self, more: Iterable[PackedPassage]) -> "PackedDocument":
+        by_number = {passage.number: passage for passage in (*self.passages, *more)}
+        return self._replace(passages=tuple(sorted(by_number.values())))
 
     def pack(self) -> str:
-        """A line of JSON and then the three byte strings, compressed, in base64."""
-        header = [self.id, self.title_length, self.codes, len(self.record), len(self.letters)]
-        content = json.dumps(header).encode() + b"\n" + self.record + self.letters + self.words
+        """A line of JSON and then the byte strings, compressed, in base64."""
+        pieces = [self.version.encode(), self.record, self.letters, self.words]
+        pieces += (piece for passage in self.passages for piece in passage[1:])
+        numbers = [passage.number for passage in self.passages]
+        header = [self.id, self.title_length, self.codes, numbers, list(map(len, pieces))]
+        content = b"".join([json.dumps(header).encode(), b"\n", *pieces])
         return b64encode(zlib.compress(content, level=1)).decode()
 
     @classmethod
@@ -42,24 +64,22 @@ class PackedDocument(NamedTuple):
         try:
             # Some versions of OpenSearch leave out the padding.
             header, _, rest = zlib.decompress(b64decode(f"{packed}==")).partition(b"\n")
-            id, title_length, codes, start, size = json.loads(header)
-            letters, words = rest[start : start + size], rest[start + size :]
-            is_known = all(x in known for x, known in zip(codes, CODES.values(), strict=True))
-            if is_known and 0 <= title_length <= len(letters) and not len(words) % _TERM.itemsize:
-                return cls(str(id), title_length, codes, rest[:start], letters, words)
+            id, title_length, codes, numbers, sizes = json.loads(header)
+            pieces = [rest[a:b] for a, b in pairwise(accumulate(sizes, initial=0))]
+            version, record, letters, words = pieces[:_PIECES]
+            passages = tuple(
+                PackedPassage(int(number), *pieces[_PIECES * i : _PIECES * (i + 1)])
+                for i, number in enumerate(numbers, 1)
+            )
+            if (
+                all(x in known for x, known in zip(codes, CODES.values(), strict=True))
+                and 0 <= title_length <= len(letters)
+                and not len(words) % TERM_BYTES
+                and all(len(x.bounds) == BOUNDS.itemsize for x in passages)
+                and not any(len(x.words) % TERM_BYTES for x in passages)
+            ):
+                parts = record, letters, words, version.decode(), passages
+                return cls(str(id), title_length, codes, *parts)
         except (zlib.error, TypeError) as error:
             raise ValueError("not a packed document") from error
         raise ValueError("out of range")
-
-
-def segment_of(documents: list[PackedDocument]) -> Segment:
-    """A segment in memory, for the stages after the first. Its postings have only word terms."""
-    ids, titles, codes, records, letters, words = map(list, zip(*documents, strict=True))
-    values, starts = Ragged.of_bytes(words)
-    terms = Ragged(values.view(_TERM), starts // _TERM.itemsize)
-    fields, numbers = Ragged(terms.values[:0], 0 * starts), np.zeros((0, 3))
-    indexes = [[known.index(x[i]) for x in codes] for i, known in enumerate(CODES.values())]
-    rows = np.array([np.diff(terms.starts), titles, *indexes], np.int64)
-    builder = SegmentBuilder()
-    builder.add(Batch(ids, records, Ragged.of_bytes(letters), terms, fields, numbers, set(), rows))
-    return builder.in_memory()

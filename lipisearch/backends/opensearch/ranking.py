@@ -3,105 +3,21 @@
 import numpy as np
 
 from lipisearch.backends.opensearch import layout
-from lipisearch.backends.opensearch.clauses import NOTHING, Filters, possible
-from lipisearch.backends.opensearch.cluster import Cluster, TooManyClauses
-from lipisearch.backends.opensearch.counts import Counts
-from lipisearch.backends.opensearch.mapping import Mapping
-from lipisearch.backends.opensearch.packing import PackedDocument, segment_of
+from lipisearch.backends.opensearch.fetched import MOST_READ, Fetched
+from lipisearch.backends.opensearch.fetched_segments import ids_in
+from lipisearch.backends.opensearch.passage_search import PassageSearch, Scored
+from lipisearch.backends.opensearch.remote_index import BY_SCORE, key_of
+from lipisearch.backends.opensearch.scored_queries import ScoredQueries
 from lipisearch.backends.opensearch.transport import Json
-from lipisearch.errors import Unavailable
-from lipisearch.indexer.analysis.detection import lang_counts
-from lipisearch.indexer.analysis.presets import PRESETS
-from lipisearch.indexer.analysis.terms import KIND_SHIFT, PREFIX, as_tokens
-from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.compiler import Array
-from lipisearch.queries.syntax import Phrase, Query
 from lipisearch.queries.weights import WeightedTerms
+from lipisearch.retrieval import top_k
 from lipisearch.retrieval.collectors import Collector
-from lipisearch.retrieval.filter.fields import passing
-from lipisearch.retrieval.filter.phrases import PhraseMatcher
 from lipisearch.retrieval.lexical.first_stage import MATCH_ALL_SCORE, NO_TERMS, FirstStage
-from lipisearch.retrieval.lexical.scorers import BM25, Scorer
-from lipisearch.retrieval.top_k import key_of
+from lipisearch.retrieval.lexical.scorers import Scorer
 
-MOST_READ = 10_000
-"""A query stops looking for more hits once this many documents have failed its phrases."""
-_FEWEST_CLAUSES = 16
-_BY_ID = {layout.ORDER: "desc"}
-
-
-class RemoteIndex:
-    """What a search needs to know about an index on the cluster."""
-
-    def __init__(self, cluster: Cluster, mapping: Mapping, counts: Counts) -> None:
-        self.cluster, self.mapping, self.counts = cluster, mapping, counts
-        self.preset, self.scorer, self.summary = mapping.preset, mapping.scorers[0], counts.summary
-        self.doc_count = counts.langs.total()
-        self.lang_counts = lang_counts(counts.langs, counts.summary.languages)
-
-
-class Fetched:
-    """A batch's filters and phrases, and the documents fetched so far that satisfy them."""
-
-    def __init__(self, index: RemoteIndex, query: Query) -> None:
-        self.index, self.clause = index, index.counts.searched
-        self.segments: list[Segment] = []
-        self.addresses: dict[str, tuple[int, int]] = {}
-        """For each hit's `_key_of`: the index of its segment, and its document number there."""
-        self._phrases: list[tuple[PhraseMatcher, bool]] = []
-        for test, wanted in query.conditions():
-            if isinstance(test, Phrase):
-                self._phrases.append((phrase := PhraseMatcher(test), wanted))
-                if wanted and PRESETS[index.preset].has_skeletons:
-                    self.clause &= possible(phrase, list(index.counts.langs))
-            else:
-                (clause,) = passing(test, [Filters()])
-                self.clause &= clause if wanted else ~clause
-
-    def first_stage(self, terms: WeightedTerms, scorer: Scorer, match_all: bool) -> "RemoteStage":
-        return RemoteStage(self, terms, scorer, match_all)
-
-    def fields(self) -> Json:
-        """The part of a search that asks for the hits' packed documents."""
-        if self.index.mapping.has_doc_values:
-            return {"stored_fields": "_none_", "docvalue_fields": [layout.PACKED]}
-        return {"_source": [layout.PACKED]}
-
-    def add(self, hits: list[Json]) -> None:
-        new = {key: hit for hit in hits if (key := _key_of(hit)) not in self.addresses}
-        documents = [self._unpacked(hit) for hit in new.values()]
-        keys = {document.id: key for key, document in zip(new, documents, strict=True)}
-        if documents and self._phrases:
-            segment, docs = segment_of(documents), np.arange(len(documents))
-            for test, wanted in self._phrases:
-                docs = docs[test.having(segment, docs)[docs] == wanted]
-            passing = set(_ids(segment, docs))
-            documents = [document for document in documents if document.id in passing]
-        if documents:
-            self.segments.append(segment := segment_of(documents))
-            for doc, id in enumerate(_ids(segment, np.arange(len(documents)))):
-                self.addresses[keys[id]] = len(self.segments) - 1, doc
-
-    def _unpacked(self, hit: Json) -> PackedDocument:
-        try:
-            if self.index.mapping.has_doc_values:
-                return PackedDocument.unpack(hit["fields"][layout.PACKED][0])
-            return PackedDocument.unpack(hit["_source"]["analysis"]["packed"])
-        except (LookupError, ValueError) as error:
-            url, id = self.index.cluster.url, _key_of(hit).removeprefix("#")
-            raise Unavailable(
-                f"{url}: another program has changed the analysis of the document {id!r}; "
-                f"`lipisearch reindex --index {url}` mends it"
-            ) from error
-
-
-def _key_of(hit: Json) -> str:
-    """A hit's unique sort key. Asking for its `_id` would make the cluster read its source."""
-    return str(hit["sort"][1])
-
-
-def _ids(segment: Segment, docs: Array) -> list[str]:
-    return [id.decode() for id in segment.store.ids[docs].tolist()]
+_Match = tuple[float, int, int]
+"""A score, a segment, and the number of a document or a passage there."""
 
 
 class RemoteStage(FirstStage):
@@ -109,73 +25,79 @@ class RemoteStage(FirstStage):
         self, fetched: Fetched, terms: WeightedTerms, scorer: Scorer, match_all: bool
     ) -> None:
         super().__init__(fetched.index, fetched.segments, terms, match_all)
-        self._fetched, self._suffix = fetched, "" if isinstance(scorer, BM25) else ".dfr"
+        self._fetched, self._size = fetched, fetched.index.rows
+        self._queries = ScoredQueries(fetched.index, terms, scorer, match_all)
 
     def collect(self, collector: Collector, required: Array = NO_TERMS) -> None:
-        cluster, queries, k = self._fetched.index.cluster, collector.queries, collector.depth
-        while True:
-            limit = cluster.clause_limit
-            try:
-                rows = self._paged(k, [self._query(query, required, limit) for query in queries])
-                break
-            except TooManyClauses:  # the cluster's limit is below the default
-                if limit <= _FEWEST_CLAUSES or self._fetched.clause.size > limit // 2:
-                    raise
-                cluster.clause_limit = limit // 2
-        keys = np.zeros((len(rows), max(1, *map(len, rows))), np.int64)
-        for row, scores in zip(keys, rows, strict=True):
-            for rank, (key, score) in enumerate(scores.items()):
-                segment, doc = self._fetched.addresses[key]
-                row[rank] = key_of(max(score, float(MATCH_ALL_SCORE)), segment, doc)
-        collector.add(keys)
+        fetched = self._fetched
+        rows = fetched.index.cluster.within_clause_limit(
+            lambda _: self._paged(collector.depth, collector.queries.tolist(), required),
+            fetched.clause.size,
+        )
+        collector.add(
+            _keys([[(x, *fetched.addresses[key]) for key, x in row.items()] for row in rows])
+        )
 
-    def _paged(self, k: int, queries: list[Json]) -> list[dict[str, float]]:
+    def _paged(self, k: int, queries: list[int], required: Array) -> list[dict[str, float]]:
         """Per query, the scores of its best `k` documents that pass the phrases too."""
         fetched, rows = self._fetched, [dict[str, float]() for _ in queries]
-        pending: dict[int, Json] = {i: {} for i in range(len(queries))}
-        common = {"sort": [{"_score": "desc"}, _BY_ID]} | fetched.fields()
+        common = BY_SCORE | fetched.index.packed_field
+        pending: dict[int, Json] = {
+            i: {"query": self._queries.query(query, fetched.clause, required)} | common
+            for i, query in enumerate(queries)
+        }
         size, read = k, 0
         while pending and read < k + MOST_READ:
-            bodies = [{"query": queries[i]} | common | after for i, after in pending.items()]
-            pages = fetched.index.cluster.pages(bodies, size)
-            fetched.add([hit for page in pages for hit in page.hits])
+            pages = fetched.index.cluster.pages(list(pending.values()), size)
+            documents = []
+            for i, page in zip(pending, pages, strict=True):
+                documents += self._passages(queries[i]).completed(fetched.new(page.hits))
+            fetched.add(documents)
             for i, (hits, is_last) in zip(list(pending), pages, strict=True):
                 for hit in hits:
-                    if _key_of(hit) in fetched.addresses and len(rows[i]) < k:
-                        rows[i].setdefault(_key_of(hit), hit["sort"][0])
+                    if key_of(hit) in fetched.addresses and len(rows[i]) < k:
+                        rows[i].setdefault(key_of(hit), hit["sort"][0])
                 if is_last or len(rows[i]) == k:
                     del pending[i]
                 else:
-                    pending[i] = {"search_after": hits[-1]["sort"]}
+                    pending[i]["search_after"] = hits[-1]["sort"]
             longest = max(len(page.hits) for page in pages)
             read, size = read + longest, 4 * longest
         return rows
 
-    def _query(self, query: int, required: Array, limit: int) -> Json:
-        """The request for one query. Beyond `limit` clauses, its lightest terms are left out."""
-        (terms, starts, weights), clause = self._terms[:3], self._fetched.clause
-        kept = np.arange(starts[query], starts[query + 1])
-        filters = [clause.query]
-        if len(required):
-            filters.append({"terms": {layout.TERMS: as_tokens(terms[kept[required[kept]]])}})
-        room = max(limit - clause.size - _FEWEST_CLAUSES * len(required[:1]) - 1, 1)
-        kept = np.sort(kept[(-weights[kept]).argsort(kind="stable")[:room]])
-        kept = kept[weights[kept] > 0]
-        if not (len(kept) or self._match_all):
-            return NOTHING.query
-        is_prefix = terms[kept] >> KIND_SHIFT == PREFIX
-        fields = np.where(is_prefix, layout.PREFIXES, layout.TERMS).tolist()
-        rows = zip(fields, as_tokens(terms[kept]), weights[kept].tolist(), strict=True)
-        should = [{"term": {f + self._suffix: {"value": x, "boost": w}}} for f, x, w in rows]
-        least = int(not self._match_all)
-        return {"bool": {"should": should, "filter": filters, "minimum_should_match": least}}
+    def _passages(self, query: int) -> PassageSearch:
+        terms = self._terms.values[slice(*self._terms.starts[query : query + 2])]
+        return PassageSearch(self._fetched, self._queries, query, terms)
+
+    def _passage_keys(self, found: Array, depth: int) -> Array | None:
+        """The documents that get more passages move to a new segment, also in `found`."""
+        fetched = self._fetched
+        if not fetched.index.counts.parts[layout.PASSAGE]:
+            return None
+        floors = found["score"][:, -1] * (found["doc"][:, -1] >= 0) * (found.shape[1] == depth)
+        rows = [self._passages(query).best(depth, x) for query, x in enumerate(floors.tolist())]
+        ids = list(map(ids_in, self._segments))
+        for hit in (hit for row in found for hit in row if hit["doc"] >= 0):
+            key = layout.order_of(ids[hit["segment"]][hit["doc"]])
+            hit["segment"], hit["doc"] = fetched.addresses[key]
+        return _keys([list(map(self._match_of, row)) for row in rows])
+
+    def _match_of(self, found: Scored) -> _Match:
+        document = self._fetched.long[found.version]
+        segment, doc = self._fetched.addresses[layout.order_of(document.id)]
+        stored = self._segments[segment].passages
+        assert stored
+        return found.score, segment, stored.of(doc)[document.passages.index(found.passage)]
 
     def _document_frequencies(self, wanted: Array) -> Array:
-        terms, cluster = self._terms.values, self._fetched.index.cluster
-        distinct, inverse = np.unique(terms[wanted], return_inverse=True)
-        count = {"size": 0, "track_total_hits": True}
-        bodies = [count | {"query": {"term": {layout.TERMS: term}}} for term in as_tokens(distinct)]
-        counts = np.array([x["hits"]["total"]["value"] for x in cluster.search(bodies)], np.int64)
-        df = np.zeros(len(terms), np.int64)
-        df[wanted] = np.minimum(counts, self._index.doc_count)[inverse]
+        df = np.zeros(len(wanted), np.int64)
+        df[wanted] = self._fetched.index.document_frequencies(self._terms.values[wanted])
         return df
+
+
+def _keys(rows: list[list[_Match]]) -> Array:
+    keys = np.zeros((len(rows), max(1, *map(len, rows))), np.int64)
+    for own, matches in zip(keys, rows, strict=True):
+        for rank, (score, segment, number) in enumerate(matches):
+            own[rank] = top_k.key_of(max(score, float(MATCH_ALL_SCORE)), segment, number)
+    return keys

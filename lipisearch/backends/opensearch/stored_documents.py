@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 from lipisearch.backends.opensearch import layout
-from lipisearch.backends.opensearch.cluster import PAGE_SIZE, Cluster
+from lipisearch.backends.opensearch.clauses import EVERYTHING, Clause, has
+from lipisearch.backends.opensearch.cluster import PAGE_SIZE, Cluster, unchanged_since
+from lipisearch.backends.opensearch.fetched_segments import joined
 from lipisearch.backends.opensearch.packing import PackedDocument
+from lipisearch.backends.opensearch.sources import sources_of
 from lipisearch.backends.opensearch.transport import Json
 from lipisearch.errors import LipisearchError, OnBad, Unavailable
 from lipisearch.indexer.document import NO_FILE, UNKNOWN_FILE, Document
@@ -28,18 +32,17 @@ class Unreadable(Unavailable):
 
 
 def stored_documents(
-    cluster: Cluster, on_bad: OnBad, query: Json | None = None, versions: Versions | None = None
+    cluster: Cluster, on_bad: OnBad, clause: Clause = EVERYTHING, versions: Versions | None = None
 ) -> Iterator[Document]:
     """Each document that matches, with the language that it was read in. Fills `versions`."""
-    for hit in _scan(cluster, query or {"match_all": {}}):
+    for hit in _scan(cluster, (~has(layout.PART) & clause).query):
         try:
             document = _document_of(cluster, hit)
         except Unreadable as error:
             on_bad(error)
             continue
         if versions is not None:
-            version = {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
-            versions[hit["_id"]] = version
+            versions[hit["_id"]] = unchanged_since(hit)
         yield document
 
 
@@ -52,16 +55,30 @@ def documents_with(cluster: Cluster, ids: list[str]) -> Iterator[Document]:
 
 def packed_document(cluster: Cluster, id: str, preset: str, stamp: str) -> PackedDocument | None:
     """The document with this id. If it is stale, or a script has edited it, it is analyzed here."""
-    fields = [*_FIELDS, layout.PACKED, "analysis.stamp"]
-    if not (hits := cluster.get([layout.key_of(id)], fields)):
+    key, fields = layout.key_of(id), [*_FIELDS, layout.PACKED, layout.WHOLE, "analysis.stamp"]
+    if layout.is_part_key(key) or not (hits := cluster.get([key], fields)):
         return None
     with suppress(KeyError, TypeError, ValueError):
-        source = hits[0]["_source"]
-        packed = PackedDocument.unpack(source["analysis"]["packed"])
-        if (packed.record.decode(), source["analysis"]["stamp"]) == (source["record"], stamp):
+        packed = _whole(source := hits[0]["_source"])
+        record = (joined(packed) if packed.passages else packed).record
+        if (record.decode(), source["analysis"]["stamp"]) == (source["record"], stamp):
             return packed
-    (source,) = layout.sources_of([_document_of(cluster, hits[0])], preset).values()
-    return PackedDocument.unpack(source["analysis"]["packed"])
+    (sources,) = sources_of([_document_of(cluster, hits[0])], preset).values()
+    return _whole(sources.document)
+
+
+def long_record(cluster: Cluster, found: PackedDocument) -> dict[str, Any]:
+    """The record of a long document, of which a search has fetched only some passages."""
+    for hit in cluster.get([layout.key_of(found.id)], [*_FIELDS, "analysis.version"]):
+        if (hit["_source"].get("analysis") or {}).get("version") == found.version:
+            return parsed(_document_of(cluster, hit).stored.decode())
+    problem = f"the document {found.id[:100]!r} has been changed or deleted since it was found"
+    raise Unavailable(f"{cluster.url}: {problem}; search again")
+
+
+def _whole(source: Json) -> PackedDocument:
+    analysis = source["analysis"]
+    return PackedDocument.unpack(analysis["whole" if "whole" in analysis else "packed"])
 
 
 def _document_of(cluster: Cluster, hit: Json) -> Document:

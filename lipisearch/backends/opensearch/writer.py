@@ -11,6 +11,8 @@ from lipisearch.backends.opensearch.cluster import Cluster, NoSuchIndex
 from lipisearch.backends.opensearch.counts import Counts
 from lipisearch.backends.opensearch.erasure import erase
 from lipisearch.backends.opensearch.mapping import Mapping, definition
+from lipisearch.backends.opensearch.mending import mend
+from lipisearch.backends.opensearch.stored_choices import update_choices
 from lipisearch.backends.opensearch.stored_documents import (
     Unreadable,
     Versions,
@@ -18,6 +20,7 @@ from lipisearch.backends.opensearch.stored_documents import (
     stored_documents,
 )
 from lipisearch.backends.opensearch.transport import Refused, reason
+from lipisearch.backends.opensearch.value_lists import ValueLists
 from lipisearch.backends.protocol import Backend
 from lipisearch.errors import LipisearchError, OnBad, Unavailable, refuse
 from lipisearch.formats.messages import log
@@ -25,6 +28,7 @@ from lipisearch.indexer.analysis.analyzer import check_installed
 from lipisearch.indexer.analysis.presets import DEFAULT
 from lipisearch.indexer.batches import in_batches
 from lipisearch.indexer.document import Document
+from lipisearch.indexer.fields.choices import NO_CHOICES, Choices
 from lipisearch.indexer.intake import EARLIER, FileIds, in_language, without_repeats
 from lipisearch.indexer.writer import Progress
 
@@ -37,14 +41,21 @@ class Remote:
     def __init__(self, url: str, shards: int | None, replicas: int | None) -> None:
         self._cluster, self._counts = Cluster(url), (shards, replicas)
         self.path = self._cluster.url
+        self._lists = ValueLists(self._cluster)
 
     def open(self) -> Backend:
-        return open_index(self._cluster)
+        return open_index(self._cluster, self._lists)
 
     def create(self, preset: str) -> None:
         if self._mapping():
             raise LipisearchError(f"{self.path}: already an index; use Index.open")
         self._checked(self._created(preset), preset)
+
+    def choose_fields(self, choices: Choices) -> None:
+        if choices != NO_CHOICES:
+            if (index := self.open()).doc_count:
+                index.fields.check(choices)
+            update_choices(self._cluster, choices)
 
     def add(
         self,
@@ -54,6 +65,7 @@ class Remote:
         progress: Progress | None,
         on_bad: OnBad,
         replace: bool = False,
+        choices: Choices = NO_CHOICES,
     ) -> int:
         """The first batch is read before the index is made, so a bad file leaves no empty index."""
         cluster, mapping = self._cluster, self._mapping()
@@ -68,6 +80,8 @@ class Remote:
         loaded = load(cluster, _distinct(named, on_bad), mapping.preset, progress, on_bad)
         if file_ids.vacated:
             self._delete(list(map(layout.key_of, file_ids.vacated)))
+        mend(cluster, mapping.preset, on_bad)
+        self.choose_fields(choices)
         return loaded.written
 
     def rebuild(
@@ -96,19 +110,22 @@ class Remote:
         batches = in_batches(in_language(stored, lang, again=True))
         (newest,) = cluster.pages([{"sort": [{"_seq_no": "desc"}], "_source": False}], 1)
         loaded = load(cluster, batches, mapping.preset, progress, on_bad, versions)
+        mend(cluster, mapping.preset, on_bad)
         erase(cluster, max((hit["sort"][0] for hit in newest.hits), default=-1))
         return sum(loaded)
 
     def delete(self, ids: list[str], missing_ok: bool) -> int:
         cluster, keys = self._cluster, {layout.key_of(id): id for id in ids}
-        Mapping.read(cluster)
-        found = {hit["_id"]: hit["_seq_no"] for hit in cluster.get(list(keys), [])}
+        preset = Mapping.read(cluster).preset
+        hits = cluster.get([key for key in keys if not layout.is_part_key(key)], [])
+        found = {hit["_id"]: hit["_seq_no"] for hit in hits}
         if not missing_ok and (missing := [id for key, id in keys.items() if key not in found]):
             problem = f"no document has the id {missing[0][:100]!r}; nothing was deleted"
             raise LipisearchError(f"{self.path}: {problem}")
         if found:
             self._delete(list(found))
-            erase(cluster, max(found.values()))
+            with migration.leaving_out() as on_bad:
+                erase(cluster, max(*found.values(), mend(cluster, preset, on_bad)))
         return len(found)
 
     def _delete(self, keys: list[str]) -> None:

@@ -65,7 +65,7 @@ def test_format_1_opens_whole_and_is_migrated_once(old, ask):
     assert_whole(Index.open(old))
     assert state(old, ask) == migrated
     (mapping,) = migrated[0].values()
-    assert mapping["mappings"]["_meta"]["lipisearch"]["format"] == 2
+    assert mapping["mappings"]["_meta"]["lipisearch"]["format"] == 3
     ask(f"{old}/_update_by_query?refresh", "POST")
     assert_whole(index)
 
@@ -192,7 +192,7 @@ def test_a_language_that_is_not_installed_is_named(old, ask):
 
 
 def test_a_later_format_is_refused(old, ask):
-    ask(f"{old}/_mapping", "PUT", {"_meta": {"lipisearch": {"format": 3}}})
+    ask(f"{old}/_mapping", "PUT", {"_meta": {"lipisearch": {"format": layout.FORMAT + 1}}})
     for use in (Index.open, reindex):
         with pytest.raises(LipisearchError, match="a newer version"):
             use(old)

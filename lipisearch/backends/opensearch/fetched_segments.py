@@ -1,0 +1,120 @@
+"""Building fetched documents into a segment in memory, for the stages after the first."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lipisearch.backends.opensearch.packing import TERM_BYTES, PackedDocument, PackedPassage
+from lipisearch.indexer.analysis.detection import CODES
+from lipisearch.indexer.analysis.passages import BOUNDS, Passages
+from lipisearch.indexer.batches import Batch
+from lipisearch.indexer.fields.analysis import analyze_fields
+from lipisearch.indexer.schema import Entry, fields_of
+from lipisearch.indexer.store.builder import SegmentBuilder
+from lipisearch.indexer.store.segment import Segment, parsed
+from lipisearch.kernels.compiler import Array
+from lipisearch.kernels.ragged import Ragged
+
+_GAP = rb"\n"
+"""Stands for the passages that were not fetched, in a text as JSON has it."""
+
+WholeRecord = Callable[[PackedDocument], dict[str, Any]]
+"""Fetches the record of a long document."""
+
+
+class Joined(NamedTuple):
+    """A document with its passages put in place."""
+
+    record: bytes
+    letters: bytes
+    bounds: Array
+    """Their letters and bytes point into the above. Their other fields are the original's."""
+
+
+class _Abridged(Segment):
+    """A long document has only some of its passages here, so its record must be fetched."""
+
+    def __init__(self, built: Segment, long: list[PackedDocument], fetch: WholeRecord) -> None:
+        super().__init__(built.file.path, built.digest, built.file.source)  # type: ignore[arg-type]
+        self._long, self._fetch = {x.id.encode(): x for x in long}, fetch
+
+    def record(self, doc: int) -> dict[str, Any]:
+        document = self._long.get(self.store.ids[doc])
+        return self._fetch(document) if document else super().record(doc)
+
+
+def segment_of(
+    documents: list[PackedDocument], fetch: WholeRecord | None = None, fields: bool = True
+) -> Segment:
+    """Its postings have only word terms and, with `fields`, those of the metadata.
+
+    Without `fetch`, a long document must have all its passages.
+    """
+    whole = [joined(x) if x.passages else x for x in documents]
+    terms = _terms([x.words + b"".join(y.words for y in x.passages) for x in documents])
+    entries: list[Sequence[Entry]] = [
+        list(fields_of(parsed(x.record.decode()))) if fields else () for x in documents
+    ]
+    indexes = [
+        [codes.index(x.codes[i]) for x in documents] for i, codes in enumerate(CODES.values())
+    ]
+    columns = [np.diff(terms.starts), [x.title_length for x in documents], *indexes]
+    builder, long = SegmentBuilder(), [x for x in documents if x.passages]
+    batch = Batch(
+        [x.id for x in documents],
+        [x.record for x in whole],
+        Ragged.of_bytes([x.letters for x in whole]),
+        terms,
+        analyze_fields(entries),
+        np.array(columns, np.int64),
+    )
+    if long:
+        docs = np.repeat(range(len(documents)), [len(x.passages) for x in documents])
+        bounds = np.concatenate([x.bounds for x in whole if isinstance(x, Joined)])
+        words = _terms([passage.words for x in long for passage in x.passages])
+        batch = batch._replace(passages=Passages(docs, bounds, words, _terms([b""] * len(docs))))
+    builder.add(batch)
+    built = builder.in_memory()
+    return _Abridged(built, long, fetch) if long and fetch else built
+
+
+def joined(document: PackedDocument) -> Joined:
+    """The first passage, which every long document is fetched with, tells where the text goes."""
+    text, letters, bounds = stitched(document.passages)
+    record, start = document.record, bounds_of(document.passages[0])["bytes"][0]
+    bounds["letters"] += len(document.letters)
+    bounds["bytes"] += start
+    return Joined(record[:start] + text + record[start:], document.letters + letters, bounds)
+
+
+def stitched(passages: Sequence[PackedPassage]) -> tuple[bytes, bytes, Array]:
+    """The text and the letters of these passages, each overlap once, and their bounds in those."""
+    original = np.frombuffer(b"".join(x.bounds for x in passages), BOUNDS)
+    bounds, text, letters = original.copy(), bytearray(), bytearray()
+    for i, passage in enumerate(passages):
+        follows = i > 0 and passage.number == passages[i - 1].number + 1
+        text += _GAP if i and not follows else b""
+        for name, all, own in (
+            ("bytes", text, passage.text),
+            ("letters", letters, passage.letters),
+        ):
+            overlap = original[name][i - 1, 1] - original[name][i, 0] if follows else 0
+            overlap = min(max(overlap, 0), len(own), len(all))
+            bounds[name][i] = len(all) - overlap, len(all) - overlap + len(own)
+            all += own[overlap:]
+    return bytes(text), bytes(letters), bounds
+
+
+def bounds_of(passage: PackedPassage) -> Any:
+    """Where the passage lies in the whole document."""
+    return np.frombuffer(passage.bounds, BOUNDS)[0]
+
+
+def ids_in(segment: Segment) -> list[str]:
+    return [id.decode() for id in segment.store.ids.tolist()]
+
+
+def _terms(rows: list[bytes]) -> Ragged:
+    values, starts = Ragged.of_bytes(rows)
+    return Ragged(values.view("<i8"), starts // TERM_BYTES)

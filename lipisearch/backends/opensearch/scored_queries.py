@@ -1,0 +1,71 @@
+"""A query's weighted terms as a query that the cluster scores."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from lipisearch.backends.opensearch import layout
+from lipisearch.backends.opensearch.clauses import NOTHING, Clause, path_of, with_any_term
+from lipisearch.backends.opensearch.cluster import FEWEST_CLAUSES
+from lipisearch.backends.opensearch.remote_index import RemoteIndex
+from lipisearch.backends.opensearch.transport import Json
+from lipisearch.kernels.compiler import Array
+from lipisearch.queries.weights import WeightedTerms
+from lipisearch.retrieval.lexical.blending import TIE_BREAKER, member_boosts
+from lipisearch.retrieval.lexical.first_stage import NO_TERMS
+from lipisearch.retrieval.lexical.scorers import BM25, Scorer
+
+_NO_BLEND = -1
+
+
+class ScoredQueries:
+    """The queries of one batch. With `match_all`, a document needs none of the terms."""
+
+    def __init__(
+        self, index: RemoteIndex, terms: WeightedTerms, scorer: Scorer, match_all: bool
+    ) -> None:
+        self._cluster, self._terms, self._match_all = index.cluster, terms, match_all
+        self._suffix, self._boosts = "" if isinstance(scorer, BM25) else ".dfr", np.zeros(0)
+        if len((blends := terms.blends).weights):
+            df = index.document_frequencies(blends.members.values)
+            self._boosts = member_boosts(blends, df, index.rows, scorer)
+
+    def query(self, query: int, within: Clause, required: Array = NO_TERMS) -> Json:
+        """Beyond the cluster's limit of clauses, the lightest terms are left out."""
+        terms, weights, blends = self._weighted(query)
+        room = self._cluster.clause_limit - within.size - 1
+        if len(required):
+            own = slice(*self._terms.starts[query : query + 2])
+            within &= with_any_term(self._terms.values[own][required[own]])
+            room -= FEWEST_CLAUSES
+        kept = np.sort((-weights).argsort(kind="stable")[: max(room, 1)])
+        kept = kept[weights[kept] > 0]
+        if not (len(kept) or self._match_all):
+            return NOTHING.query
+        by_blend = defaultdict[int, list[Json]](list)
+        columns = (column[kept].tolist() for column in (terms, weights, blends))
+        for term, weight, blend in zip(*columns, strict=True):
+            path = path_of(term)
+            path += "" if path == layout.FIELDS else self._suffix
+            by_blend[blend].append({"term": {path: {"value": str(term), "boost": weight}}})
+        should = by_blend.pop(_NO_BLEND, [])
+        should += (
+            {"dis_max": {"queries": x, "tie_breaker": TIE_BREAKER}} for x in by_blend.values()
+        )
+        least = int(not self._match_all)
+        return {"bool": {"should": should, "filter": within.query, "minimum_should_match": least}}
+
+    def _weighted(self, query: int) -> tuple[Array, Array, Array]:
+        """The query's plain terms and then its blends' members, their weights, and their blends."""
+        own, blends = slice(*self._terms.starts[query : query + 2]), self._terms.blends
+        terms, weights = self._terms.values[own], self._terms.weights[own]
+        labels = np.full(len(terms), _NO_BLEND)
+        if not len(blends.weights):
+            return terms, weights, labels
+        starts = blends.members.starts[blends.starts[query] : blends.starts[query + 1] + 1]
+        members = slice(starts[0], starts[-1])
+        return (
+            np.append(terms, blends.members.values[members]),
+            np.append(weights, self._boosts[members]),
+            np.append(labels, np.arange(len(starts) - 1).repeat(np.diff(starts))),
+        )
