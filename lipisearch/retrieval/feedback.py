@@ -17,12 +17,13 @@ from lipisearch.indexer.analysis.detection import LABELS
 from lipisearch.indexer.analysis.presets import PRESETS
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.compiler import Array
-from lipisearch.kernels.ragged import starts_of
-from lipisearch.queries.weights import WeightedTerms, merge_repeats
+from lipisearch.kernels.ragged import Ragged, starts_of
+from lipisearch.queries.weights import WeightedTerms, with_terms
 from lipisearch.retrieval.searchable import Searchable
 from lipisearch.text.languages import ENGLISH
 
 MAX_DOCS, MAX_TERMS = 100, 500
+_MOST_READ = 20_000  # characters of a text
 STOP_WORD_FRACTION = 0.1
 """RM3 takes a term that is in more than this fraction of the documents for a stop word."""
 
@@ -121,7 +122,8 @@ def choose_feedback(name: str | None, parameters: Mapping[str, Any]) -> Feedback
         return None
     for key in given.keys() - {field.name for field in fields(MODELS[name])}:
         raise LipisearchError(f"{MODELS[name].__name__} has no parameter {key}")
-    return MODELS[name](**given)
+    counts = {key: int(x) for key, x in given.items() if key in ("docs", "terms") and x % 1 == 0}
+    return MODELS[name](**given | counts)
 
 
 def expanded(
@@ -132,35 +134,32 @@ def expanded(
     found: Array,
 ) -> WeightedTerms:
     """Each query's `terms`, with those that `feedback` draws from its ranked row of `found`."""
-    all_values, all_weights = [], []
+    all_terms, all_weights, blends = [], [], terms.blends
     for query, row in enumerate(found):
-        span = slice(*terms.starts[query : query + 2])
-        values, weights = terms.values[span], terms.weights[span]
-        hits = row[row["doc"] >= 0][: feedback.docs]
-        distinct, tf = _term_frequencies(index.preset, segments, hits)
-        if len(distinct) and len(values):
-            statistics = *index.term_statistics(distinct), index.doc_count
-            scores = hits["score"].astype(np.float64)
-            added = feedback.weights(
-                Evidence(weights, scores, tf, np.isin(distinct, values), *statistics)
-            )
-            values = np.append(values, distinct[added > 0])
-            weights = np.append(weights, added[added > 0])
-            size = merge_repeats(values, weights)
-            values, weights = values[:size], weights[:size]
-        all_values.append(values)
-        all_weights.append(weights)
-    values, weights = np.concatenate(all_values), np.concatenate(all_weights)
-    return terms._replace(values=values, starts=starts_of(all_values), weights=weights)
+        own = slice(*terms.starts[query : query + 2])
+        # Without any blends, `blends.starts` may have no entry for this query.
+        blended = slice(*blends.starts[query : query + 2]) if len(blends.weights) else slice(0)
+        weights = np.append(terms.weights[own], blends.weights[blended])
+        hits = row[row["doc"] >= 0][: feedback.docs if weights.any() else 0]
+        distinct, tf = term_frequencies(index.preset, segments, hits)
+        added = np.zeros(0)
+        if len(distinct):
+            scores, is_own = hits["score"].astype(np.float64), np.isin(distinct, terms.values[own])
+            df, cf = index.term_statistics(distinct)
+            added = feedback.weights(Evidence(weights, scores, tf, is_own, df, cf, index.doc_count))
+        all_terms.append(distinct[added > 0])
+        all_weights.append(added[added > 0])
+    rows = Ragged(np.concatenate(all_terms), starts_of(all_terms))
+    return with_terms(terms, rows, np.concatenate(all_weights))
 
 
-def _term_frequencies(preset: str, segments: list[Segment], hits: Array) -> tuple[Array, Array]:
+def term_frequencies(preset: str, segments: list[Segment], hits: Array) -> tuple[Array, Array]:
     """The distinct terms of the `hits` that feedback may use, and their counts by (hit, term)."""
     if not len(hits):
         return np.zeros(0, np.int64), np.zeros((0, 0))
     addresses = [(segments[number], doc) for number, doc in hits[["segment", "doc"]].tolist()]
     documents = [segment.document(doc) for segment, doc in addresses]
-    texts = [f"{document.title}\n{document.text}" for document in documents]
+    texts = [f"{document.title}\n{document.text[:_MOST_READ]}" for document in documents]
     tokens = Analyzer(preset).tokens(texts, [document.lang for document in documents])
     rows = [np.array(row, np.int64) for row in tokens]
     if PRESETS[preset].has_word_terms:
