@@ -79,23 +79,28 @@ class Settings(NamedTuple):
     missing_word_scale: Factor = 0.6  # the part of its letters' costs that such a word adds
 
     # Words at the start or end of a query that a document's text and names do not explain. Tuned.
-    unexplained_cost: Cost = 8.0  # for any stretch of them
-    unexplained_nats_scale: Factor = 0.6  # and for each, by its negative log frequency
-    unexplained_size_scale: Factor = 0.25  # and by its letters' costs
-    max_unexplained_words: Annotated[int, 0, 64] = 4
-    discount_similarity: Annotated[float, 0, 2] = 0.8
-    discount_coverage: Annotated[float, 0, 2] = 0.45
-    """Up to so many words are left out of all similarities, if the best candidate matches the
-    others about this well, and by text about this fraction of the query."""
-    text_cost: Cost = 9.0  # what a match by text loses to one by names, in choosing that candidate
+    unexplained_cost: Cost = 2.0  # for any stretch of them
+    unexplained_word_cost: Cost = 4.0  # for each
+    unexplained_scale: Factor = 0.55  # and this part of its letters' costs
+
+    # Spare words, which no document explains, and which are then left out for free. Tuned.
+    max_spare_words: Annotated[int, 0, 64] = 4
+    spare_word_cost: Cost = 1.0
+    spare_scale: Factor = 0.2
+    """While they are looked for, these two replace the three costs above."""
+    spare_similarity: Fraction = 0.85
+    spare_coverage: Fraction = 0.35
+    """The best candidate must match the others this well and, by text, this part of the query."""
+    text_cost: Cost = 5.0  # what a match by text loses to one by names, in choosing that candidate
 
     # Names: stretches of a query that are the value of a field. Costs are in nats. Tuned.
     name_tolerance: Fraction = 0.2  # the most that a name may differ, as a fraction of its length
     name_cost: Cost = 0.5
-    name_spelling_cost: Cost = 4.0  # for each consonant that differs
+    name_spelling_cost: Cost = 7.0  # for each consonant that differs
     crowd_cost: Cost = 1.5  # times the log of how many names a document has in that field
     partial_name_cost: Cost = 3.0  # the query has only a part of the name
     short_name_cost: Cost = 1.0  # the document has only a part of it
+    mixing_cost: Cost = 4.0  # for each name beside a stretch of text
     min_name_nats: Cost = 3.0
     """A name is searched if its words' negative log frequency exceeds its cost by this much."""
     name_term_weight: Weight = 4.0  # in the first stage, for each nat of that excess
@@ -112,10 +117,11 @@ class Settings(NamedTuple):
     whole_title_weight: Weight = 0.45
     whole_title_sharpness: Weight = 3.3
     """The exponent of the fraction of the title that the query covers."""
+    title_start_weight: Fraction = 0.3
     name_weight: Weight = 7.0
     """The weight of the similarity by names alone. At 0, plain queries search no field."""
-    name_sharpness: Weight = 4.0
-    name_overlap: Fraction = 0.7
+    name_halving_cost: Annotated[float, 0.1, 500] = 10.0
+    name_overlap: Fraction = 0.85
     """How much of the smaller part is lost, when names and text both explain the query."""
     copy_boost: Fraction = 0.8
     """How far the score of a copy of the best hit moves towards that hit's score."""

@@ -5,6 +5,7 @@ import numpy as np
 from lipisearch.indexer.analysis.detection import IS_NATIVE
 from lipisearch.kernels.compiler import Array, inline, kernel
 from lipisearch.queries.analysis import QueryBatch
+from lipisearch.retrieval.align.segmentation import Parts, size_of, words_in
 from lipisearch.retrieval.candidates import (
     ALIGNMENT_PART,
     NAMES,
@@ -19,15 +20,17 @@ from lipisearch.settings import Settings
 
 
 @kernel
-def rescore(found: Array, batch: QueryBatch, counted: Array, settings: Settings) -> None:
+def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -> None:
     """Give each candidate its final score, and drop those that match too weakly.
 
-    `counted` is the fraction of each query that its similarities were taken over.
     Bonuses are never negative, so the candidates past `settings.depth`, which get none, stay last.
     """
     for query, row in enumerate(found):
         top, best_coverage = row[0].score, 0.0
-        length = max(counted[query] * batch.letter_counts[query] / settings.short_query_letters, 1)
+        words = words_in(parts, batch.analysis, batch.rows[query, 0])
+        size = size_of(words)
+        letters = batch.letter_counts[query] * (size / words["size"].sum() if size else 1)
+        length = max(letters / settings.short_query_letters, 1)
         sharpness = settings.sharpness * length**settings.long_query_sharpness
         english = batch.english[query] * (settings.english_alignment - 1)
         weight = settings.alignment_weight * (1 + english)
@@ -55,10 +58,14 @@ def rescore(found: Array, batch: QueryBatch, counted: Array, settings: Settings)
                 kept = 1 - _sound_alike_cost(hit, batch, query, best_coverage, settings)
                 title, text = kept * title, kept * text
                 whole_title = title**power * hit.title_coverage**settings.whole_title_sharpness
+                is_part = hit.words[TITLE, 1] - hit.words[TITLE, 0] < len(words)
+                if is_part and hit.spans[TITLE, 0] == 0:
+                    whole_title = max(whole_title, settings.title_start_weight * title**power)
                 hit.parts[ALIGNMENT_PART] = weight * max(title, text) ** power
                 hit.parts[TITLE_PART] = weight * settings.whole_title_weight * whole_title
             if hit.similarities[NAMES]:
-                named = settings.name_weight * hit.similarities[NAMES] ** settings.name_sharpness
+                cost = max(1 - hit.similarities[NAMES], 0) * size
+                named = settings.name_weight * np.exp(-cost / settings.name_halving_cost)
                 shared = min(named, hit.parts[ALIGNMENT_PART] + hit.parts[TITLE_PART])
                 hit.parts[NAMES_PART] = named - settings.name_overlap * shared
             hit.score = hit.parts.sum()

@@ -46,19 +46,19 @@ class Hit:
     @cached_property
     def document(self) -> dict[str, Any]:
         """The record as it was added."""
-        segment, doc = self._address
+        segment, doc = self.address
         return segment.record(doc)
 
     @cached_property
     def lang(self) -> str:
         """The code of the document's Indic language, or `en` or `other`."""
-        segment, doc = self._address
+        segment, doc = self.address
         return LABELS[int(segment.detected.labels[doc])]
 
     @cached_property
     def script(self) -> str:
         """The script of most of the document's words."""
-        segment, doc = self._address
+        segment, doc = self.address
         return SCRIPTS[int(segment.detected.scripts[doc])]
 
     @property
@@ -91,7 +91,7 @@ class Hit:
     def query_parts(self) -> list[QueryPart]:
         """The query, cut into the parts that this document explains and those that it does not."""
         *_, queries, query = self.source
-        return queries.parts_in(query, self._address[0], self._candidate)
+        return queries.parts_in(query, self.address[0], self._candidate)
 
     @cached_property
     def parts(self) -> dict[str, float]:
@@ -101,7 +101,7 @@ class Hit:
     @cached_property
     def similarity(self) -> float:
         """How much of the query the title or text and the names explain, from 0 to 1."""
-        return float(self._candidate["similarities"].max())
+        return min(float(self._candidate["similarities"].max()), 1.0)
 
     def to_dict(self) -> dict[str, Any]:
         """What `search --json` prints."""
@@ -122,11 +122,12 @@ class Hit:
         return self.source.candidates[self._rank]
 
     @cached_property
-    def _address(self) -> tuple[Segment, int]:
+    def address(self) -> tuple[Segment, int]:
+        """The document's segment, and its number there."""
         hit = self._candidate
         return self.source.segments[hit["segment"]], int(hit["doc"])
 
     @cached_property
     def _marked(self) -> tuple[Marked, Marked]:
-        matches = self.source.matcher.matches(*self._address, self._candidate["spans"])
+        matches = self.source.matcher.matches(*self.address, self._candidate["spans"])
         return mark(*searchable(self.document), matches)

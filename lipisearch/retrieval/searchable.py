@@ -8,6 +8,7 @@ from lipisearch.kernels.compiler import Array
 from lipisearch.queries.analysis import IndexStatistics
 from lipisearch.queries.syntax import Query
 from lipisearch.queries.weights import WeightedTerms
+from lipisearch.retrieval.browse.matches import Matches, Matching
 from lipisearch.retrieval.lexical.first_stage import FirstStage
 from lipisearch.retrieval.lexical.scorers import Scorer
 
@@ -18,6 +19,8 @@ class Scope(Protocol):
     segments: list[Segment]  # candidates point into these; a first stage may append to them
 
     def first_stage(self, terms: WeightedTerms, scorer: Scorer, match_all: bool) -> FirstStage: ...
+
+    def matches(self, matching: Matching) -> Matches: ...
 
 
 class Searchable(IndexStatistics, Protocol):

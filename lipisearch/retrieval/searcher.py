@@ -16,8 +16,7 @@ from lipisearch.limits import MAX_GROUPED, MAX_GROUPS
 from lipisearch.queries.analysis import analyze
 from lipisearch.queries.syntax import Query
 from lipisearch.retrieval.align.alignment import align
-from lipisearch.retrieval.align.segmentation import parts_of, words_of
-from lipisearch.retrieval.align.unexplained import discount
+from lipisearch.retrieval.align.segmentation import parts_of
 from lipisearch.retrieval.candidates import TERMS_PART, ids_of
 from lipisearch.retrieval.copies.boost import with_copies
 from lipisearch.retrieval.copies.signatures import groups_of
@@ -97,10 +96,9 @@ class Retriever:
     def _understood(self, texts: list[str], settings: Settings, complete: bool) -> Queries:
         """Without alignment no names are looked for, so that the scores are the scorer's own."""
         batch = analyze(texts, self.index, settings, complete)
-        words = words_of(batch, settings)
         searched = searched_names(self.index) if self.align and settings.name_weight else NO_NAMES
-        names = searched.find(texts, words.information, settings)
-        return Queries(texts, batch, parts_of(words, names, settings), searched)
+        names = searched.find(texts, batch.analysis, settings)
+        return Queries(texts, batch, parts_of(batch, names, settings), searched)
 
     def _ranked(
         self, scope: Scope, match_all: bool, settings: Settings, queries: Queries, k: int
@@ -118,7 +116,7 @@ class Retriever:
         checkpoint()
         mark_names(parts.names, scope.segments, found)
         align(batch, parts, scope.segments, settings, found)
-        rescore(found, batch, discount(batch, parts, settings, found), settings)
+        rescore(found, batch, parts, settings)
         return with_copies(scope, found, k, settings)
 
 

@@ -4,7 +4,6 @@ A fast, unweighted edit distance locates a span in every candidate. The slower, 
 distance then scores a shortlist of those spans.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +23,11 @@ from lipisearch.retrieval.align.segmentation import (
     cut,
     fill,
     new_table,
-    sizes_of,
+    parts_of,
+    similarity_of,
+    words_in,
 )
+from lipisearch.retrieval.align.spare_words import mark_spare_words
 from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE
 from lipisearch.retrieval.top_k import floor_of
 from lipisearch.settings import Settings
@@ -51,36 +53,53 @@ def align(
 ) -> None:
     """Fill in the alignment of each query's first `settings.depth` candidates.
 
-    A query with a clear winner in the first round, among its very best, skips the second round.
+    A query with a clear winner in the first round, among its very best, skips the second round. One
+    that turns out to have spare words starts again.
     """
-    depth = min(settings.depth, found.shape[1])
-    first = min(settings.first_depth, depth)
-    for number, segment in enumerate(segments):
-        _by_names(batch, parts, segment.letters, number, depth, found)
-    align_round = partial(_align, batch, parts, segments, settings, found)
-    align_round(_Round(np.arange(len(found)), 0, first, LANES))
-    if first < depth and len(queries := _undecided(batch.letter_counts, settings, first, found)):
-        align_round(_Round(queries, first, depth, settings.shortlist))
+    aligner, depth = _Aligner(batch, segments, settings), min(settings.depth, found.shape[1])
+    first, queries = min(settings.first_depth, depth), np.arange(len(found))
+    aligner.by_names(parts, queries, depth, found)
+    aligner.by_text(parts, _Round(queries, 0, first, LANES), found)
+    is_open, is_poor = _undecided(batch.letter_counts, settings, first, found)
+    if is_poor.any() and settings.max_spare_words:
+        strict, queries = parts_of(batch, parts.names, settings, strict=True), queries[is_poor]
+        best = np.ascontiguousarray(found[:, :first].view(np.uint8)).copy().view(found.dtype)
+        aligner.by_names(strict, queries, first, best)
+        aligner.fit(strict, _Round(queries, 0, first, LANES), best)
+        queries = queries[mark_spare_words(batch, strict, parts, settings, queries, best)]
+        if len(queries):
+            is_open[queries] = False
+            aligner.by_names(parts, queries, depth, found)
+            aligner.by_text(parts, _Round(queries, 0, depth, settings.shortlist), found)
+    if first < depth and is_open.any():
+        aligner.by_text(parts, _Round(is_open.nonzero()[0], first, depth, settings.shortlist), found)
 
 
-def _align(
-    batch: QueryBatch,
-    parts: Parts,
-    segments: list[Segment],
-    settings: Settings,
-    found: Array,
-    work: _Round,
-) -> None:
-    groups = []
-    for number, segment in enumerate(segments):
-        if len(docs := _docs(number, work, found)):
-            segment.check_letters(docs)
-            _locate(batch, segment.letters, number, work, found)
-            groups += [(number, lang) for lang in set(segment.letters.langs[docs].tolist())]
-    _shortlist(settings, work, found)
-    for number, lang in groups:
-        letters, scripts = segments[number].letters, segments[number].detected.scripts
-        _fit(batch, parts, letters, scripts, number, lang, costs_of(settings, lang), work, found)
+class _Aligner(NamedTuple):
+    """Runs the kernels on each segment that has candidates."""
+
+    batch: QueryBatch
+    segments: list[Segment]
+    settings: Settings
+
+    def by_names(self, parts: Parts, queries: Array, depth: int, found: Array) -> None:
+        for number, segment in enumerate(self.segments):
+            _by_names(self.batch, parts, segment.letters, number, queries, depth, found)
+
+    def by_text(self, parts: Parts, work: _Round, found: Array) -> None:
+        for number, segment in enumerate(self.segments):
+            if len(docs := _docs(number, work, found)):
+                segment.check_letters(docs)
+                _locate(self.batch, parts, segment.letters, number, work, found)
+        _shortlist(self.settings, work, found)
+        self.fit(parts, work, found)
+
+    def fit(self, parts: Parts, work: _Round, found: Array) -> None:
+        for number, segment in enumerate(self.segments):
+            letters, scripts = segment.letters, segment.detected.scripts
+            for lang in set(letters.langs[_docs(number, work, found)].tolist()):
+                costs = costs_of(self.settings, lang)
+                _fit(self.batch, parts, letters, scripts, number, lang, costs, work, found)
 
 
 @kernel
@@ -95,45 +114,57 @@ def _docs(segment: int, work: _Round, found: Array) -> Array:
 
 
 @kernel
-def _undecided(letter_counts: Array, settings: Settings, depth: int, found: Array) -> Array:
-    """The queries that have no clear winner within `depth`."""
-    is_clear = letter_counts >= settings.early_stop_letters
+def _undecided(
+    letter_counts: Array, settings: Settings, depth: int, found: Array
+) -> tuple[Array, Array]:
+    """Per query: whether it has no clear winner within `depth`, and whether it has no close match."""
+    is_open, is_poor = np.empty((2, len(found)), np.bool_)
     for query in range(len(found)):
-        close, is_named = 0, False
+        close = named = 0
         for hit in found[query, :depth]:
-            is_named |= hit.similarities[NAMES] >= settings.early_stop_similarity
             similarity = max(hit.similarities[TITLE], hit.similarities[TEXT])
             close += similarity >= settings.early_stop_similarity
-        is_clear[query] &= 0 < close <= settings.early_stop_matches
-        is_clear[query] |= is_named and close == 0
-    return np.flatnonzero(~is_clear)
+            named += hit.similarities[NAMES] >= settings.early_stop_similarity
+        is_short = letter_counts[query] < settings.early_stop_letters
+        is_poor[query] = close + named == 0
+        is_crowded = close > (settings.early_stop_matches if not is_short else 0)
+        is_open[query] = is_poor[query] or is_crowded
+    return is_open, is_poor
 
 
 @kernel
 def _by_names(
-    batch: QueryBatch, parts: Parts, docs: Letters, segment: int, depth: int, found: Array
+    batch: QueryBatch,
+    parts: Parts,
+    docs: Letters,
+    segment: int,
+    queries: Array,
+    depth: int,
+    found: Array,
 ) -> None:
     """Set each candidate's `row`, its similarity by names alone, and the `words` to look for in its
-    title and text: those between the names that start and end the query, or all if none is left.
+    title and text. Those lie between the names and spare words that start and end the query. If
+    none is left, they are all but the spare words.
     """
     table, rows = new_table(), np.empty((MAX_ALIGNED_LETTERS, 3), np.int64)
-    for query, candidates in enumerate(found):
-        for hit in candidates[:depth]:
+    for query in queries:
+        row, having, similarity, first, end = -1, 0, 0.0, 0, 0
+        for hit in found[query, :depth]:
             if hit.doc < 0 or hit.segment != segment:
                 continue
             hit.row = batch.rows[query, docs.langs[hit.doc]]
-            first, end = 0, parts.words.counts[hit.row]
-            if hit.names and end:
-                sizes = sizes_of(parts, batch.analysis, hit.row)
-                fill(parts, sizes, query, hit.names, table)
-                low, high = end, 0
-                for i in range(cut(table, len(sizes), np.int64(0), np.int64(0), rows)):
-                    if rows[i, 2] == UNEXPLAINED:
-                        low, high = min(low, rows[i, 0]), max(high, rows[i, 1])
-                    else:
-                        hit.similarities[NAMES] = max(1 - table.after[0] / sizes.sum(), 1e-6)
-                first, end = (low, high) if low < high else (first, end)
-            hit.words[:NAMES, 0], hit.words[:NAMES, 1] = first, end
+            if hit.row != row or hit.names != having:
+                row, having, similarity = hit.row, hit.names, 0.0
+                words = words_in(parts, batch.analysis, row)
+                fill(parts, words, query, having, False, table)
+                is_left = ~words["is_spare"]
+                for i in range(cut(table, len(words), np.int64(0), np.int64(0), rows)):
+                    if rows[i, 2] != UNEXPLAINED:
+                        similarity = similarity_of(words, table.after[0])
+                        is_left[rows[i, 0] : rows[i, 1]] = False
+                left = np.flatnonzero(is_left if is_left.any() else ~words["is_spare"])
+                first, end = (left[0], left[-1] + 1) if len(left) else (0, 0)
+            hit.similarities[NAMES], hit.words[:NAMES, 0], hit.words[:NAMES, 1] = similarity, first, end
 
 
 @kernel
@@ -162,7 +193,7 @@ def _fields(docs: Letters, field: int, ranks: Array, found: Array) -> tuple[Arra
 
 
 @kernel
-def _locate(batch: QueryBatch, docs: Letters, segment: int, work: _Round, found: Array) -> None:
+def _locate(batch: QueryBatch, parts: Parts, docs: Letters, segment: int, work: _Round, found: Array) -> None:
     """Set each candidate's `spans` to a window around its best match, if that is close enough."""
     patterns = batch.letters
     for query in work.queries:
@@ -170,13 +201,15 @@ def _locate(batch: QueryBatch, docs: Letters, segment: int, work: _Round, found:
         for lang, row in enumerate(batch.rows[query]):
             pattern = patterns.values[patterns.starts[row] : patterns.starts[row + 1]]
             starts = np.append(np.flatnonzero(pattern >= WORD_START), len(pattern))
+            words = words_in(parts, batch.analysis, row)
+            counted = (np.diff(starts[: len(words) + 1]) * ~words["is_spare"]).sum()
             left = _ranks_in(docs, segment, lang, work, candidates)
             while len(left):  # those that look for the same words are done together
-                words, is_alike = candidates[left[0]].words[TEXT], np.empty(len(left), np.bool_)
+                sought, is_alike = candidates[left[0]].words[TEXT], np.empty(len(left), np.bool_)
                 for i, rank in enumerate(left):
                     other = candidates[rank].words[TEXT]
-                    is_alike[i] = other[0] == words[0] and other[1] == words[1]
-                part = starts[words[0]], starts[words[1]]
+                    is_alike[i] = other[0] == sought[0] and other[1] == sought[1]
+                part = starts[sought[0]], starts[sought[1]], counted
                 for field in (TITLE, TEXT):
                     _locate_part(docs, field, pattern, part, left[is_alike], candidates)
                 left = left[~is_alike]
@@ -184,24 +217,25 @@ def _locate(batch: QueryBatch, docs: Letters, segment: int, work: _Round, found:
 
 @kernel
 def _locate_part(
-    docs: Letters, field: int, pattern: Array, part: tuple[int, int], chosen: Array, found: Array
+    docs: Letters, field: int, pattern: Array, part: tuple[int, int, int], chosen: Array, found: Array
 ) -> None:
     """Look for a `part` of the query's letters. The window has room for the others as well."""
     ranks, spans = _fields(docs, field, chosen, found)
-    length, located = min(len(pattern), MAX_ALIGNED_LETTERS), part[1] - part[0]
-    if len(ranks) == 0 or located == 0:
+    length, size = min(len(pattern), MAX_ALIGNED_LETTERS), part[1] - part[0]
+    if len(ranks) == 0 or size == 0:
         return
-    named, margin = length - located, _MARGIN + length // 4
-    located = min(located, myers.MAX_PATTERN_LETTERS)
+    margin = _MARGIN + length // 4
+    located = min(size, myers.MAX_PATTERN_LETTERS)
     masks = masks_of(pattern[part[0] : part[0] + located])
     ends, distances = locate(docs.letters, spans, masks, located)
     for i, rank in enumerate(ranks):
+        out, start = found[rank], ends[i] - located - part[0]
+        out.similarities[field], out.spans[field, :] = 0, 0
         if distances[i] <= _UNRELATED * located:
-            out, start = found[rank], ends[i] - located - part[0]
             offset = docs.letter_starts[out.doc]
-            out.similarities[field] = 1 - distances[i] / (located + named)
+            out.similarities[field] = 1 - distances[i] / located * np.sqrt(size / part[2])
             if field == TITLE:
-                out.title_coverage = min((length - named) / docs.title_lengths[out.doc], 1)
+                out.title_coverage = min(size / docs.title_lengths[out.doc], 1)
             out.spans[field, 0] = max(start - margin, spans[i, 0]) - offset
             out.spans[field, 1] = min(start + length + margin, spans[i, 1]) - offset
 
@@ -254,20 +288,19 @@ def _fit(
                     count += 1
         if count == 0:
             continue
-        sizes, first, having = sizes_of(parts, analysis, row), analysis.starts[row], 0
-        words, around = len(sizes), np.empty((count, 2, len(sizes) + 1))
+        word_costs, first, having = words_in(parts, analysis, row), analysis.starts[row], 0
+        words, around = len(word_costs), np.empty((count, 2, len(word_costs) + 1))
         for i in range(count):
             if i == 0 or found[query, owners[i, 0]].names != having:
                 having = found[query, owners[i, 0]].names
-                fill(parts, sizes, query, having, table)
+                fill(parts, word_costs, query, having, True, table)
             for w in range(words + 1):
                 around[i, 0, w], around[i, 1, w] = table.before[w], table.after[w]
         fits = fit(analysis, first, docs.letters, windows[:count], around, costs)
-        worst = NAT * sizes.sum()
         for i in range(count):
             hit, field = found[query, owners[i, 0]], owners[i, 1]
             start, end, offset = windows[i, 0], windows[i, 1], docs.letter_starts[hit.doc]
-            hit.similarities[field] = max(1 - fits[i, 0] / worst, 0) if start < end else 0
+            hit.similarities[field] = similarity_of(word_costs, fits[i, 0] / NAT) if start < end else 0
             hit.words[field, 0], hit.words[field, 1] = fits[i, 1], fits[i, 2]
             hit.spans[field, 0], hit.spans[field, 1] = start - offset, end - offset
             if start < end < len(docs.letters):

@@ -15,6 +15,7 @@ from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.queries.analysis import QueryBatch
 from lipisearch.retrieval.align.edit_distance import NAT, costs_of
+from lipisearch.retrieval.candidates import NAMES
 from lipisearch.settings import Settings
 from lipisearch.text.languages import LANGUAGES
 from lipisearch.text.letters import LETTERS
@@ -24,22 +25,24 @@ MAX_ALIGNED_LETTERS = 64
 UNEXPLAINED = -1
 
 
-class Words(NamedTuple):
-    """What the words of a batch's queries are worth."""
-
-    counts: Array  # per row of the analysis: how many of its words are aligned
-    sizes: Array  # per word of the analysis: the cost of missing each of its letters
-    information: Ragged  # per query and word: its negative log frequency, which is capped
+WORD_COSTS = np.dtype(
+    [
+        ("size", np.float64),  # the cost of missing each of its letters
+        ("cost", np.float64),  # of leaving it unexplained
+        ("opening", np.float64),  # a stretch of unexplained words pays the highest of these once
+        ("is_spare", np.bool_),  # see `spare_words`
+    ],
+    align=True,
+)
 
 
 class Parts(NamedTuple):
     """All that decides how a batch's queries are cut."""
 
-    words: Words
+    words: Array  # `WORD_COSTS` for each word of the analysis
+    counts: Array  # per row of the analysis: how many of its words are aligned
     names: Ragged  # per query: its `NAME` records
-    opening: float  # the cost of any stretch of unexplained words
-    per_nat: float  # and what each word adds to that, for its information
-    per_size: float  # and for its size
+    mixing: float  # what a name costs more beside a stretch of text
 
 
 class Table(NamedTuple):
@@ -51,13 +54,11 @@ class Table(NamedTuple):
     after: Array  # by word: the cost of it and all later words
 
 
-def words_of(batch: QueryBatch, settings: Settings) -> Words:
-    return _words(batch.analysis, len(batch.rows), _deletions(settings), settings.rare_word_nats)
-
-
-def parts_of(words: Words, names: Ragged, settings: Settings) -> Parts:
-    scales = settings.unexplained_nats_scale, settings.unexplained_size_scale
-    return Parts(words, names, settings.unexplained_cost, *scales)
+def parts_of(batch: QueryBatch, names: Ragged, settings: Settings, strict: bool = False) -> Parts:
+    """At `strict` costs, leaving a word out is cheaper than matching it poorly."""
+    usual = settings.unexplained_cost, settings.unexplained_word_cost, settings.unexplained_scale
+    costs = (0.0, settings.spare_word_cost, settings.spare_scale) if strict else usual
+    return Parts(*_words(batch.analysis, _deletions(settings), *costs), names, settings.mixing_cost)
 
 
 @lru_cache(64)
@@ -67,27 +68,26 @@ def _deletions(settings: Settings) -> Array:
 
 
 @kernel
-def _words(analysis: Analysis, queries: int, deletions: Array, most: float) -> Words:
-    """A word is as common as it is in the language that has it most. A query of emoji has none."""
-    counts, sizes = np.zeros(len(analysis.texts), np.int64), np.zeros(len(analysis.rarities))
-    starts, forms = np.zeros(queries + 1, np.int64), analysis.forms
-    for row, query in enumerate(analysis.texts):
-        starts[query + 1] = analysis.starts[row + 1] - analysis.starts[row]
-    starts = starts.cumsum()
-    information = np.full(starts[-1], most)
-    for row, query in enumerate(analysis.texts):
+def _words(
+    analysis: Analysis, deletions: Array, opening: float, per_word: float, per_size: float
+) -> tuple[Array, Array]:
+    """`Parts.words` and `Parts.counts`. A query of only emoji has no aligned word."""
+    words, forms = np.zeros(len(analysis.readings), WORD_COSTS), analysis.forms
+    counts = np.zeros(len(analysis.texts), np.int64)
+    for row, lang in enumerate(analysis.langs):
         letters = sounds = 0
         for w in range(analysis.starts[row], analysis.starts[row + 1]):
-            form, i = analysis.readings[w, 0], starts[query] + w - analysis.starts[row]
-            information[i] = min(information[i], analysis.rarities[w])
+            form, word = analysis.readings[w, 0], words[w]
             letters += forms.starts[form + 1] - forms.starts[form]
-            if letters <= MAX_ALIGNED_LETTERS:
-                counts[row] += 1
-                for letter in forms.values[forms.starts[form] : forms.starts[form + 1]]:
-                    sizes[w] += deletions[analysis.langs[row], letter]
-                    sounds += letter % LETTERS > 0
+            if letters > MAX_ALIGNED_LETTERS:
+                break
+            for letter in forms.values[forms.starts[form] : forms.starts[form + 1]]:
+                word.size += deletions[lang, letter]
+                sounds += letter % LETTERS > 0
+            word.cost, word.opening = per_word + per_size * word.size, opening
+            counts[row] += 1
         counts[row] *= sounds > 0
-    return Words(counts, sizes, Ragged(information, starts))
+    return words, counts
 
 
 @kernel
@@ -99,26 +99,45 @@ def new_table() -> Table:
 
 
 @kernel
-def sizes_of(parts: Parts, analysis: Analysis, row: int) -> Array:
-    """The sizes of a row's aligned words."""
-    first = analysis.starts[row]
-    return parts.words.sizes[first : first + parts.words.counts[row]]
+def words_in(parts: Parts, analysis: Analysis, row: int) -> Array:
+    """The `WORD_COSTS` of a row's aligned words."""
+    return parts.words[analysis.starts[row] : analysis.starts[row] + parts.counts[row]]
 
 
 @inner
-def fill(parts: Parts, sizes: Array, query: int, having: int, table: Table) -> None:
-    """Fill the table for a candidate that has the query's names whose bits are set in `having`."""
-    (costs, chosen, before, after), count = table, len(sizes)
-    information = parts.words.information.values[parts.words.information.starts[query] :]
+def size_of(words: Array) -> float:
+    """The cost of missing every letter, except those of spare words."""
+    size = 0.0
+    for word in words:
+        size += 0 if word.is_spare else word.size
+    return size
+
+
+@inner
+def similarity_of(words: Array, cost: float) -> float:
+    """1 for no cost but that of leaving out the spare words, and 0 for missing every letter."""
+    for word in words:
+        cost -= word.cost * word.is_spare
+    return max(1 - cost / size_of(words), 1e-6)
+
+
+@inner
+def fill(parts: Parts, words: Array, query: int, having: int, mixed: bool, table: Table) -> None:
+    """Fill the table for a candidate that has the query's names whose bits are set in `having`.
+
+    `mixed` says whether its text explains some of the words too.
+    """
+    (costs, chosen, before, after), count = table, len(words)
     for first in range(count):
-        cost = parts.opening
+        cost = opening = 0.0
         for w in range(first, count):
-            cost += parts.per_nat * information[w] + parts.per_size * sizes[w]
-            costs[first, w + 1], chosen[first, w + 1] = cost, UNEXPLAINED
+            cost, opening = cost + words[w].cost, max(opening, words[w].opening)
+            costs[first, w + 1], chosen[first, w + 1] = opening + cost, UNEXPLAINED
     names = parts.names.values[parts.names.starts[query] : parts.names.starts[query + 1]]
     for i, name in enumerate(names if having else names[:0]):
-        if having >> i & 1 and name.end <= count and name.cost < costs[name.first, name.end]:
-            costs[name.first, name.end], chosen[name.first, name.end] = max(name.cost, 0), i
+        cost = max(name.cost + parts.mixing * mixed, 0)
+        if having >> i & 1 and name.end <= count and cost < costs[name.first, name.end]:
+            costs[name.first, name.end], chosen[name.first, name.end] = cost, i
     before[0] = after[count] = 0
     for step in range(1, count + 1):
         first, before[step], after[count - step] = count - step, np.inf, np.inf
@@ -155,6 +174,6 @@ def parts_around(
 ) -> Array:
     """The `cut` of one candidate, around the words that its title or text explains."""
     table, rows = new_table(), np.empty((MAX_ALIGNED_LETTERS, 3), np.int64)
-    sizes, words = sizes_of(parts, analysis, row), hit["words"][source]
-    fill(parts, sizes, query, hit["names"], table)
-    return rows[: cut(table, len(sizes), np.int64(words[0]), np.int64(words[1]), rows)]
+    words, span = words_in(parts, analysis, row), hit["words"][source]
+    fill(parts, words, query, hit["names"], source != NAMES, table)
+    return rows[: cut(table, len(words), np.int64(span[0]), np.int64(span[1]), rows)]

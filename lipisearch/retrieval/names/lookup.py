@@ -38,6 +38,8 @@ MATCH = np.dtype(
 _FORM_BITS = 26
 _FEWEST_TO_DELETE = 4
 _MAX_MATCHES = 1024
+_LONGEST_TOLERATED = 11
+"""A longer name gets no more tolerance, or it would swallow a short word beside it."""
 _FILTER_TOLERANCE = 0.11
 """A filter's value may differ from a name by this fraction of its length."""
 _FILTER_MARGIN = 0.65
@@ -109,11 +111,16 @@ class NameIndex:
 
     @cached_property
     def _are_people(self) -> bool:
-        """A film called `Dil` is not short for `Dil Se`."""
-        sample = self._texts[:: len(self._texts) // _SAMPLE + 1]
-        analysis = read_each(tokenize(sample), [None] * len(sample)).analysis
-        common = np.append(0, (analysis.rarities < _FUNCTION_WORD_NATS).cumsum())
-        return bool(np.mean(np.diff(common[analysis.starts]) > 0) < _TITLES_SHARE)
+        return are_people(self._texts)
+
+
+def are_people(texts: Sequence[str]) -> bool:
+    """Whether names are of people, which have short forms. A film `Dil` is not short for `Dil Se`."""
+    if not (sample := texts[:: len(texts) // _SAMPLE + 1]):
+        return False
+    analysis = read_each(tokenize(sample), [None] * len(sample)).analysis
+    common = np.append(0, (analysis.rarities < _FUNCTION_WORD_NATS).cumsum())
+    return bool(np.mean(np.diff(common[analysis.starts]) > 0) < _TITLES_SHARE)
 
 
 @inner
@@ -187,7 +194,7 @@ def matches(forms: Forms, sounds: Array, tolerance: float) -> Array:
             words, earlier = sounds[starts[first] : starts[end]], size
             if len(words) > MAX_SOUNDS:
                 break
-            most = tolerance * length_of(words)
+            most = tolerance * min(length_of(words), _LONGEST_TOLERATED)
             for digest in hashes[: _hashes(words, letters, hashes)]:
                 i = bisect(keys, 0, len(keys), digest << _FORM_BITS)
                 while i < len(keys) and keys[i] >> _FORM_BITS == digest and size < len(found):

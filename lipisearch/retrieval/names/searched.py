@@ -1,15 +1,15 @@
 """The names that stretches of a query may stand for."""
 
 from collections.abc import Sequence
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from lipisearch.indexer.fields.catalog import Field, FieldCatalog, Values
+from lipisearch.indexer.analysis.readings import Analysis
+from lipisearch.indexer.fields.catalog import Field, Values
 from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.queries.weights import WeightedTerms, with_terms
-from lipisearch.retrieval.names.lookup import MAX_WORDS, Forms, NameIndex, matches
+from lipisearch.retrieval.names.lookup import MAX_WORDS, Forms, NameIndex, are_people, matches
 from lipisearch.retrieval.searchable import Searchable
 from lipisearch.settings import Settings
 from lipisearch.text.names import word_sounds
@@ -23,9 +23,11 @@ NAME = np.dtype(
         ("end", np.int32),
         ("entry", np.int32),  # its index in `SearchedNames`
         ("cost", np.float32),  # in nats, for being misspelled, incomplete, or one of many
+        ("distance", np.float32),  # between the words and the name
         ("term", np.int64),
         ("weight", np.float64),  # of its term in the first stage
-    ]
+    ],
+    align=True,
 )
 _ENTRY = np.dtype(
     [
@@ -35,6 +37,7 @@ _ENTRY = np.dtype(
         ("crowd", np.float32),  # the log of how many names a document has in its field
         ("idf", np.float32),
         ("is_exact", np.bool_),  # a number or a code, which has no other spellings or parts
+        ("is_person", np.bool_),
     ],
     align=True,
 )
@@ -61,27 +64,26 @@ class SearchedNames:
                 np.log(max(named / field.documents, 1)),
             )
             entries["is_exact"] = field.is_numeric or field.type == "code"
+            entries["is_person"] = field.type.startswith("name") and are_people(values.texts)
         self.entries["idf"] = np.log1p(doc_count / np.maximum(counts, 1))
         self._forms = NameIndex(self.texts, counts).forms if self.texts else None
 
-    def find(self, texts: Sequence[str], information: Ragged, settings: Settings) -> Ragged:
-        """A row of `NAME` records for each query, given the `information` in each of its words."""
+    def find(self, texts: Sequence[str], analysis: Analysis, settings: Settings) -> Ragged:
+        """A row of `NAME` records for each query."""
         if self._forms is None:
             return Ragged(np.zeros(0, NAME), np.zeros(len(texts) + 1, np.int64))
         words = (word_sounds(WORD.findall(text)[: 2 * MAX_WORDS]) for text in texts)
         sounds = Ragged.of_bytes([b" ".join([*row, b""]) for row in words])
-        return _find(self._forms, self.entries, sounds, information, settings)
+        return _find(self._forms, self.entries, sounds, analysis, settings)
 
 
 NO_NAMES = SearchedNames([], 0)
-_BUILT = WeakKeyDictionary[FieldCatalog, SearchedNames]()
 
 
 def searched_names(index: Searchable) -> SearchedNames:
     """They are built once for each snapshot of an index."""
-    if (names := _BUILT.get(fields := index.fields)) is None:
-        names = _BUILT[fields] = SearchedNames(fields.searched, index.doc_count)
-    return names
+    fields = index.fields
+    return fields.kept(SearchedNames, lambda: SearchedNames(fields.searched, index.doc_count))
 
 
 def with_names(terms: WeightedTerms, names: Ragged) -> WeightedTerms:
@@ -94,17 +96,20 @@ def with_names(terms: WeightedTerms, names: Ragged) -> WeightedTerms:
 
 @kernel
 def _find(
-    forms: Forms, entries: Array, sounds: Ragged, information: Ragged, settings: Settings
+    forms: Forms, entries: Array, sounds: Ragged, analysis: Analysis, settings: Settings
 ) -> Ragged:
     count = len(sounds.starts) - 1
     kept, starts = np.empty(count * MAX_NAMES, NAME), np.zeros(count + 1, np.int64)
     names, gains = np.empty(_ROOM, NAME), np.empty(_ROOM)
-    for query in range(count):
-        nats = information.values[information.starts[query] : information.starts[query + 1]]
+    information = np.full((count, 2 * MAX_WORDS), settings.rare_word_nats)
+    for row, query in enumerate(analysis.texts):  # a word is as common as it is in any language
+        rarities = analysis.rarities[analysis.starts[row] : analysis.starts[row + 1]]
+        for w, rarity in enumerate(rarities[: 2 * MAX_WORDS]):
+            information[query, w] = min(information[query, w], rarity)
+    for query, nats in enumerate(information):
         text, size = sounds.values[sounds.starts[query] : sounds.starts[query + 1]], 0
         for match in matches(forms, text, settings.name_tolerance):
-            if match.end <= len(nats):
-                size = _add(forms, entries, match, settings, names, size)
+            size = _add(forms, entries, match, settings, names, size)
         size = _add_short_forms(forms, entries, settings, names, size)
         for i in range(size):
             gains[i] = nats[names[i].first : names[i].end].sum() - names[i].cost
@@ -137,9 +142,10 @@ def _add(
     for run in runs[: min(_PER_FORM, len(names) - size)]:
         entry, name = entries[run.name], names[size]
         name.first, name.end, name.entry = match["first"], match["end"], run.name
-        name.cost = settings.name_cost + settings.name_spelling_cost * match["distance"]
+        name.distance = match["distance"]
+        name.cost = settings.name_cost + settings.name_spelling_cost * name.distance
         name.cost += settings.crowd_cost * (entry.crowd - np.log(entry.weight))
-        name.weight = whole / documents * (run.coverage == 1)
+        name.weight = whole / documents * (run.coverage == 1 and entry.is_person)
         if run.coverage < 1:
             name.cost += settings.partial_name_cost * (2 - run.coverage)
             name.cost += np.log(documents / forms.counts[run.name])
@@ -168,9 +174,10 @@ def _add_short_forms(
                 and (best < 0 or full.cost < names[best].cost)
             ):
                 best = i
-        if best >= 0 and size < len(names) and not entries[short.entry].is_exact:
+        if best >= 0 and size < len(names):
             names[size] = short
             name, size = names[size], size + 1
             name.first, name.end = names[best].first, names[best].end
             name.cost += settings.short_name_cost - 2 * np.log(short.weight)
+            name.cost += settings.name_spelling_cost * max(names[best].distance - short.distance, 0)
     return size
