@@ -1,12 +1,17 @@
 """The first stage on the segments of a folder."""
 
+from copy import copy
+from functools import cached_property
+
 import numpy as np
 
+from lipisearch.backends.local.passage_scores import PassageScores
 from lipisearch.backends.local.pending_phrases import PendingPhrases
+from lipisearch.indexer.analysis.terms import FIELD, KIND_SHIFT
 from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.queries.weights import WeightedTerms
-from lipisearch.retrieval.candidates import keys_of
+from lipisearch.retrieval.candidates import candidates_of, keys_of
 from lipisearch.retrieval.collectors import Collector, TopK
 from lipisearch.retrieval.lexical import maxscore
 from lipisearch.retrieval.lexical.blending import scoring_blends
@@ -38,12 +43,52 @@ class LocalFirstStage(FirstStage):
             df += lists.entries["df"]
             cf += lists.entries["cf"]
             self._looked_up.append(SegmentPostings(n, lists, segment.postings.lengths, allowed[n]))
-        sizes = snapshot.doc_count, snapshot.total_terms
-        constants = scorer.constants(df, cf, *sizes)
-        blends = scoring_blends(terms, df, cf, scorer, *sizes)
+        self._scorer, self._cf, self._total_terms = scorer, cf, snapshot.total_terms
+        self._passages: PassageScores | None = None
+
+    @cached_property
+    def _scoring(self) -> ScoringTerms:
+        terms, df, cf, sizes = self._terms, self._df, self._cf, (self._size, self._total_terms)
+        constants = self._scorer.constants(df, cf, *sizes)
+        blends = scoring_blends(terms, df, cf, self._scorer, *sizes)
         order = np.sort(_rarity_keys(terms.starts, df)) & 0xFFFFFFFF
-        start = MATCH_ALL_SCORE * match_all, maxscore.PRUNE_AT
-        self._scoring = ScoringTerms(terms.starts, order, terms.weights, *constants, *start, blends)
+        start = MATCH_ALL_SCORE * self._match_all, maxscore.PRUNE_AT
+        return ScoringTerms(terms.starts, order, terms.weights, *constants, *start, blends)
+
+    def by_passage(self) -> "LocalFirstStage":
+        """Each passage then counts as one more document in the statistics. So a word that a book
+        has once is rare, though the index may hold nothing but that book.
+        """
+        if not any(segment.passages for segment in self._segments):
+            return self
+        stage, terms = copy(self), self._terms.values
+        vars(stage).pop("_scoring", None)
+        allowed = [postings.allowed for postings in self._looked_up]
+        passages = PassageScores(self._segments, allowed, terms, self._scorer.is_bounded)
+        stage._passages, stage._df = (
+            passages,
+            self._df + passages.df * (terms >> KIND_SHIFT != FIELD),
+        )
+        stage._size += passages.count
+        stage._total_terms += passages.added_terms
+        return stage
+
+    def _passage_keys(self, found: Array, depth: int) -> Array | None:
+        """As in `collect`, only the documents of the best passages are checked for phrases."""
+        if not (passages := self._passages):
+            return None
+        floors = np.full(len(found), 2 * MATCH_ALL_SCORE)
+        if found.shape[1] >= depth:
+            floors = np.maximum(floors, found["score"][:, depth - 1])
+        keys, deeper = passages.best(self._scoring, floors, depth), depth
+        while self._pending and not self._pending.check(passages.documents_of(candidates_of(keys))):
+            more = passages.best(self._scoring, floors, deeper := _DEEPER * deeper)
+            self._pending.check(passages.documents_of(candidates_of(more)))
+            keys = passages.best(self._scoring, floors, depth)
+        return keys
+
+    def _passage_postings(self) -> list[SegmentPostings]:
+        return self._passages.postings() if self._passages else []
 
     def _postings(self) -> list[SegmentPostings]:
         return self._looked_up

@@ -1,7 +1,5 @@
 """Checking phrases late. A check reads the document's letters, so it waits until that one ranks."""
 
-from functools import cache
-
 import numpy as np
 
 from lipisearch.indexer.analysis.presets import PRESETS
@@ -21,6 +19,7 @@ class PendingPhrases:
         self, snapshot: Snapshot, allowed: list[Array], phrases: list[tuple[Phrase, bool]]
     ) -> None:
         self._segments, self._allowed, self._phrases = snapshot.segments, allowed, []
+        self._has_skeletons = PRESETS[snapshot.preset].has_skeletons
         self._unchecked = [np.zeros_like(docs) for docs in allowed]
         for phrase, is_required in phrases:
             possible = _possible(snapshot, matcher := PhraseMatcher(phrase))
@@ -40,7 +39,8 @@ class PendingPhrases:
             docs = docs[unchecked[docs]]
             unchecked[docs], self.count = False, self.count - len(docs)
             for matcher, is_required, possible in self._phrases:
-                having = matcher.having(self._segments[number], docs[possible[number][docs]])[docs]
+                segment, scanned = self._segments[number], docs[possible[number][docs]]
+                having = matcher.having(segment, scanned, self._has_skeletons)[docs]
                 self._allowed[number][failed := docs[having != is_required]] = False
                 docs, all_pass = docs[having == is_required], all_pass and not len(failed)
         return all_pass
@@ -55,12 +55,12 @@ def _possible(snapshot: Snapshot, phrase: PhraseMatcher) -> list[Array]:
     """For each segment, flags for the documents whose terms allow them to have the phrase."""
     if not PRESETS[snapshot.preset].has_skeletons:
         return [np.ones(segment.doc_count, bool) for segment in snapshot.segments]
-    clauses, possible = cache(phrase.clauses), []
+    possible = []
     for segment in snapshot.segments:
         possible.append(np.zeros(segment.doc_count, bool))
         for lang in np.flatnonzero(snapshot.lang_counts[:-1]).tolist():
             docs = segment.letters.langs == lang
-            for terms in clauses(lang) if docs.any() else ():
+            for terms in phrase.clauses(lang) if docs.any() else ():
                 docs &= segment.having(terms)
             possible[-1] |= docs
     return possible

@@ -135,9 +135,21 @@ class Segment(InvertedIndex):
             return self.passages.bounds[found.start : found.stop]
         return None
 
+    def text_lengths(self, docs: Array) -> Array:
+        """How many letters the whole text of each document has."""
+        _, starts, title_lengths, _ = self.letters
+        lengths: Array = starts[docs + 1] - starts[docs] - title_lengths[docs]
+        return lengths
+
     def check_letters(self, docs: Array) -> None:
-        """Load these documents' letters, and the one past each end, which alignment looks at."""
-        self.file.load_rows("letters", self.letters.letter_starts, docs, past=1)
+        """Load these documents' letters, and the one past each end, which alignment looks at.
+
+        Of a long text only the opening is loaded. `passages.load` loads other parts of it.
+        """
+        if self.passages:
+            self.passages.load_openings(docs)
+        else:
+            self.file.load_rows("letters", self.letters.letter_starts, docs, past=1)
 
     def find(self, ids: Array) -> Array:
         """The number of the document with each `encoded` id, or -1."""

@@ -38,7 +38,8 @@ class StoredPassages(InvertedIndex):
         self.bounds = file.whole(f"{_PREFIX}bounds").view(BOUNDS)
         self.starts = np.append(0, np.bincount(self.docs, minlength=file.length("ids")).cumsum())
         """Document `d` has the passages `starts[d]:starts[d + 1]`."""
-        self.long_docs = np.flatnonzero(np.diff(self.starts))
+        self.is_long = np.diff(self.starts) > 0
+        """A flag for each document."""
 
     def __len__(self) -> int:
         return len(self.docs)
@@ -49,8 +50,8 @@ class StoredPassages(InvertedIndex):
 
     @cached_property
     def added_terms(self) -> int:
-        """How many more terms the passages have than their documents, since they overlap."""
-        return int(self.postings.lengths.sum() - self.file.whole("lengths")[self.long_docs].sum())
+        """How many more terms the passages have than their documents, as they overlap."""
+        return int(self.postings.lengths.sum() - self.file.whole("lengths")[self.is_long].sum())
 
     def load(self, passages: Array) -> None:
         """Load these passages' letters, and the one past each end."""
@@ -66,11 +67,10 @@ class StoredPassages(InvertedIndex):
 
     @cached_property
     def _opening_spans(self) -> Array:
-        starts, long = self.file.whole("letter_starts"), self.long_docs
-        spans = np.column_stack([starts[:-1], starts[1:]])
-        openings = starts[long] + self.file.whole("title_lengths")[long] + OPENING_LETTERS
-        spans[long, 1] = np.minimum(spans[long, 1], openings)
-        return _flat(spans)
+        starts = self.file.whole("letter_starts")
+        openings = starts[:-1] + self.file.whole("title_lengths") + OPENING_LETTERS
+        ends = np.where(self.is_long, np.minimum(openings, starts[1:]), starts[1:])
+        return _flat(np.column_stack([starts[:-1], ends]))
 
 
 def _flat(spans: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.queries.weights import WeightedTerms
-from lipisearch.retrieval.candidates import COPY_PART, joined, no_candidates, ranked
+from lipisearch.retrieval.candidates import COPY_PART, NAMES, joined, no_candidates, ranked
 from lipisearch.retrieval.copies.signatures import are_copies, sampled_terms, signatures_of
 from lipisearch.retrieval.lexical.scorers import BM25
 from lipisearch.retrieval.searchable import Scope
@@ -20,9 +20,12 @@ _MIN_SCORE = 0.15
 
 
 def with_copies(scope: Scope, found: Array, k: int, settings: Settings) -> Array:
-    """Each query's best `k`. If its best hit aligns well, that hit's copies are boosted first."""
+    """Each query's best `k`. If its best hit aligns well, that hit's copies are boosted first.
+
+    A match by names alone says nothing of the text, so it boosts no copies.
+    """
     segments, best = scope.segments, ranked(found, scope.segments, 1)[:, 0]
-    (queries,) = (best["similarities"].max(1) >= settings.min_similarity).nonzero()
+    (queries,) = (best["similarities"][:, :NAMES].max(1) >= settings.min_similarity).nonzero()
     originals = best[queries := queries[best["doc"][queries] >= 0]]
     if not len(queries):
         return ranked(found, segments, k)

@@ -6,6 +6,7 @@ import numpy as np
 
 from lipisearch.indexer.analysis.terms import GRAM, GRAM_FOLD, GRAM_SIZE, SKELETON_FOLD, fold, grams
 from lipisearch.indexer.store.segment import Letters, Segment
+from lipisearch.indexer.store.stored_passages import OPENING_LETTERS
 from lipisearch.kernels.bits import count_ones, mark
 from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array, kernel
@@ -14,8 +15,10 @@ from lipisearch.retrieval.candidates import by_segment
 from lipisearch.retrieval.copies import overlap
 from lipisearch.retrieval.copies.overlap import SHINGLE, is_copy, share_enough, shingle_hash
 
-MAX_COMPARED_LETTERS = 3000
+MAX_COMPARED_LETTERS = OPENING_LETTERS
 """Only the start of a text counts. A long one shares much with any other by chance."""
+ALMOST_AS_LONG = 0.9
+"""A copy of a long text has this fraction of its letters, so no book is a copy of a song in it."""
 SAMPLED_GRAMS = 20
 
 _BITS = 14
@@ -28,6 +31,8 @@ class Signatures(NamedTuple):
     lengths: Array
     langs: Array
     shingles: Array  # a bit set of hashed shingles, which tells most texts apart cheaply
+    sizes: Array  # the letters of the whole text, if any text is long
+    least_sizes: Array  # the fewest that a copy of it may have
 
 
 @kernel
@@ -51,19 +56,30 @@ def signatures_of(segments: list[Segment], found: Array) -> Signatures:
         np.zeros(len(found), np.int64),
         np.zeros(len(found), np.uint8),
         np.zeros((len(found), (1 << _BITS) // 64), np.uint64),
+        *np.zeros((2, len(found))),
     )
-    for group in by_segment(segments, found):
-        _sign(*group, signatures)
+    has_long_texts = any(segment.passages for segment in segments)
+    for letters, rows, docs in by_segment(segments, found):
+        _sign(letters, rows, docs, signatures)
+        if has_long_texts:
+            segment = segments[found["segment"][rows[0]]]
+            signatures.sizes[rows] = sizes = segment.text_lengths(docs)
+            if segment.passages:
+                signatures.least_sizes[rows] = (
+                    ALMOST_AS_LONG * sizes * segment.passages.is_long[docs]
+                )
     return signatures
 
 
 @kernel
 def are_copies(signatures: Signatures, ours: Array, theirs: Array) -> Array:
     """Compare `ours[i]` with `theirs[i]`. Both are indices into `signatures`."""
-    consonants, lengths, langs, shingles = signatures
+    consonants, lengths, langs, shingles, sizes, least_sizes = signatures
     copies, table = np.zeros(len(ours), np.bool_), np.zeros(0, np.bool_)
     for i in range(len(ours)):
         one, other, a, b, both = ours[i], theirs[i], 0, 0, 0
+        if sizes[one] < least_sizes[other] or sizes[other] < least_sizes[one]:
+            continue
         for j in range(shingles.shape[1]):
             a, b = a + count_ones(shingles[one, j]), b + count_ones(shingles[other, j])
             both += count_ones(shingles[one, j] & shingles[other, j])

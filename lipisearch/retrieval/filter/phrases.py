@@ -5,11 +5,11 @@ the stored text must also agree, spelling variants aside: `"दिन"` finds `d
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import chain, filterfalse, groupby, islice, pairwise
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,15 +19,16 @@ from lipisearch.errors import LipisearchError
 from lipisearch.indexer.analysis.analyzer import read_in
 from lipisearch.indexer.analysis.detection import LABELS
 from lipisearch.indexer.analysis.readings import is_likely
-from lipisearch.indexer.analysis.terms import written_terms
+from lipisearch.indexer.analysis.terms import SKELETON_FOLD, SKELETON_SIZE, written_terms
 from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.indexer.document import searchable
-from lipisearch.indexer.store.segment import Segment
+from lipisearch.indexer.store.segment import Letters, Segment
 from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.ragged import Ragged, starts_of
 from lipisearch.limits import MAX_PHRASE
 from lipisearch.queries.syntax import Phrase
+from lipisearch.retrieval.filter.phrase_regions import Regions, in_rounds, regions_of
 from lipisearch.retrieval.filter.phrase_scan import Options, scan
 from lipisearch.retrieval.filter.skeletons import skeleton_clauses
 from lipisearch.text.languages import ENGLISH, LANGUAGES
@@ -55,48 +56,101 @@ class PhraseMatcher:
             raise LipisearchError(f"a phrase has at most {MAX_PHRASE} words, not {size:,}")
         self._in_title, self._words = phrase.in_title, cache(partial(_options, typed))
         self._needs_text = any(script_of(word) or EMOJI.match(word) for word in typed)
+        self.clauses = cache(self._clauses)
         self._agrees = cache(partial(_is_spelled_alike, tuple(typed)))
         self._variant = None  # a document with this term has the phrase, and need not be read
         if len(typed) == 1 and script_of(typed[0]) and not phrase.in_title:
             self._variant = written_terms(typed)[:, 1].copy()
 
-    def clauses(self, lang: int) -> list[Array]:
+    def _clauses(self, lang: int) -> list[Array]:
         """Sets of skeleton terms. A document in this language needs one from each to match."""
         return skeleton_clauses([[x.letters for x in word] for word in self._words(lang)])
 
-    def having(self, segment: Segment, docs: Array) -> Array:
-        """Flags for the segment's documents, set for those of `docs` that have the phrase."""
+    def reach(self, lang: int) -> int:
+        """The most consonants that a match can span, since a text may write each of them twice."""
+        words = ([SKELETON_FOLD[list(x.letters)] for x in word] for word in self._words(lang))
+        return 2 * sum(int(max(map(np.count_nonzero, word))) for word in words) + SKELETON_SIZE
+
+    def having(self, segment: Segment, docs: Array, has_skeletons: bool = False) -> Array:
+        """Flags for the segment's documents, set for those of `docs` that have the phrase.
+
+        With `has_skeletons`, the terms of passages say which parts of a long text to scan.
+        """
         found = np.zeros(segment.doc_count, bool)
         if self._variant is not None:
             found[docs] = segment.having(self._variant)[docs]
             docs = docs[~found[docs]]
         for lang in range(len(LANGUAGES)):
             checkpoint()
-            if len(chosen := docs[segment.letters.langs[docs] == lang]):
-                matches = self._by_sound(segment, chosen, lang)
-                passed = self._by_spelling(segment, matches) if self._needs_text else matches[:, 0]
-                found[passed] = True
+            chosen = docs[segment.letters.langs[docs] == lang]
+            if segment.passages and len(long := chosen[segment.passages.is_long[chosen]]):
+                found[self._in_documents(segment, long, lang, True)] = True
+                if not self._in_title and len(long := np.sort(long[~found[long]])):
+                    clauses = self.clauses(lang) if has_skeletons else []
+                    regions = regions_of(segment.passages, long, self.reach(lang), clauses)
+                    for some in in_rounds(regions, found):
+                        found[self._in_regions(segment, some, lang)] = True
+                chosen = chosen[~segment.passages.is_long[chosen]]
+            if len(chosen):
+                found[self._in_documents(segment, chosen, lang, self._in_title)] = True
         return found
 
-    def _by_sound(self, segment: Segment, docs: Array, lang: int) -> Array:
+    def _in_documents(self, segment: Segment, docs: Array, lang: int, in_title: bool) -> Array:
+        """Those of `docs` that have the phrase. Of long ones, only the title can be asked about."""
+        segment.check_letters(docs)
+        matches = self._by_sound(segment, docs, lang, segment.letters, docs, in_title)
+        return self._by_spelling(matches, lambda doc: doc, lambda x: searchable(segment.head(x)))
+
+    def _in_regions(self, segment: Segment, regions: Regions, lang: int) -> Array:
+        """The documents of the regions that have the phrase."""
+        checkpoint()
+        (docs, firsts, lasts), stored = regions, segment.passages
+        assert stored
+        stored.load(regions.passages())
+        letters, rows = regions.as_documents(stored, segment.letters), 2 * np.arange(len(docs))
+
+        def fields_of(row: int) -> tuple[str, str]:
+            bounds = stored.bounds[firsts[row // 2] : lasts[row // 2] + 1]
+            return "", segment.text_in(docs[row // 2], bounds)
+
+        matches = self._by_sound(segment, docs, lang, letters, rows, False)
+        return self._by_spelling(matches, lambda row: docs[row // 2], fields_of)
+
+    def _by_sound(
+        self,
+        segment: Segment,
+        docs: Array,
+        lang: int,
+        letters: Letters,
+        rows: Array,
+        in_title: bool,
+    ) -> Array:
+        """The matches in these `rows` of `letters`, which belong to `docs`."""
         words = self._words(lang)
         options = [option for word in words for option in word]
         allowed = cache(partial(_allowed, segment, docs))
         by_option = np.array([allowed(*option[1:]) for option in options])
         forms = Ragged.of_bytes([option.letters for option in options])
-        segment.check_letters(docs)
         scanned = Options(forms, starts_of(words), by_option)
-        return scan(segment.letters, docs, self._in_title, scanned, self._needs_text)
+        return scan(letters, rows, in_title, scanned, self._needs_text)
 
-    def _by_spelling(self, segment: Segment, matches: Array) -> list[int]:
-        """The documents whose stored text confirms one of their `matches`."""
-        passed = []
-        for doc, rows in groupby(matches.tolist(), itemgetter(0)):
+    def _by_spelling(
+        self,
+        matches: Array,
+        doc_of: Callable[[Any], Any],
+        fields_of: Callable[[int], Sequence[str]],
+    ) -> Array:
+        """The documents whose stored text confirms one of their `matches`, where it has to."""
+        if not self._needs_text:
+            return np.asarray(doc_of(matches[:, 0]))
+        passed = set()
+        for row, own in groupby(matches.tolist(), itemgetter(0)):
             checkpoint()
-            fields = [_Words(text) for text in searchable(segment.record(doc))]
-            if any(self._agrees(fields[field].between(*span)) for _, field, *span in rows):
-                passed.append(doc)
-        return passed
+            if doc_of(row) not in passed:
+                fields = list(map(_Words, fields_of(row)))
+                if any(self._agrees(fields[field].between(*span)) for _, field, *span in own):
+                    passed.add(doc_of(row))
+        return np.fromiter(passed, np.int64)
 
 
 class _Words:

@@ -11,16 +11,18 @@ from lipisearch.indexer.analysis.analyzer import read_in
 from lipisearch.indexer.analysis.detection import LABELS
 from lipisearch.indexer.analysis.terms import KIND_SHIFT, SOUND, sound_term, written_terms
 from lipisearch.indexer.analysis.tokenized import tokenize
-from lipisearch.indexer.store.segment import Letters, Segment
+from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.batch_cache import BatchCache
 from lipisearch.kernels.compiler import Array, bisect, inline, kernel
 from lipisearch.queries.analysis import QueryBatch
-from lipisearch.retrieval.align.alignment import MAX_ALIGNED_LETTERS
+from lipisearch.retrieval.align.segmentation import MAX_ALIGNED_LETTERS
+from lipisearch.retrieval.highlight.excerpts import Excerpt
 from lipisearch.retrieval.pairing import paired_letters
 from lipisearch.text.languages import LANGUAGES
 from lipisearch.text.letters import LETTERS, LINE_START, WORD_START
 
 _SURE = -1
+_LEAST_WEIGHT = 0.5
 _INDIC = [label in LANGUAGES for label in LABELS]
 
 
@@ -77,26 +79,31 @@ class WordMatcher:
         terms = np.sort(terms[terms >> KIND_SHIFT >= SOUND])
         return terms, set(terms.tolist())
 
-    def matches(self, segment: Segment, doc: int, spans: Array) -> Matches:
-        """`spans` come from alignment. In English, letters say too little to choose a line by."""
-        segment.check_letters(np.array([doc]))
+    def weighted_terms(self) -> tuple[Array, Array]:
+        """The query's terms and their weights, where a translation counts a little too."""
+        terms = self._batch.terms
+        own = slice(*terms.starts[self._query : self._query + 2].tolist())
+        return terms.values[own], np.maximum(terms.weights[own], _LEAST_WEIGHT)
+
+    def matches(self, segment: Segment, doc: int, excerpt: Excerpt) -> Matches:
+        """In English, letters say too little to choose a line by."""
         lang, is_indic = segment.letters.langs.item(doc), _INDIC[segment.detected.labels.item(doc)]
         pattern = self._batch.letters.row(self._batch.rows[self._query, lang])[:MAX_ALIGNED_LETTERS]
         terms, term_set = self._word_terms
-        first, end, aligned, sounds = _scan(segment.letters, doc, spans, pattern, terms, is_indic)
+        document = excerpt.letters, segment.letters.title_lengths.item(doc), excerpt.spans
+        first, end, aligned, sounds = _scan(*document, pattern, terms, is_indic)
         return Matches(range(first, end), aligned.tolist(), sounds.tolist(), term_set, lang)
 
 
 @kernel
 def _scan(
-    docs: Letters, doc: int, spans: Array, pattern: Array, terms: Array, by_sound: bool
+    letters: Array, title_length: int, spans: Array, pattern: Array, terms: Array, by_sound: bool
 ) -> tuple[int, int, Array, Array]:
     """The `Matches` of the aligned lines or else, with `by_sound`, of the best-matching line."""
-    letters = docs.letters[docs.letter_starts[doc] : docs.letter_starts[doc + 1]]
     starts, lines, count = np.empty(len(letters) + 1, np.int64), np.empty(len(letters), np.int64), 0
     line = -1
     for i, letter in enumerate(letters):
-        line += (letter >= LINE_START) & (i >= docs.title_lengths[doc])
+        line += (letter >= LINE_START) & (i >= title_length)
         starts[count], lines[count] = i, line
         count += letter >= WORD_START
     starts[count], lines = len(letters), lines[:count]

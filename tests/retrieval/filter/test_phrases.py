@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from lipisearch.indexer.analysis import cutting
 from lipisearch.text.tokens import WORD
 
 VOCABULARY = """
@@ -33,6 +34,28 @@ def test_any_run_of_words_finds_its_document_and_excludes_it(index_of, seed):
         having, others = ({h.id for h in index.search(f'{m}"{phrase}"', 99)} for m in ("", "-"))
         assert str(number % len(texts)) in having - others, phrase
         assert len(having | others) == len(having) + len(others) == len(texts)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_passages_change_no_answer_wherever_they_are_cut(index_of, monkeypatch, seed):
+    """The phrases are longer than the overlap, and some are longer than several passages."""
+    rng, gaps = random.Random(seed), [" ", " ", "\n", ", ", " " * 60]
+    words = [rng.choices(rng.sample(VOCABULARY, 20), k=rng.choice([4, 150])) for _ in range(12)]
+    texts = ["".join(word + rng.choice(gaps) for word in text) for text in words]
+    records = [{"id": i, "title": x[:9], "text": x[9:]} for i, x in enumerate(texts)]
+    whole = index_of(*records)
+    for name, value in {"LONG_TEXT": 99, "STRIDE": 25, "OVERLAP": rng.choice([2, 20])}.items():
+        monkeypatch.setattr(cutting, name, value)
+    cut = index_of(*records)
+    for record in records * 5:
+        words = WORD.findall(record["text"]) or ["x"]
+        start = rng.randrange(len(words))
+        phrase = " ".join(words[start : start + rng.choice([1, 2, 3, 5, 30])])
+        for query in (f'"{phrase}"', f'-"{phrase}"', f'title:"{phrase}"'):
+            assert ids(cut, query) == ids(whole, query), query
+        assert (
+            str(record["id"]) in [hit.id for hit in cut.search(f'"{phrase}"', 99)] or phrase == "x"
+        )
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,108 @@
+"""The part of a document in which a snippet is looked for. No more of a long text is read."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lipisearch.indexer.document import searchable
+from lipisearch.indexer.store.segment import Segment
+from lipisearch.indexer.store.unpacking import Lists
+from lipisearch.kernels.compiler import Array, kernel
+from lipisearch.retrieval.candidates import TEXT
+from lipisearch.text.letters import LETTERS, LINE_START
+
+_CONTEXT = 200
+"""A neighbouring passage is read too if a match is within this many letters of it."""
+_OPENING_PASSAGES = 64
+
+
+class Excerpt(NamedTuple):
+    """A document's title, and its text or a part of that."""
+
+    title: str
+    text: str
+    letters: Array  # of both
+    spans: Array  # what alignment found in these letters
+    start: int = 0  # where the part starts in the whole text
+    line: int = 1
+    is_cut: tuple[bool, bool] = (False, False)  # whether it starts, and ends, inside a line
+
+
+def excerpt_of(
+    segment: Segment,
+    doc: int,
+    head: dict[str, Any],
+    spans: Array,
+    weighted_terms: Callable[[], tuple[Array, Array]],
+) -> Excerpt:
+    """Of a long text, the part around its aligned span, or else the best passage for the terms."""
+    segment.check_letters(np.array([doc]))
+    docs, (title, text) = segment.letters, searchable(head)
+    letters = docs.letters[docs.letter_starts.item(doc) : docs.letter_starts.item(doc + 1)]
+    if not (segment.passages and (own := segment.passages.of(doc))):
+        return Excerpt(title, text, letters, spans)
+    bounds, (low, high) = segment.passages.bounds[own.start : own.stop], spans[TEXT].tolist()
+    if low < high:
+        first, last = _around(bounds["letters"], low, high)
+    else:
+        terms, weights = weighted_terms()
+        first = last = _best_passage(segment.passages.lists(terms), weights, own.start, own.stop)
+    segment.passages.load(own.start + np.arange(first, last + 1))
+    bounds, title_length = bounds[first : last + 1], docs.title_lengths.item(doc)
+    start, end = bounds["letters"].item(0, 0), bounds["letters"].item(-1, 1)
+    shown, spans = np.concatenate([letters[:title_length], letters[start:end]]), spans.copy()
+    spans[TEXT] = np.clip(spans[TEXT], start, end) - start + title_length
+    if start < end:
+        shown[title_length] = shown[title_length] % LETTERS + LINE_START
+    shown.flags.writeable = False  # like stored letters, so that kernels are compiled only once
+    is_cut = tuple(i < len(letters) and letters.item(i) < LINE_START for i in (start, end))
+    place = bounds["characters"].item(0, 0), bounds["line"].item(0), (is_cut[0], is_cut[1])
+    return Excerpt(title, segment.text_in(doc, bounds), shown, spans, *place)
+
+
+def _around(windows: Array, low: int, high: int) -> tuple[int, int]:
+    """The first and the last of the passages that hold these letters and their context."""
+    first = last = max(bisect_right(windows[:, 0], low) - 1, 0)
+    start, end = windows[first].tolist()
+    if first > 0 and low - _CONTEXT < start < windows[first - 1, 1]:
+        first -= 1
+    if last + 1 < len(windows) and windows[last + 1, 0] < end < high + _CONTEXT:
+        last += 1
+    return first, last
+
+
+@kernel
+def _best_passage(lists: Lists, weights: Array, start: int, end: int) -> int:
+    """Of one document's passages `start:end`, the index of the first that has the most of the
+    terms. A term counts by its weight, and by how few of these passages have it.
+    """
+    scores, having = np.zeros(end - start), np.empty(end - start + 1, np.int64)
+    for term, entry in enumerate(lists.entries):
+        count = 0
+        if entry.is_row:
+            for i in range(end - start):
+                having[count] = i
+                count += lists.rows[entry.start + start + i] > 0
+        else:
+            for posting in lists.postings[entry.is_kept][entry.start : entry.start + entry.df]:
+                having[count] = np.uint16(posting) - start
+                count += 0 <= having[count] < end - start
+        worth = weights[term] * np.log((end - start + 1) / (count + 0.5))
+        for i in having[:count]:
+            scores[i] += worth
+    return int(scores.argmax())
+
+
+def passage_text(segment: Segment, doc: int, window: Array) -> str:
+    """The text that a candidate stands for: all of a short one, or the passage in its `window`.
+
+    For a long text as a whole, it is the first few pages.
+    """
+    if (bounds := segment.bounds_of(doc)) is None:
+        return searchable(segment.record(doc))[1]
+    if window[0] == window[1]:
+        return segment.text_in(doc, bounds[:_OPENING_PASSAGES])
+    passage = bisect_right(bounds["letters"][:, 0], window[0]) - 1
+    return segment.text_in(doc, bounds[passage : passage + 1])
