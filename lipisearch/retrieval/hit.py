@@ -9,7 +9,7 @@ from lipisearch.indexer.schema import metadata_of
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.compiler import Array
 from lipisearch.retrieval.candidates import PARTS
-from lipisearch.retrieval.highlight.snippets import Marked, Span, mark
+from lipisearch.retrieval.highlight.snippets import Marked, Position, Span, marked
 from lipisearch.retrieval.highlight.words import WordMatcher
 from lipisearch.retrieval.query_parts import Queries, QueryPart
 
@@ -41,13 +41,18 @@ class Hit:
     def __getstate__(self) -> dict[str, Any]:
         """A pickled hit carries all that it shows, and no longer needs its index."""
         shown = ("id", "score", "copies", "document", "lang", "script", "parts", "similarity")
-        return {name: getattr(self, name) for name in (*shown, *_EXPLAINED, "_marked")}
+        return {name: getattr(self, name) for name in (*shown, *_EXPLAINED, "_head", "_marked")}
 
     @cached_property
     def document(self) -> dict[str, Any]:
-        """The record as it was added."""
+        """The record as it was added. Nothing else of a hit reads all of a long text."""
         segment, doc = self.address
-        return segment.record(doc)
+        return self._head if segment.bounds_of(doc) is None else segment.record(doc)
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """The record without its id, title and text."""
+        return metadata_of(self._head)
 
     @cached_property
     def lang(self) -> str:
@@ -63,7 +68,7 @@ class Hit:
 
     @property
     def title(self) -> str:
-        return searchable(self.document)[0]
+        return searchable(self._head)[0]
 
     @property
     def snippet(self) -> str:
@@ -76,6 +81,11 @@ class Hit:
         return self._marked[1].highlights
 
     @property
+    def position(self) -> Position:
+        """Where in the whole text the snippet's matching words are."""
+        return self._marked[2]
+
+    @property
     def title_highlights(self) -> list[Span]:
         return self._marked[0].highlights
 
@@ -85,7 +95,7 @@ class Hit:
         *_, queries, query = self.source
         if not self._candidate["names"]:
             return {}
-        return queries.matched_values(query, self._candidate, metadata_of(self.document))
+        return queries.matched_values(query, self._candidate, self.metadata)
 
     @cached_property
     def query_parts(self) -> list[QueryPart]:
@@ -107,7 +117,7 @@ class Hit:
         """What `search --json` prints."""
         shown = ("id", "score", "title", "snippet", "highlights", "title_highlights", "lang")
         fields = {name: getattr(self, name) for name in (*shown, "script")}
-        fields["metadata"] = metadata_of(self.document)
+        fields |= {"position": self.position._asdict(), "metadata": self.metadata}
         fields["metadata_highlights"] = self.metadata_highlights
         return fields | ({"copies": [hit.to_dict() for hit in self.copies]} if self.copies else {})
 
@@ -128,6 +138,10 @@ class Hit:
         return self.source.segments[hit["segment"]], int(hit["doc"])
 
     @cached_property
-    def _marked(self) -> tuple[Marked, Marked]:
-        matches = self.source.matcher.matches(*self.address, self._candidate["spans"])
-        return mark(*searchable(self.document), matches)
+    def _head(self) -> dict[str, Any]:
+        segment, doc = self.address
+        return segment.head(doc)
+
+    @cached_property
+    def _marked(self) -> tuple[Marked, Marked, Position]:
+        return marked(*self.address, self._head, self.source.matcher, self._candidate["spans"])

@@ -27,6 +27,7 @@ from lipisearch.retrieval.hit import Hit, Source
 from lipisearch.retrieval.lexical.scorers import Scorer
 from lipisearch.retrieval.names.marking import mark_names
 from lipisearch.retrieval.names.searched import NO_NAMES, searched_names, with_names
+from lipisearch.retrieval.passage_hits import keep_best_passages
 from lipisearch.retrieval.query_parts import Queries
 from lipisearch.retrieval.searchable import Scope, Searchable
 from lipisearch.settings import Settings
@@ -111,12 +112,14 @@ class Retriever:
             found = stage.best(k)
             found["parts"][..., TERMS_PART] = found["score"]
             return found
+        stage = stage.by_passage()
         stage.boost_native_words(batch.letter_counts, settings)
         found = stage.candidates(settings.depth, k)
         checkpoint()
         mark_names(parts.names, scope.segments, found)
         align(batch, parts, scope.segments, settings, found)
         rescore(found, batch, parts, settings)
+        keep_best_passages(found, scope.segments)
         return with_copies(scope, found, k, settings)
 
 
