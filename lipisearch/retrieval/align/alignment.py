@@ -72,7 +72,9 @@ def align(
             aligner.by_names(parts, queries, depth, found)
             aligner.by_text(parts, _Round(queries, 0, depth, settings.shortlist), found)
     if first < depth and is_open.any():
-        aligner.by_text(parts, _Round(is_open.nonzero()[0], first, depth, settings.shortlist), found)
+        aligner.by_text(
+            parts, _Round(is_open.nonzero()[0], first, depth, settings.shortlist), found
+        )
 
 
 class _Aligner(NamedTuple):
@@ -164,7 +166,11 @@ def _by_names(
                         is_left[rows[i, 0] : rows[i, 1]] = False
                 left = np.flatnonzero(is_left if is_left.any() else ~words["is_spare"])
                 first, end = (left[0], left[-1] + 1) if len(left) else (0, 0)
-            hit.similarities[NAMES], hit.words[:NAMES, 0], hit.words[:NAMES, 1] = similarity, first, end
+            hit.similarities[NAMES], hit.words[:NAMES, 0], hit.words[:NAMES, 1] = (
+                similarity,
+                first,
+                end,
+            )
 
 
 @kernel
@@ -193,7 +199,9 @@ def _fields(docs: Letters, field: int, ranks: Array, found: Array) -> tuple[Arra
 
 
 @kernel
-def _locate(batch: QueryBatch, parts: Parts, docs: Letters, segment: int, work: _Round, found: Array) -> None:
+def _locate(
+    batch: QueryBatch, parts: Parts, docs: Letters, segment: int, work: _Round, found: Array
+) -> None:
     """Set each candidate's `spans` to a window around its best match, if that is close enough."""
     patterns = batch.letters
     for query in work.queries:
@@ -217,7 +225,12 @@ def _locate(batch: QueryBatch, parts: Parts, docs: Letters, segment: int, work: 
 
 @kernel
 def _locate_part(
-    docs: Letters, field: int, pattern: Array, part: tuple[int, int, int], chosen: Array, found: Array
+    docs: Letters,
+    field: int,
+    pattern: Array,
+    part: tuple[int, int, int],
+    chosen: Array,
+    found: Array,
 ) -> None:
     """Look for a `part` of the query's letters. The window has room for the others as well."""
     ranks, spans = _fields(docs, field, chosen, found)
@@ -300,7 +313,9 @@ def _fit(
         for i in range(count):
             hit, field = found[query, owners[i, 0]], owners[i, 1]
             start, end, offset = windows[i, 0], windows[i, 1], docs.letter_starts[hit.doc]
-            hit.similarities[field] = similarity_of(word_costs, fits[i, 0] / NAT) if start < end else 0
+            hit.similarities[field] = (
+                similarity_of(word_costs, fits[i, 0] / NAT) if start < end else 0
+            )
             hit.words[field, 0], hit.words[field, 1] = fits[i, 1], fits[i, 2]
             hit.spans[field, 0], hit.spans[field, 1] = start - offset, end - offset
             if start < end < len(docs.letters):

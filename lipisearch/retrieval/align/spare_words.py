@@ -67,7 +67,9 @@ def _best(
         for source in (NAMES, TITLE, TEXT):
             similarity = np.float64(hit.similarities[source])
             if similarity and source == NAMES:
-                similarity += settings.text_cost / words_in(parts, batch.analysis, hit.row)["size"].sum()
+                similarity += (
+                    settings.text_cost / words_in(parts, batch.analysis, hit.row)["size"].sum()
+                )
             if similarity > most:
                 best, most = (rank, source), similarity
     return best
