@@ -9,7 +9,7 @@ from lipisearch.indexer.analysis.analyzer import read
 from lipisearch.indexer.analysis.detection import OTHER
 from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.queries.analysis import IndexStatistics, language_probabilities
-from lipisearch.queries.syntax import Condition, Phrase, Query, Range
+from lipisearch.queries.syntax import Query
 from lipisearch.settings import Settings
 from lipisearch.text.languages import ENGLISH, LANGUAGES
 from lipisearch.text.normalization import plain_roman
@@ -36,7 +36,7 @@ class Explanation(NamedTuple):
 
 def explain(index: IndexStatistics, query: Query, settings: Settings) -> Explanation:
     words, lang = _words(index, query.text, settings) if index.doc_count else ([], None)
-    required, excluded = list(map(_shown, query.required)), list(map(_shown, query.excluded))
+    required, excluded = list(map(str, query.required)), list(map(str, query.excluded))
     spans = [match.span() for match in WORD.finditer(query.text)]
     return Explanation(words, required, excluded, spans[: len(words)], lang)
 
@@ -59,12 +59,3 @@ def _words(index: IndexStatistics, text: str, settings: Settings) -> tuple[list[
         tag = language_of(word) or (tag if plain_roman(word) or tag != ENGLISH else OTHER)
         explained.append(Word(word, tag, readings))
     return explained, likeliest
-
-
-def _shown(condition: Condition) -> str:
-    if isinstance(condition, Phrase):
-        return "title:" * condition.in_title + f'"{condition.text}"'
-    if isinstance(condition, Range):
-        low, high = (f"{end:.15g}" if np.isfinite(end) else "" for end in condition[1:])
-        return f"{condition.field}:{low}..{high}"
-    return f'{condition.field}:"{condition.text}"'

@@ -9,7 +9,7 @@ from lipisearch.retrieval.lexical.maxscore import SegmentPostings
 NONE, WORDS, SPELLINGS, VARIANTS = range(4)
 MEASURES = np.full(kinds.FIELD + 1, NONE)
 """For each kind of term, the measure that it counts towards."""
-MEASURES[[kinds.SOUND, kinds.STEM, kinds.ENGLISH_STEM, kinds.PAIR]] = WORDS
+MEASURES[[kinds.SOUND, kinds.STEM, kinds.ENGLISH_STEM, kinds.PAIR, kinds.FIELD]] = WORDS
 MEASURES[kinds.SPELLING], MEASURES[kinds.VARIANT] = SPELLINGS, VARIANTS
 
 
