@@ -24,14 +24,22 @@ if TYPE_CHECKING:
     from lipisearch.indexer.analysis.analyzer import Analyzer as Analyzer
     from lipisearch.indexer.backups import backup as backup
     from lipisearch.indexer.backups import restore as restore
+    from lipisearch.indexer.fields.catalog import FieldInfo as FieldInfo
     from lipisearch.indexer.inspection import check_index as check_index
     from lipisearch.indexer.inspection import index_info as index_info
     from lipisearch.indexer.readers.layout import Layout as Layout
+    from lipisearch.retrieval.browse.facets import any_of as any_of
+    from lipisearch.retrieval.browse.options import SearchOptions as SearchOptions
+    from lipisearch.retrieval.browse.results import FacetValue as FacetValue
+    from lipisearch.retrieval.browse.results import Results as Results
+    from lipisearch.retrieval.feedback import RM3 as RM3
+    from lipisearch.retrieval.feedback import Bo1 as Bo1
     from lipisearch.retrieval.fusion import reciprocal_rank_fusion as reciprocal_rank_fusion
     from lipisearch.retrieval.fusion import weighted_fusion as weighted_fusion
     from lipisearch.retrieval.hit import Hit as Hit
     from lipisearch.retrieval.lexical.scorers import BM25 as BM25
     from lipisearch.retrieval.lexical.scorers import DFR as DFR
+    from lipisearch.retrieval.query_parts import QueryPart as QueryPart
     from lipisearch.settings import Settings as Settings
 
 # Imported on first use, so that `lipisearch --help` does not wait for NumPy and Numba.
@@ -48,9 +56,15 @@ _MODULES = {
     "index": ("Index",),
     "indexer.analysis.analyzer": ("Analyzer",),
     "indexer.backups": ("backup", "restore"),
+    "indexer.fields.catalog": ("FieldInfo",),
     "indexer.inspection": ("check_index", "index_info"),
     "indexer.readers.layout": ("Layout",),
+    "retrieval.browse.facets": ("any_of",),
+    "retrieval.browse.options": ("SearchOptions",),
+    "retrieval.browse.results": ("FacetValue", "Results"),
+    "retrieval.feedback": ("Bo1", "RM3"),
     "retrieval.hit": ("Hit",),
+    "retrieval.query_parts": ("QueryPart",),
     "retrieval.lexical.scorers": ("BM25", "DFR"),
     "retrieval.fusion": ("reciprocal_rank_fusion", "weighted_fusion"),
     "settings": ("Settings",),

@@ -4,26 +4,35 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from functools import cached_property
 from threading import RLock
-from typing import Any, Literal
+from typing import Any, Literal, Unpack, cast
 
 from lipisearch.backends.locations import location_of
 from lipisearch.backends.protocol import Backend
 from lipisearch.errors import LipisearchError, NotErased, many, refuse
 from lipisearch.formats.textfile import StrPath
-from lipisearch.indexer.analysis.presets import DEFAULT, PRESETS
+from lipisearch.indexer.analysis.presets import DEFAULT
 from lipisearch.indexer.document import Document
+from lipisearch.indexer.fields.catalog import FieldInfo
+from lipisearch.indexer.fields.choices import Choices
 from lipisearch.indexer.inspection import Summary
-from lipisearch.limits import MAX_K
 from lipisearch.queries.explanation import Explanation, explain
-from lipisearch.queries.syntax import Query, parse, parse_filters
-from lipisearch.retrieval.filter.validation import check_filters
-from lipisearch.retrieval.hit import Hit
+from lipisearch.queries.syntax import Query
+from lipisearch.retrieval.browse.listing import Listing
+from lipisearch.retrieval.browse.options import (
+    FACET_SIZE,
+    MatchingOptions,
+    ReadingOptions,
+    SearchOptions,
+    check_options,
+)
+from lipisearch.retrieval.browse.pages import pages_of
+from lipisearch.retrieval.browse.plan import Plan
+from lipisearch.retrieval.browse.results import FacetValue, Results
+from lipisearch.retrieval.browse.similar import similar_to
+from lipisearch.retrieval.browse.suggestions import suggested
+from lipisearch.retrieval.filter.validation import read_queries
 from lipisearch.retrieval.lexical.scorers import Scorer
-from lipisearch.retrieval.searcher import Retriever
 from lipisearch.retrieval.views import View, view_of
-from lipisearch.settings import Settings
-
-_DEFAULTS = Settings()
 
 
 class Index:
@@ -107,6 +116,32 @@ class Index:
     def summary(self) -> Summary:
         return self._backend().summary
 
+    @property
+    def digest(self) -> str:
+        """A digest of what is stored, which changes with any document."""
+        return self._backend().digest
+
+    def fields(self, limit: int | None = None) -> list[FieldInfo]:
+        """The metadata fields with their types, commonest first. At most 200 are listed."""
+        return self._backend().fields.describe()[:limit]
+
+    def set_fields(
+        self,
+        *,
+        types: Mapping[str, str] | None = None,
+        weights: Mapping[str, float | str] | None = None,
+        search: Iterable[str] | None = None,
+    ) -> None:
+        """Set fields' `types`, their `weights` in plain queries, or the only ones that those
+        `search`. The value "auto" takes a choice back. Nothing is analyzed again.
+        """
+        self._location.choose_fields(Choices.of(types, weights, search))
+        self._reopen()
+
+    def values_in(self, metadata: Mapping[str, Any]) -> list[tuple[str, str, str]]:
+        """Each single value of a document's metadata, with its key and its field before it."""
+        return self._snapshot.fields.values_in(metadata)
+
     def add(self, records: Iterable[Mapping[str, Any]], *, lang: str | None = None) -> int:
         """Add all `records` or, on an error, none; return their number.
 
@@ -151,78 +186,58 @@ class Index:
         """All documents, each with the language that it was read in."""
         return self._snapshot.documents()
 
-    def search(
-        self,
-        query: str,
-        k: int = 10,
-        *,
-        scorer: Scorer | None = None,
-        align: bool | None = None,
-        plain: bool = False,
-        collapse: bool = False,
-        prefix: bool = False,
-        filters: Iterable[str] = (),
-        settings: Settings | None = None,
-    ) -> list[Hit]:
-        """The best `k` hits. `scorer` and `align` default to those of the index's preset.
+    def search(self, query: str, k: int = 10, **options: Unpack[SearchOptions]) -> Results:
+        """The best `k` hits, as a list that also has their `total` and `facets`.
 
-        Without `align`, the hits are `scorer`'s alone, however weak. With `plain`, quotes, colons
-        and minus signs mean nothing. `collapse` moves a hit's copies into its `copies`. With
-        `prefix`, the last word may be unfinished. A filter is `field:value` or `-field:value`.
+        A blank query lists every document, unless `list_all` is false.
         """
-        return self.search_many(
-            [query],
-            k,
-            scorer=scorer,
-            align=align,
-            plain=plain,
-            collapse=collapse,
-            prefix=prefix,
-            filters=filters,
-            settings=settings,
-        )[0]
+        options.setdefault("list_all", True)
+        return self.search_many([query], k, **options)[0]
 
     def search_many(
+        self, queries: Iterable[str], k: int = 10, **options: Unpack[SearchOptions]
+    ) -> list[Results]:
+        """`search` for each query, faster than one by one.
+
+        Here a blank query finds nothing, unless `list_all` is true: it may be an empty topic.
+        """
+        check_options(k, options, SearchOptions)
+        plan, parsed = self._planned(many(queries), options)
+        size = options.get("facet_size") or FACET_SIZE
+        return pages_of(plan, parsed, options.get("offset") or 0, k, size)
+
+    def suggest(
         self,
-        queries: Iterable[str],
+        field: str,
+        typed: str = "",
         k: int = 10,
         *,
-        scorer: Scorer | None = None,
-        align: bool | None = None,
-        plain: bool = False,
-        collapse: bool = False,
-        prefix: bool = False,
-        filters: Iterable[str] = (),
-        settings: Settings | None = None,
-    ) -> list[list[Hit]]:
-        """`search` for each query, faster than one by one."""
-        if not 1 <= k <= MAX_K:
-            raise LipisearchError(f"k must be at least 1 and at most {MAX_K:,}, not {k}")
+        query: str = "",
+        **options: Unpack[MatchingOptions],
+    ) -> list[FacetValue]:
+        """The commonest values of a field that start as `typed`, among the matches of `query`."""
+        check_options(k, options, MatchingOptions)
+        plan, (parsed,) = self._planned([query], {"list_all": True, "facets": [field], **options})
+        return suggested(Listing(plan, parsed).found, plan.facets[0], typed, k)
+
+    def similar(
+        self, id: str, k: int = 10, *, filters: Iterable[str] = (), copies: bool = True
+    ) -> Results:
+        """Other documents like this one. Its copies are first or, without `copies`, left out."""
+        check_options(k, {}, SearchOptions)
+        plan, _ = self._planned([], {"filters": filters})
+        if not (found := cast(Backend, plan.retriever.index).find(str(id))):
+            raise LipisearchError(f"no document has the id {str(id)[:60]!r}")
+        return similar_to(plan.retriever, plan.filters, *found, k, copies)
+
+    def explain(self, query: str, **options: Unpack[ReadingOptions]) -> Explanation:
+        """How `search` reads the query. Each hit's `query_parts` and `parts` explain the rest."""
+        check_options(1, options, ReadingOptions)
+        plan, (parsed,) = self._planned([query], {**options})
+        return explain(plan.retriever.index, parsed, plan.retriever.settings)
+
+    def _planned(self, texts: list[str], options: SearchOptions) -> tuple[Plan, list[Query]]:
         backend = self._backend()
-        backend.check(scorer := scorer or backend.scorer)
-        align = PRESETS[backend.preset].aligns if align is None else align
-        retriever = Retriever(backend, scorer, align, _checked(settings))
-        shared = parse_filters(many(filters), backend.is_field)
-        parsed = [_parsed(backend, text, plain, shared, prefix) for text in many(queries)]
-        if collapse:
-            return [retriever.search_groups(query, k) for query in parsed]
-        return retriever.search(parsed, k)
-
-    def explain(
-        self, query: str, *, plain: bool = False, settings: Settings | None = None
-    ) -> Explanation:
-        """How `search` reads the query. Each hit's `parts` explain its score."""
-        backend = self._backend()
-        return explain(backend, _parsed(backend, query, plain, Query("")), _checked(settings))
-
-
-def _checked(settings: Settings | None) -> Settings:
-    if not isinstance(settings, Settings | None):
-        raise TypeError(f"expected Settings(...), not a {type(settings).__name__}")
-    return _DEFAULTS if settings is None else settings.checked()
-
-
-def _parsed(backend: Backend, text: str, plain: bool, shared: Query, prefix: bool = False) -> Query:
-    query = parse(text, backend.is_field, plain).with_filters(shared, prefix)
-    check_filters(backend, backend.scorer, query)
-    return query
+        backend.check(scorer := options.get("scorer") or backend.scorer)
+        plain, prefix = options.get("plain", False), options.get("prefix", False)
+        return Plan.of(backend, scorer, options), read_queries(backend, texts, (), plain, prefix)

@@ -18,8 +18,8 @@ from lipisearch.errors import LipisearchError
 from lipisearch.formats.escaping import inert
 
 COMMANDS = (
-    *("demo", "index", "delete", "info", "check", "reindex", "backup", "restore"),
-    *("search", "run", "serve", "export", "eval", "experiment"),
+    *("demo", "index", "delete", "info", "fields", "check", "reindex", "backup", "restore"),
+    *("search", "similar", "run", "serve", "export", "eval", "experiment"),
     *("derom", "label", "romanize", "score", "adapt", "train"),
 )
 
@@ -30,8 +30,8 @@ def create_app(arguments: Sequence[str] = ()) -> typer.Typer:
     app.callback(invoke_without_command=True)(_root)
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
         command = getattr(import_module(f"lipisearch.cli.{name}"), name)
-        # `delete` takes ids such as -3, which look like options.
-        app.command(context_settings={"ignore_unknown_options": name == "delete"})(command)
+        takes_ids = name in ("delete", "similar")  # an id such as -3 looks like an option
+        app.command(context_settings={"ignore_unknown_options": takes_ids})(command)
     return app
 
 

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from typer import Option
 
+from lipisearch.cli.hits import print_hits
 from lipisearch.cli.serve import HOST, PORT, Port, import_server
-from lipisearch.cli.terminal import print_figures, print_hits, tell
+from lipisearch.cli.terminal import print_figures, tell
 
 SAMPLE = Path(__file__).parent.parent / "sample"
 SHOWN_TOPICS = 5

@@ -47,6 +47,19 @@ Preset = Annotated[
 
 # Searching and evaluating
 K = Annotated[int, Option("-k", min=1, metavar="N", help="Hits per query, at most.")]
+JsonLines = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
+Filters = Annotated[
+    list[str] | None,
+    Option("--filter", metavar="FIELD:VALUE", help="Keep only such documents. May be repeated."),
+]
+Translate = Annotated[
+    bool,
+    Option("--translate/--no-translate", help="Search words by their translations too."),
+]
+SynonymFile = Annotated[
+    Path | None,
+    Option("--synonyms", metavar="FILE", help="Your words that are to find each other."),
+]
 Topics = Annotated[Path, Argument(metavar="TOPICS", help="qid<TAB>query lines, or FIRE topics.")]
 Qrels = Annotated[Path, Argument(metavar="QRELS", help="Judgments in TREC form.")]
 Fields = Annotated[

@@ -1,0 +1,81 @@
+"""The options of a search."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from numbers import Integral, Real
+from typing import Any, TypedDict
+
+from lipisearch.errors import LipisearchError
+from lipisearch.limits import MAX_GROUPS, MAX_K
+from lipisearch.retrieval.feedback import Feedback
+from lipisearch.retrieval.lexical.scorers import Scorer
+from lipisearch.settings import Settings
+
+FACET_SIZE = 10
+MAX_FACET_SIZE = 10_000
+_DEFAULTS = Settings()
+
+
+class ReadingOptions(TypedDict, total=False):
+    """How a query is read."""
+
+    plain: bool  # quotes, colons and minus signs mean nothing
+    translate: bool  # whether words are searched by their translations too, as they are by default
+    settings: Settings | None
+
+
+class MatchingOptions(ReadingOptions, total=False):
+    """Which documents match a query."""
+
+    prefix: bool  # the last word may be unfinished
+    filters: Iterable[str]  # each is `field:value` or `-field:value`
+    among: Iterable[str] | None  # the ids of the documents to rank; each of them is a hit
+    min_similarity: float | None  # the least `similarity` of a hit
+    list_all: bool  # whether a blank query matches every document, or none
+    scorer: Scorer | None  # by default, that of the index's preset
+    align: (
+        bool | None
+    )  # without it the hits are the scorer's, however weak; by default as the preset
+    feedback: Feedback | None
+
+
+class SearchOptions(MatchingOptions, total=False):
+    """All options of a search, with those that say how its hits are ordered and counted."""
+
+    offset: int  # so many hits are skipped
+    collapse: bool  # a hit's copies move into its `copies`
+    sort: str | None  # a field, as in `year`, `-year` or `year:desc`
+    boost: str | None  # a field with numbers, which lift a hit among others that are nearly as good
+    facets: Iterable[str] | None  # the fields whose values are counted
+    facet_size: int  # the most values of each
+
+
+def check_options(k: int, options: Mapping[str, Any], known: Any) -> None:
+    """Refuse a number that is out of range, and a keyword that the class `known` lacks."""
+    for name in options.keys() - known.__optional_keys__:
+        likely = "".join(
+            f"; try {x!r}" for x in get_close_matches(name, known.__optional_keys__, 1)
+        )
+        raise TypeError(f"unexpected keyword argument {name!r}{likely}")
+    if not 1 <= k <= MAX_K:
+        raise LipisearchError(f"k must be at least 1 and at most {MAX_K:,}, not {k}")
+    if options.get("collapse") and k > MAX_GROUPS:
+        raise LipisearchError(f"with collapse, k is at most {MAX_GROUPS:,}, not {k:,}")
+    for name, kind, low, high in (
+        ("offset", Integral, 0, MAX_K),
+        ("facet_size", Integral, 1, MAX_FACET_SIZE),
+        ("min_similarity", Real, 0, 1),
+    ):
+        value: Any = options.get(name)
+        if value is not None and not (isinstance(value, kind) and low <= value <= high):
+            wanted = f"a {'whole ' * (kind is Integral)}number from {low} to {high:,}"
+            raise LipisearchError(f"{name} must be {wanted}, not {value!r}")
+
+
+def settings_of(options: ReadingOptions) -> Settings:
+    if not isinstance(given := options.get("settings"), Settings | None):
+        raise TypeError(f"expected Settings(...), not a {type(given).__name__}")
+    settings = _DEFAULTS if given is None else given.checked()
+    if options.get("translate", True):
+        return settings
+    return settings._replace(translation_weight=0.0, native_synonym_weight=0.0)
