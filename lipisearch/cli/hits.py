@@ -44,7 +44,7 @@ def print_hits(
 
     def name(hit: "Hit") -> "Text":
         title = _highlighted(hit.title, hit.title_highlights, mark)
-        label = f"[{hit.id}]  {hit.score:.3f}" if hit.parts else f"[{hit.id}]"
+        label = f"[{hit.id}]  {hit.score:.3f}" if hit.score else f"[{hit.id}]"
         return Text.assemble(title, "  " * bool(hit.title), (label, "dim"))
 
     for rank, hit in enumerate(hits, first):

@@ -109,7 +109,9 @@ class Listing:
             )
         named = hits_with(plan.retriever, self._query, ids)
         parts, listed = {"names": top, BOOST_PART: MAX_BOOST * top}, set(ids)
-        return [x.with_parts(parts) for x in named] + [x for x in hits if x.id not in listed]
+        return [x.with_parts(x.parts | parts) for x in named] + [
+            x for x in hits if x.id not in listed
+        ]
 
     @cached_property
     def _by_names(self) -> Matching | None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from lipisearch.kernels.batching import batches
 from lipisearch.queries.syntax import Ids, Query
 from lipisearch.retrieval.align.edit_distance import LANES
+from lipisearch.retrieval.candidates import PARTS
 from lipisearch.retrieval.hit import Hit
 from lipisearch.retrieval.searcher import Retriever
 
@@ -41,7 +42,8 @@ def hits_with(retriever: Retriever, query: Query, ids: list[str]) -> list[Hit]:
     ]
     found = unranked.search(queries, min(len(ids), _IDS_PER_SEARCH))
     hits = {hit.id: hit for some in found for hit in some}
-    return [hits[id].with_parts({}) for id in ids if id in hits]  # a cluster may have lost one
+    kept = filter(hits.__contains__, ids)  # a cluster may have lost one meanwhile
+    return [hits[id].with_parts(dict.fromkeys(PARTS, 0.0)) for id in kept]
 
 
 def aligning_all(retriever: Retriever) -> Retriever:
