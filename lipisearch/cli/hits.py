@@ -62,10 +62,10 @@ def print_hits(
 def _values(hit: "Hit", fields: Iterable[str], mark: str) -> list["Text"]:
     from rich.text import Text
 
-    from lipisearch.indexer.schema import fields_of, metadata_of
+    from lipisearch.indexer.schema import fields_of
 
     matched, shown = hit.metadata_highlights, dict[str, list[Text]]()
-    for key, held in metadata_of(hit.document).items() if matched or fields else ():
+    for key, held in hit.metadata.items() if matched or fields else ():
         names = sorted(matched.get(key, ()), key=len, reverse=True)
         for field, text, _ in reversed(list(fields_of({key: held}))):
             if names or field in fields:

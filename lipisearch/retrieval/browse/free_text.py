@@ -27,7 +27,7 @@ FIRST_LOOK = 24
 _MOST_CLOSE = 100
 _CLOSE, _FAR = 0.9, 0.7
 """Similarities. Once the hits have fallen below the second, no more of them can be close."""
-_NAME_MARGIN = 6
+_NAME_MARGIN = 0.65
 """A name counts if it is at most this much further from the words than the best hit's name is."""
 
 
@@ -112,7 +112,7 @@ def _word_terms(best: Hit, query: Query, settings: Settings) -> list[set[int]]:
 def _names(best: Hit) -> Iterator[tuple[int, int, int]]:
     """The first and the end of some of the query's words, and the term of a name that they are."""
     names = best.source.queries.names(best.source.query)
-    rows, held = names[["first", "end", "term", "cost"]].tolist(), int(_row(best)["names"])
+    rows, held = names[["first", "end", "term", "distance"]].tolist(), int(_row(best)["names"])
     nearest: dict[tuple[int, int], float] = {}
     for bit, (first, end, _, distance) in enumerate(rows):
         if held >> bit & 1:
