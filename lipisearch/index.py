@@ -177,10 +177,21 @@ class Index:
         found = self._snapshot.find(str(id))
         return found[0].record(found[1]) if found else None
 
-    def view(self, id: str, script: Literal["original", "native", "roman"]) -> View | None:
-        """The document with this id, with its Indic words in their own script or in Roman."""
+    def view(
+        self,
+        id: str,
+        script: Literal["original", "native", "roman"],
+        *,
+        start: int = 0,
+        end: int | None = None,
+        lang: str | None = None,
+    ) -> View | None:
+        """The document with this id, with its Indic words in their own script or in Roman.
+
+        `lang` chooses the native script. Of a long text, `start` and `end` choose a part.
+        """
         found = self._snapshot.find(str(id))
-        return view_of(*found, script) if found else None
+        return view_of(*found, script, start, end, lang) if found else None
 
     def documents(self) -> Iterator[Document]:
         """All documents, each with the language that it was read in."""
