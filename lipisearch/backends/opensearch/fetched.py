@@ -25,7 +25,7 @@ class Fetched:
         """By `layout.order_of`: the index of a document's segment, and its number there."""
         self.long: dict[str, PackedDocument] = {}
         """By version: the long documents, with the passages that their segments have."""
-        self._phrases, self._seen = phrases, set[str]()
+        self._phrases, self._failed = phrases, set[str]()
 
     def passing(self, documents: list[PackedDocument]) -> list[PackedDocument]:
         for phrase in self._phrases:
@@ -33,10 +33,13 @@ class Fetched:
         return documents
 
     def new(self, hits: list[Json]) -> list[PackedDocument]:
-        """The documents of these hits that have not been seen yet, if they pass the phrases."""
-        unseen = {key: hit for hit in hits if (key := key_of(hit)) not in self._seen}
-        self._seen.update(unseen)
-        return self.passing(list(map(self.index.unpacked, unseen.values())))
+        """The documents of these hits that have no address yet, if they pass the phrases."""
+        unseen = {key: hit for hit in hits if (key := key_of(hit)) not in self.addresses}
+        documents = {k: self.index.unpacked(x) for k, x in unseen.items() if k not in self._failed}
+        passed = self.passing(list(documents.values()))
+        ids = {document.id for document in passed}
+        self._failed.update(key for key, document in documents.items() if document.id not in ids)
+        return passed
 
     def add(self, documents: list[PackedDocument]) -> None:
         """A long document may be added again with more passages, and then has a new address."""

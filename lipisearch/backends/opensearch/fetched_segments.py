@@ -43,13 +43,17 @@ class _Abridged(Segment):
         document = self._long.get(self.store.ids[doc])
         return self._fetch(document) if document else super().record(doc)
 
+    def text_lengths(self, docs: Array) -> Array:
+        long = map(self._long.get, self.store.ids[docs].tolist())
+        return np.maximum(super().text_lengths(docs), [x.text_length if x else 0 for x in long])
+
 
 def segment_of(
     documents: list[PackedDocument], fetch: WholeRecord | None = None, fields: bool = True
 ) -> Segment:
     """Its postings have only word terms and, with `fields`, those of the metadata.
 
-    Without `fetch`, a long document must have all its passages.
+    Without `fetch`, the record of a long document has only the passages that are here.
     """
     whole = [joined(x) if x.passages else x for x in documents]
     terms = _terms([x.words + b"".join(y.words for y in x.passages) for x in documents])
@@ -81,34 +85,19 @@ def segment_of(
 
 def joined(document: PackedDocument) -> Joined:
     """The first passage, which every long document is fetched with, tells where the text goes."""
-    text, letters, bounds = stitched(document.passages)
-    record, start = document.record, bounds_of(document.passages[0])["bytes"][0]
-    bounds["letters"] += len(document.letters)
-    bounds["bytes"] += start
-    return Joined(record[:start] + text + record[start:], document.letters + letters, bounds)
-
-
-def stitched(passages: Sequence[PackedPassage]) -> tuple[bytes, bytes, Array]:
-    """The text and the letters of these passages, each overlap once, and their bounds in those."""
+    passages, record = document.passages, document.record
     original = np.frombuffer(b"".join(x.bounds for x in passages), BOUNDS)
-    bounds, text, letters = original.copy(), bytearray(), bytearray()
+    bounds, start = original.copy(), original["bytes"][0, 0]
+    text, letters = bytearray(record[:start]), bytearray(document.letters)
     for i, passage in enumerate(passages):
         follows = i > 0 and passage.number == passages[i - 1].number + 1
         text += _GAP if i and not follows else b""
-        for name, all, own in (
-            ("bytes", text, passage.text),
-            ("letters", letters, passage.letters),
-        ):
+        for name, so_far, own in ("bytes", text, passage.text), ("letters", letters, passage.letters):
             overlap = original[name][i - 1, 1] - original[name][i, 0] if follows else 0
-            overlap = min(max(overlap, 0), len(own), len(all))
-            bounds[name][i] = len(all) - overlap, len(all) - overlap + len(own)
-            all += own[overlap:]
-    return bytes(text), bytes(letters), bounds
-
-
-def bounds_of(passage: PackedPassage) -> Any:
-    """Where the passage lies in the whole document."""
-    return np.frombuffer(passage.bounds, BOUNDS)[0]
+            overlap = min(max(overlap, 0), len(own), len(so_far))
+            bounds[name][i] = len(so_far) - overlap, len(so_far) - overlap + len(own)
+            so_far += own[overlap:]
+    return Joined(bytes(text) + record[start:], bytes(letters), bounds)
 
 
 def ids_in(segment: Segment) -> list[str]:

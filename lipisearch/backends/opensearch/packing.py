@@ -7,6 +7,7 @@ cluster four times as long as reading this value from a column of doc values.
 import json
 import zlib
 from base64 import b64decode, b64encode
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -31,7 +32,10 @@ class PackedPassage(NamedTuple):
 
 
 class PackedDocument(NamedTuple):
-    """A long document has some or all of its `passages`, in order, and no text outside them."""
+    """A long document has some or all of its `passages`, in order, and no text outside them.
+
+    A passage by itself is packed as a document that has nothing else but its id and its version.
+    """
 
     id: str
     title_length: int
@@ -44,6 +48,8 @@ class PackedDocument(NamedTuple):
     version: str = ""
     """For a long document, a digest of all that its passages depend on."""
     passages: tuple[PackedPassage, ...] = ()
+    text_length: int = 0
+    """For a long document, how many letters all of its text has."""
 
     def with_passages(self, more: Iterable[PackedPassage]) -> "PackedDocument":
         by_number = {passage.number: passage for passage in (*self.passages, *more)}
@@ -54,8 +60,8 @@ class PackedDocument(NamedTuple):
         pieces = [self.version.encode(), self.record, self.letters, self.words]
         pieces += (piece for passage in self.passages for piece in passage[1:])
         numbers = [passage.number for passage in self.passages]
-        header = [self.id, self.title_length, self.codes, numbers, list(map(len, pieces))]
-        content = b"".join([json.dumps(header).encode(), b"\n", *pieces])
+        header = [self.id, self.title_length, self.codes, numbers, self.text_length]
+        content = b"".join([json.dumps([*header, list(map(len, pieces))]).encode(), b"\n", *pieces])
         return b64encode(zlib.compress(content, level=1)).decode()
 
     @classmethod
@@ -64,7 +70,7 @@ class PackedDocument(NamedTuple):
         try:
             # Some versions of OpenSearch leave out the padding.
             header, _, rest = zlib.decompress(b64decode(f"{packed}==")).partition(b"\n")
-            id, title_length, codes, numbers, sizes = json.loads(header)
+            id, title_length, codes, numbers, text_length, sizes = json.loads(header)
             pieces = [rest[a:b] for a, b in pairwise(accumulate(sizes, initial=0))]
             version, record, letters, words = pieces[:_PIECES]
             passages = tuple(
@@ -78,8 +84,16 @@ class PackedDocument(NamedTuple):
                 and all(len(x.bounds) == BOUNDS.itemsize for x in passages)
                 and not any(len(x.words) % TERM_BYTES for x in passages)
             ):
-                parts = record, letters, words, version.decode(), passages
+                parts = record, letters, words, version.decode(), passages, int(text_length)
                 return cls(str(id), title_length, codes, *parts)
         except (zlib.error, TypeError) as error:
             raise ValueError("not a packed document") from error
         raise ValueError("out of range")
+
+
+def extended(documents: list[PackedDocument], parts: Iterable[PackedDocument]) -> list[PackedDocument]:
+    """The documents, each with those of these single passages that are its own."""
+    by_version = defaultdict[str, list[PackedPassage]](list)
+    for part in parts:
+        by_version[part.version] += part.passages
+    return [x.with_passages(by_version[x.version]) if x.version else x for x in documents]

@@ -9,9 +9,9 @@ import numpy as np
 
 from lipisearch.backends.opensearch import layout
 from lipisearch.backends.opensearch.clauses import PASSAGES, Clause, any_of
-from lipisearch.backends.opensearch.cluster import PAGE_SIZE
+from lipisearch.backends.opensearch.cluster import PAGE_SIZE, Page
 from lipisearch.backends.opensearch.fetched import MOST_READ, Fetched
-from lipisearch.backends.opensearch.packing import PackedDocument, PackedPassage
+from lipisearch.backends.opensearch.packing import PackedDocument, extended
 from lipisearch.backends.opensearch.remote_index import BY_ID
 from lipisearch.backends.opensearch.scored_queries import ScoredQueries
 from lipisearch.backends.opensearch.sources import word_terms
@@ -25,8 +25,16 @@ PER_DOCUMENT = 32
 
 class Scored(NamedTuple):
     score: float
-    version: str
-    passage: PackedPassage
+    part: PackedDocument
+    """It has one passage."""
+
+    @property
+    def version(self) -> str:
+        return self.part.version
+
+    @property
+    def key(self) -> str:
+        return layout.part_key(self.version, self.part.passages[0].number)
 
 
 class PassageSearch:
@@ -41,8 +49,8 @@ class PassageSearch:
         if not (versions := [x.version for x in documents if x.version]) or not len(self._terms):
             return documents
         within = PASSAGES & any_of(layout.VERSION, versions)
-        best = list(islice(self._firsts(within, len(versions), 0), len(versions)))
-        return _extended(self._with_words(documents), best)
+        best = islice(self._firsts(within, len(versions), 0), len(versions))
+        return extended(self._with_words(documents), (x.part for x in best))
 
     def best(self, depth: int, floor: float) -> list[Scored]:
         """The passages that score at least `floor`, and may be among `depth` candidates.
@@ -55,12 +63,12 @@ class PassageSearch:
             if unknown := [x.version for x in page if x.version not in fetched.long]:
                 hits = self._index.hits(fetched.clause & any_of(layout.VERSION, unknown))
                 documents |= {x.version: x for x in self._with_words(fetched.new(list(hits)))}
-            documents |= {v: fetched.long[v] for _, v, _ in page if v in fetched.long}
+            documents |= {v: fetched.long[v] for v in fetched.long.keys() & {x.version for x in page}}
             firsts += (x for x in page if x.version in documents)
             if len(firsts) >= depth:
                 break
         chosen = firsts + self._further(firsts, depth, floor)
-        fetched.add(_extended(list(documents.values()), chosen))
+        fetched.add(extended(list(documents.values()), (x.part for x in chosen)))
         return chosen
 
     def _firsts(self, within: Clause, size: int, floor: float) -> Iterator[Scored]:
@@ -77,7 +85,7 @@ class PassageSearch:
     def _further(self, firsts: list[Scored], depth: int, floor: float) -> list[Scored]:
         """The next best passages of these documents. One that has its share is asked no more."""
         counts, further = Counter(x.version for x in firsts), list[Scored]()
-        seen = [layout.part_key(x.version, x.passage.number) for x in firsts]
+        seen = [x.key for x in firsts]
         while len(further) < depth:
             room = {version: PER_DOCUMENT - n for version, n in counts.items() if n < PER_DOCUMENT}
             if not room:
@@ -85,7 +93,7 @@ class PassageSearch:
             within = PASSAGES & any_of(layout.VERSION, list(room)) & ~any_of("_id", seen)
             page, is_last = self._page(within, min(sum(room.values()), depth // 2 + 1), floor, {})
             for x in page:
-                seen.append(layout.part_key(x.version, x.passage.number))
+                seen.append(x.key)
                 counts[x.version] += 1
                 further += [x] * (counts[x.version] <= PER_DOCUMENT)
             if is_last:
@@ -97,19 +105,14 @@ class PassageSearch:
     ) -> tuple[list[Scored], bool]:
         """Of equal passages, the earlier comes first."""
         body = {"sort": [{"_score": "desc"}, layout.NUMBER, BY_ID], "min_score": floor} | more
-        ((hits, is_last),) = self._cluster.within_clause_limit(
-            lambda _: self._cluster.pages(
-                [
-                    body
-                    | self._index.packed_field
-                    | {"query": self._queries.query(self._query, within)}
-                ],
-                size,
-            ),
-            within.size,
-        )
-        parts = zip(hits, map(self._index.unpacked, hits), strict=True)
-        return [Scored(hit["sort"][0], x.version, x.passages[0]) for hit, x in parts], is_last
+        body |= self._index.packed_field
+
+        def ask(_: int) -> list[Page]:
+            query = self._queries.query(self._query, within)
+            return self._cluster.pages([body | {"query": query}], size)
+
+        ((hits, is_last),) = self._cluster.within_clause_limit(ask, within.size)
+        return [Scored(hit["sort"][0], self._index.unpacked(hit)) for hit in hits], is_last
 
     def _with_words(self, documents: list[PackedDocument]) -> list[PackedDocument]:
         """Each word is a named query, and a hit lists the names of those that it matches."""
@@ -127,10 +130,3 @@ class PassageSearch:
             x._replace(words=np.array(words[x.version], "<i8").tobytes()) if x.version else x
             for x in documents
         ]
-
-
-def _extended(documents: list[PackedDocument], found: list[Scored]) -> list[PackedDocument]:
-    by_version = defaultdict[str, list[PackedPassage]](list)
-    for x in found:
-        by_version[x.version].append(x.passage)
-    return [x.with_passages(by_version[x.version]) if x.version else x for x in documents]

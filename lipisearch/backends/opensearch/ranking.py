@@ -49,10 +49,9 @@ class RemoteStage(FirstStage):
         size, read = k, 0
         while pending and read < k + MOST_READ:
             pages = fetched.index.cluster.pages(list(pending.values()), size)
-            documents = []
-            for i, page in zip(pending, pages, strict=True):
-                documents += self._passages(queries[i]).completed(fetched.new(page.hits))
-            fetched.add(documents)
+            documents = fetched.new([hit for page in pages for hit in page.hits])
+            # Where there are long documents, a batch has only one query.
+            fetched.add(self._passages(queries[0]).completed(documents))
             for i, (hits, is_last) in zip(list(pending), pages, strict=True):
                 for hit in hits:
                     if key_of(hit) in fetched.addresses and len(rows[i]) < k:
@@ -72,7 +71,7 @@ class RemoteStage(FirstStage):
     def _passage_keys(self, found: Array, depth: int) -> Array | None:
         """The documents that get more passages move to a new segment, also in `found`."""
         fetched = self._fetched
-        if not fetched.index.counts.parts[layout.PASSAGE]:
+        if not (fetched.long or fetched.index.counts.parts[layout.PASSAGE]):
             return None
         floors = found["score"][:, -1] * (found["doc"][:, -1] >= 0) * (found.shape[1] == depth)
         rows = [self._passages(query).best(depth, x) for query, x in enumerate(floors.tolist())]
@@ -87,7 +86,7 @@ class RemoteStage(FirstStage):
         segment, doc = self._fetched.addresses[layout.order_of(document.id)]
         stored = self._segments[segment].passages
         assert stored
-        return found.score, segment, stored.of(doc)[document.passages.index(found.passage)]
+        return found.score, segment, stored.of(doc)[document.passages.index(found.part.passages[0])]
 
     def _document_frequencies(self, wanted: Array) -> Array:
         df = np.zeros(len(wanted), np.int64)

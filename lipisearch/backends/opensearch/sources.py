@@ -139,6 +139,7 @@ def _split(
     record = whole.record[: bounds["bytes"][0, 0]] + whole.record[bounds["bytes"][-1, 1] :]
     title = whole.letters[: bounds["letters"][0, 0]]
     head = whole._replace(record=record, letters=title, words=b"", version=version)
+    head = head._replace(text_length=len(whole.letters) - len(title))
     packed[1:] = (x._replace(words=b"") for x in packed[1:])  # the first has the title's
     analysis["whole"] = head.with_passages(packed).pack()
     analysis |= {"version": version, "balance": weight * len(packed)}
