@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lipisearch.backends.opensearch.packing import TERM_BYTES, PackedDocument, PackedPassage
+from lipisearch.backends.opensearch.packing import TERM_BYTES, PackedDocument
 from lipisearch.indexer.analysis.detection import CODES
 from lipisearch.indexer.analysis.passages import BOUNDS, Passages
 from lipisearch.indexer.batches import Batch
@@ -92,7 +92,10 @@ def joined(document: PackedDocument) -> Joined:
     for i, passage in enumerate(passages):
         follows = i > 0 and passage.number == passages[i - 1].number + 1
         text += _GAP if i and not follows else b""
-        for name, so_far, own in ("bytes", text, passage.text), ("letters", letters, passage.letters):
+        for name, so_far, own in (
+            ("bytes", text, passage.text),
+            ("letters", letters, passage.letters),
+        ):
             overlap = original[name][i - 1, 1] - original[name][i, 0] if follows else 0
             overlap = min(max(overlap, 0), len(own), len(so_far))
             bounds[name][i] = len(so_far) - overlap, len(so_far) - overlap + len(own)

@@ -91,7 +91,9 @@ class PackedDocument(NamedTuple):
         raise ValueError("out of range")
 
 
-def extended(documents: list[PackedDocument], parts: Iterable[PackedDocument]) -> list[PackedDocument]:
+def extended(
+    documents: list[PackedDocument], parts: Iterable[PackedDocument]
+) -> list[PackedDocument]:
     """The documents, each with those of these single passages that are its own."""
     by_version = defaultdict[str, list[PackedPassage]](list)
     for part in parts:

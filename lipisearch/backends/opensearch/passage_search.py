@@ -19,8 +19,7 @@ from lipisearch.backends.opensearch.transport import Json
 from lipisearch.indexer.analysis.presets import PRESETS
 from lipisearch.kernels.batching import batches
 from lipisearch.kernels.compiler import Array
-
-PER_DOCUMENT = 32
+from lipisearch.retrieval.passage_hits import PER_DOCUMENT
 
 
 class Scored(NamedTuple):
@@ -63,7 +62,9 @@ class PassageSearch:
             if unknown := [x.version for x in page if x.version not in fetched.long]:
                 hits = self._index.hits(fetched.clause & any_of(layout.VERSION, unknown))
                 documents |= {x.version: x for x in self._with_words(fetched.new(list(hits)))}
-            documents |= {v: fetched.long[v] for v in fetched.long.keys() & {x.version for x in page}}
+            documents |= {
+                v: fetched.long[v] for v in fetched.long.keys() & {x.version for x in page}
+            }
             firsts += (x for x in page if x.version in documents)
             if len(firsts) >= depth:
                 break

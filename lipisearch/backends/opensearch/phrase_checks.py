@@ -1,11 +1,8 @@
 """Checking phrases on fetched documents. A long one is read only where it may have the phrase."""
 
-import json
-from collections.abc import Iterable
 from functools import cached_property, reduce
 from itertools import accumulate, compress
 from operator import and_
-from typing import Any
 
 import numpy as np
 
@@ -18,13 +15,11 @@ from lipisearch.backends.opensearch.clauses import (
     union,
     with_any_term,
 )
-from lipisearch.backends.opensearch.fetched_segments import ids_in, segment_of, stitched
+from lipisearch.backends.opensearch.fetched_segments import ids_in, segment_of
 from lipisearch.backends.opensearch.packing import PackedDocument, extended
 from lipisearch.backends.opensearch.remote_index import BY_ID, RemoteIndex
 from lipisearch.indexer.analysis.cutting import STRIDE
 from lipisearch.indexer.analysis.presets import PRESETS
-from lipisearch.indexer.document import searchable
-from lipisearch.indexer.store.segment import parsed
 from lipisearch.queries.syntax import Phrase
 from lipisearch.retrieval.filter.phrases import PhraseMatcher
 from lipisearch.text.languages import LANGUAGES
@@ -91,7 +86,10 @@ class PhraseCheck:
         wanted = {(version, n + i) for version, n in places for i in range(1, 1 + reach)}
         keys = [layout.part_key(*place) for place in wanted - places]
         body = {"query": any_of("_id", keys).query, "sort": _IN_ORDER} | index.packed_field
-        return [*parts, *map(index.unpacked, index.cluster.hits(body, 1 + len(keys)) if keys else ())]
+        return [
+            *parts,
+            *map(index.unpacked, index.cluster.hits(body, 1 + len(keys)) if keys else ()),
+        ]
 
     def _possible(self, matcher: PhraseMatcher) -> Clause:
         """The documents or passages whose skeleton terms allow them to contain the phrase.

@@ -118,6 +118,21 @@ def copy(node, ask):
     return copy
 
 
+@pytest.fixture
+def frozen(ask):
+    """Makes the index of an earlier format from its file, and gives its URL."""
+
+    def frozen(url, format):
+        stored = json.loads((Path(__file__).parent / f"frozen/format-{format}.json").read_bytes())
+        ask(url, "PUT", stored["definition"])
+        pairs = (({"index": {"_id": key}}, x) for key, x in stored["documents"].items())
+        body = "".join(json.dumps(line) + "\n" for pair in pairs for line in pair).encode()
+        assert not ask(f"{url}/_bulk?refresh", "POST", body)["errors"]
+        return url
+
+    return frozen
+
+
 @pytest.fixture(scope="package")
 def remote(node):
     index_files([SAMPLE / "docs.jsonl"], f"{node}/sample", shards=3, replicas=0)

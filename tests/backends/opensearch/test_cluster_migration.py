@@ -1,6 +1,7 @@
 """Indexes that another version wrote, and those that OpenSearch's own tools have rewritten.
 
-`frozen/format-1.json` has the definition and the sources of an index that version 0.4.0 made.
+Each file in `frozen` has the definition and the sources of an index in an earlier format. Both hold
+the same records. Version 0.4.0 made the one in format 1.
 """
 
 import json
@@ -28,16 +29,14 @@ EXPECTED = {
     "singer:rafi": "patang",
     "music_director:madan": "chai",
     "script:bengali": "nouko",
+    "rafi 1961": "patang",
+    "मदन": "chai",
 }
 
 
 @pytest.fixture
-def old(url, ask):
-    ask(url, "PUT", FROZEN["definition"])
-    lines = (x for key, doc in FROZEN["documents"].items() for x in ({"index": {"_id": key}}, doc))
-    body = "".join(json.dumps(line) + "\n" for line in lines).encode()
-    assert not ask(f"{url}/_bulk?refresh", "POST", body)["errors"]
-    return url
+def old(url, frozen):
+    return frozen(url, 1)
 
 
 def assert_whole(index):
@@ -58,8 +57,12 @@ def is_load(request, body):
     return "_bulk" in request.path and b'"analysis"' in body
 
 
-def test_format_1_opens_whole_and_is_migrated_once(old, ask):
-    assert_whole(index := Index.open(old))
+@pytest.mark.parametrize("format", [1, 2])
+def test_an_earlier_format_opens_whole_and_is_migrated_once(url, frozen, ask, format):
+    assert_whole(index := Index.open(old := frozen(url, format)))
+    found = index.search("year:>0", facets=["singer"], sort="year")
+    assert [x.id for x in found] == ["patang", "nouko"] and found.total == 2
+    assert [(x.value, x.count) for x in found.facets["singer"]] == [("Asha", 1), ("Rafi", 1)]
     assert index.search("neeli patang", scorer=DFR(model="G"))[0].id == "patang"
     migrated = state(old, ask)
     assert_whole(Index.open(old))
@@ -210,17 +213,17 @@ def test_update_by_query_and_reindex_change_no_hit(remote, url, ask, copy, sampl
     assert found(index) == found(remote) and index.summary() == remote.summary()
 
 
-@pytest.mark.parametrize("is_migrated", [False, True], ids=["format 1", "format 2"])
+@pytest.mark.parametrize("format", [1, 2, layout.FORMAT])
 @pytest.mark.parametrize("target", ["none", "ours", "format 1"])
-def test_a_copy_by_reindex_opens_whole(old, ask, copy, is_migrated, target):
-    other = f"{old}-copy"
-    if is_migrated:
+def test_a_copy_by_reindex_opens_whole(url, frozen, ask, copy, format, target):
+    old, other = frozen(url, min(format, 2)), f"{url}-copy"
+    if format == layout.FORMAT:
         Index.open(old)
     if target == "ours":
         Index.create(other)
     elif target == "format 1":
         ask(other, "PUT", FROZEN["definition"])
-        if is_migrated:
+        if format > 1:
             Index.open(other)
     assert_whole(index := Index.open(copy(old, other)))
     assert index.add([{"id": "new", "text": "laal gubbara", "price": 5}]) == 1
