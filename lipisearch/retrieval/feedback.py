@@ -1,7 +1,8 @@
 """Pseudo-relevance feedback: adding terms of a query's best hits to it, for a second search.
 
 The index has no list of a document's terms, so the hits' texts are analyzed again. With the default
-preset only their stems are used. With any other, all terms are.
+preset only their stems are used. With any other, all terms are. A long text gives the passage that
+matched or, in a search without alignment, its first pages.
 """
 
 from collections.abc import Mapping
@@ -13,17 +14,18 @@ import numpy as np
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer.analysis import terms as kinds
 from lipisearch.indexer.analysis.analyzer import Analyzer
-from lipisearch.indexer.analysis.detection import LABELS
+from lipisearch.indexer.analysis.detection import CODES, LABELS
 from lipisearch.indexer.analysis.presets import PRESETS
+from lipisearch.indexer.document import searchable
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.ragged import Ragged, starts_of
 from lipisearch.queries.weights import WeightedTerms, with_terms
+from lipisearch.retrieval.highlight.excerpts import passage_text
 from lipisearch.retrieval.searchable import Searchable
 from lipisearch.text.languages import ENGLISH
 
 MAX_DOCS, MAX_TERMS = 100, 500
-_MOST_READ = 20_000  # characters of a text
 STOP_WORD_FRACTION = 0.1
 """RM3 takes a term that is in more than this fraction of the documents for a stop word."""
 
@@ -158,9 +160,11 @@ def term_frequencies(preset: str, segments: list[Segment], hits: Array) -> tuple
     if not len(hits):
         return np.zeros(0, np.int64), np.zeros((0, 0))
     addresses = [(segments[number], doc) for number, doc in hits[["segment", "doc"]].tolist()]
-    documents = [segment.document(doc) for segment, doc in addresses]
-    texts = [f"{document.title}\n{document.text[:_MOST_READ]}" for document in documents]
-    tokens = Analyzer(preset).tokens(texts, [document.lang for document in documents])
+    texts, langs = [], []
+    for (segment, doc), window in zip(addresses, hits["window"], strict=True):
+        texts.append(f"{searchable(segment.head(doc))[0]}\n{passage_text(segment, doc, window)}")
+        langs.append(CODES["langs"][int(segment.letters.langs[doc])])
+    tokens = Analyzer(preset).tokens(texts, langs)
     rows = [np.array(row, np.int64) for row in tokens]
     if PRESETS[preset].has_word_terms:
         for i, (segment, doc) in enumerate(addresses):
