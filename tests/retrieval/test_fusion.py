@@ -17,7 +17,7 @@ def test_fusion_equals_the_obvious_version(sample_index, sample_queries):
         lists = [sample_index.search(query), [], sample_index.search(other, 3)]
         lists.append(sample_index.search(query, 20, scorer=DFR(), align=False))
         by_rank = obvious(lists, lambda n, hits, hit: 1 / (5 + hits.index(hit) + 1))
-        by_score = obvious(lists, lambda n, hits, hit: weights[n] * hit.score / hits[0].score)
+        by_score = obvious(lists, lambda n, hits, hit: weights[n] * (hit.score / hits[0].score))
         assert [(x.score, x.id) for x in reciprocal_rank_fusion(lists, 5)] == by_rank
         assert [(x.score, x.id) for x in weighted_fusion(lists, weights)] == by_score
 
