@@ -1,15 +1,66 @@
-"""Checking where a command will write, before it does its work."""
+"""Checking where a command will write before it does its work, and writing its results."""
 
+import hashlib
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import typer
 
 from lipisearch.errors import LipisearchError
+from lipisearch.eval.provenance import Record, as_json
 from lipisearch.formats import atomic
 from lipisearch.formats.textfile import STDIN, expanded
+
+RECORD_SUFFIX = ".meta.json"
+_HOLD_THEIR_RECORD = ("--html", "--latex")
+
+
+class Results:
+    """A command's output files, keyed by their options, and the files of their record.
+
+    The record goes to the file `record`. Without that, it goes beside each output that cannot hold
+    it: trec_eval 9 and most other readers of runs take no comments.
+    """
+
+    def __init__(
+        self, outputs: Mapping[str, Path | None], record: Path | None, inputs: Iterable[Path]
+    ) -> None:
+        self._outputs = {option: path for option, path in outputs.items() if path}
+        beside = {
+            f"the record of {option}": Path(f"{path}{RECORD_SUFFIX}")
+            for option, path in self._outputs.items()
+            if option not in _HOLD_THEIR_RECORD and not atomic.is_stream(expanded(path))
+        }
+        self._records = {"--record": record} if record else beside
+        check_outputs(self._outputs | self._records, inputs)
+
+    def write(self, contents: Mapping[str, Iterable[str]], record: Record) -> None:
+        """Write the `contents` of each option that was given. `--output` defaults to stdout."""
+        written: list[Record] = []
+
+        def hashed(path: Path | None, pieces: Iterable[str]) -> Iterator[str]:
+            digest = hashlib.sha256()
+            for piece in pieces:
+                digest.update(piece.encode(errors="backslashreplace"))
+                yield piece
+            written.append({"path": path and str(path), "sha256": digest.hexdigest()})
+
+        def record_text() -> Iterator[str]:  # this runs once the outputs have been written
+            yield as_json(record | {"outputs": written})
+
+        if "--output" in contents and "--output" not in self._outputs:
+            sys.stdout.writelines(hashed(None, contents["--output"]))
+        files = [(path, hashed(path, contents[option])) for option, path in self._outputs.items()]
+        atomic.write_files([*files, *((path, record_text()) for path in self._records.values())])
+
+
+def without_records(runs: Iterable[Path]) -> list[Path]:
+    """The runs that a pattern such as `runs/*` names, without the records that lie beside them."""
+    names = dict.fromkeys(map(str, runs))
+    records = {name + RECORD_SUFFIX for name in names}
+    return [Path(name) for name in names if name not in records]
 
 
 def check_outputs(outputs: Mapping[str, Path | None], inputs: Iterable[Path]) -> None:

@@ -1,11 +1,12 @@
 """Systems side by side: means, paired tests against a baseline, and wins and losses."""
 
 import warnings
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.eval.measures import MEASURES, Evaluation
+from lipisearch.eval.measures import Evaluation, is_count
 from lipisearch.kernels.compiler import Array
 
 ALPHA = 0.05
@@ -43,13 +44,21 @@ class Comparison(NamedTuple):
     figures: dict[str, dict[str, Figure]]
     """`figures[system][measure]`."""
 
+    @property
+    def measures(self) -> list[str]:
+        return list(next(iter(self.figures.values())))
 
-def compared(evaluations: dict[str, Evaluation]) -> Comparison:
-    """Compare each system with the first. All must have the same topics and measures."""
+
+def compared(evaluations: dict[str, Evaluation], measures: Iterable[str] = ()) -> Comparison:
+    """Compare each system with the first, on these `measures` or on all that they have.
+
+    All must have the same topics and measures.
+    """
     baseline = next(iter(evaluations.values())).topics
     figures: dict[str, dict[str, Figure]] = {name: {} for name in evaluations}
-    for measure in (name for name in MEASURES if name in baseline):
-        values = np.array([list(e.topics[measure].values()) for e in evaluations.values()])
+    for measure in measures or baseline:
+        values = np.array([list(e.topics[measure].values()) for e in evaluations.values()], float)
+        values *= values.shape[1] if is_count(measure) else 1  # which makes the mean a sum
         for name, figure in zip(evaluations, _figures(values), strict=True):
             figures[name][measure] = figure
     return Comparison(list(next(iter(baseline.values()))), evaluations, figures)

@@ -2,22 +2,39 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from importlib import metadata
+from contextlib import nullcontext
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from lipisearch.backends.building import index_files
 from lipisearch.errors import LipisearchError, many
-from lipisearch.eval import reports
+from lipisearch.eval import latex, reports
 from lipisearch.eval.comparison import Comparison, compared
-from lipisearch.eval.measures import Evaluation, evaluate_each, import_measures
+from lipisearch.eval.measures import (
+    MEASURES,
+    Evaluation,
+    checked_measures,
+    evaluate_each,
+    is_count,
+    of_topics,
+)
+from lipisearch.eval.provenance import (
+    Record,
+    as_json,
+    file_record,
+    index_record,
+    input_record,
+    record_of,
+)
 from lipisearch.eval.reports import ALL, CROSS_SCRIPT
 from lipisearch.eval.runs import search_topics
-from lipisearch.eval.systems import System, describe, parse_systems
-from lipisearch.eval.trec import Qrels, Run, RunStream, read_qrels, stream_run
+from lipisearch.eval.sweeps import FOLDS, Tuning, split_topics, tune, tuned_run
+from lipisearch.eval.systems import Sweep, System, describe, parse_systems
+from lipisearch.eval.trec import Qrels, Run, RunStream, RunView, open_run, read_qrels, topics_of
 from lipisearch.formats.messages import log, recorded_warnings
 from lipisearch.formats.textfile import StrPath, expanded, name_of
-from lipisearch.formats.wording import counted, listed
+from lipisearch.formats.wording import counted
 from lipisearch.index import Index
 from lipisearch.indexer.analysis.presets import PRESETS
 from lipisearch.indexer.analysis.tokenized import tokenize
@@ -41,10 +58,17 @@ class Experiment(NamedTuple):
     """What was run: the version, the collection, the files and the systems, each with a label."""
     warnings: list[str]
     """All that was logged as a warning while the experiment ran."""
+    measure: str
+    """The one for wins, losses, plots and sweeps."""
+    tunings: dict[str, Tuning]
+    """What each sweep found."""
+    record: Record
+    """The versions, every setting and the hashes of the inputs."""
 
-    def table(self, measure: str = reports.MEASURE) -> str:
+    def table(self, measure: str | None = None) -> str:
         """The results as text for a terminal, with the wins and losses on `measure`."""
-        return reports.table(self.scopes, measure)
+        sweeps = (reports.block(x.heading(name), x.rows()) for name, x in self.tunings.items())
+        return "\n\n".join([reports.table(self.scopes, measure or self.measure), *sweeps])
 
     def csv(self) -> str:
         """A row per scope, system and measure."""
@@ -54,84 +78,116 @@ class Experiment(NamedTuple):
         """A row per scope, system and topic."""
         return "".join(reports.topics_csv(self.scopes, self.topics))
 
-    def html(self, measure: str = reports.MEASURE) -> str:
+    def latex(self) -> str:
+        """A table for a paper. It needs the booktabs package."""
+        notes = (f"{tuning.heading(name)}." for name, tuning in self.tunings.items())
+        return latex.table(self.scopes, self.record, notes)
+
+    def html(self, measure: str | None = None) -> str:
         """A page that needs no other file, with plots of `measure`."""
         from lipisearch.eval.html_report import Section, render  # Jinja2 is slow to import
 
-        measure = reports.checked_measure(measure)
+        measure = reports.checked_measure(self.scopes, measure or self.measure)
         sections = [
             Section(scope, comparison, self.qrels[scope], self.topics, measure)
             for scope, comparison in self.scopes.items()
         ]
         legend = reports.legend(self.scopes, measure)
-        return render(sections=sections, measure=measure, legend=legend, **self._asdict())
+        values = self._asdict() | {"measure": measure, "record": as_json(self.record)}
+        return render(sections=sections, legend=legend, **values)
 
 
 def experiment(
     collection: StrPath,
     topics: StrPath | Mapping[str, str],
     qrels: StrPath | Qrels,
-    systems: Iterable[str] | Mapping[str, System | Run] = tuple(PRESETS),
+    systems: Iterable[str] | Mapping[str, System | Sweep | Run] = tuple(PRESETS),
     *,
     fields: Sequence[str] = ("title",),
     k: int = 1000,
     lang: str | None = None,
+    measures: Iterable[str] = MEASURES,
+    measure: str | None = None,
+    folds: int = FOLDS,
     keep_runs: bool = True,
 ) -> Experiment:
-    """Run and compare `systems`, of which the first is the baseline.
+    """Run and compare `systems`, of which the first is the baseline, on the judged `topics`.
 
     `collection` is a file or folder of documents, or an index. Each preset gets a temporary index.
-    `systems` are named as on the command line, or map names to a `System` or a finished run.
-    Without `keep_runs`, each topic's hits are dropped once they are scored, which saves memory.
+    `systems` are named as on the command line, or map names to a `System`, a `Sweep` or a finished
+    run. `measure` decides wins and sweeps; by default it is nDCG@10, or else the first of
+    `measures`. Without `keep_runs`, each topic's hits are dropped once they are scored.
     """
-    import_measures()  # if they are missing, say so before the long work
+    measures, measure = _chosen_measures(measures, measure)  # mistakes come before the long work
     with recorded_warnings() as warnings:
         queries = dict(topics) if isinstance(topics, Mapping) else read_topics(topics, fields)
-        judged = qrels if isinstance(qrels, Mapping) else read_qrels(qrels)
+        all_judged = qrels if isinstance(qrels, Mapping) else read_qrels(qrels)
         named = systems if isinstance(systems, Mapping) else parse_systems(many(systems))
         if not named:
             raise LipisearchError("an experiment needs a system")
-        _check_topics(queries, judged)
-        source = _Collection(collection)
+        judged, source = of_topics(all_judged, queries), _Collection(collection)
+        has_sweep = any(isinstance(system, Sweep) for system in named.values())
+        split = split_topics(judged, folds) if has_sweep else []
+        runner = _Runner(source, queries, k, lang, judged, measure, split)
         scopes = {ALL: judged}
         if crossing := _cross_script(judged, queries, source.relevant_scripts(judged)):
             scopes[CROSS_SCRIPT] = crossing
 
         runs: dict[str, Run] = {}
         results: dict[str, dict[str, Evaluation]] = {}
-        for name, run in _runs(named, source, queries, k, lang):
+        for name, run in runner.runs(named):
+            run = ((qid, scores) for qid, scores in topics_of(run) if qid in queries)
             if keep_runs:
                 run = runs[name] = dict(run)
-            results[name] = dict(zip(scopes, evaluate_each([*scopes.values()], run), strict=True))
+            # The report finds the rank of a topic's first relevant hit from MRR.
+            evaluations = evaluate_each([*scopes.values()], run, [*measures, "MRR"])
+            results[name] = dict(zip(scopes, evaluations, strict=True))
         for name in named:
             for warning in results[name][ALL].warnings(name):
                 log.warning(warning)
 
+    inputs = {
+        "collection": source.record(),
+        "topics": input_record(topics, queries),
+        "qrels": input_record(qrels, all_judged),
+    }
+    choices = {"fields": list(fields), "k": k, "lang": lang, "measures": measures}
+    record = record_of(
+        "experiment", inputs, **choices, systems={x: runner.records[x] for x in named}
+    )
     judgments = counted(sum(map(len, judged.values())), "judgment")
     read_fields = "" if isinstance(topics, Mapping) else f", searched by {' and '.join(fields)}"
     setup = [
-        ("Version", f"lipisearch {metadata.version('lipisearch')}"),
+        ("Version", f"lipisearch {record['versions']['lipisearch']}"),
         ("Collection", f"{name_of(collection)}: {counted(source.size, 'document')}"),
         ("Topics", f"{_origin(topics)}: {counted(len(queries), 'topic')}{read_fields}"),
         ("Qrels", f"{_origin(qrels)}: {judgments} for {counted(len(judged), 'topic')}"),
         *((f"System {name}", describe(system, k, lang)) for name, system in named.items()),
     ]
     comparisons = {
-        scope: compared({name: results[name][scope] for name in named}) for scope in scopes
+        scope: compared({name: results[name][scope] for name in named}, measures)
+        for scope in scopes
     }
     kept = {name: runs[name] for name in named if name in runs}
-    return Experiment(queries, kept, comparisons, scopes, setup, warnings)
+    return Experiment(
+        queries, kept, comparisons, scopes, setup, warnings, measure, runner.tunings, record
+    )
+
+
+def _chosen_measures(measures: Iterable[str], measure: str | None) -> tuple[list[str], str]:
+    """All measures, and the one among them that decides wins and sweeps."""
+    names = checked_measures([*many(measures), measure or ""])
+    if measure:
+        measure = checked_measures([measure])[0]
+    else:
+        measure = min(names, key=lambda name: (name != reports.MEASURE, is_count(name)))
+    if is_count(measure):
+        raise LipisearchError(f"{measure} is a count; wins, plots and sweeps need another measure")
+    return names, measure
 
 
 def _origin(given: StrPath | Mapping[str, object]) -> str:
     return "given in Python" if isinstance(given, Mapping) else name_of(given)
-
-
-def _check_topics(queries: dict[str, str], qrels: Qrels) -> None:
-    if not queries.keys() & qrels.keys():
-        raise LipisearchError("no topic has judgments: the topics and the qrels have other ids")
-    if absent := [qid for qid in qrels if qid not in queries]:
-        log.warning("Judged topics that are not among the topics: %s", listed(absent))
 
 
 class _Collection:
@@ -142,6 +198,9 @@ class _Collection:
         self.index = Index.open(self.path) if (self.path / manifest.FILE).exists() else None
         self.size = 0
         """The number of documents, once `relevant_scripts` has read them."""
+
+    def record(self) -> Record:
+        return file_record(self.path) if self.index is None else index_record(self.index)
 
     def indexed(self, preset: str, lang: str | None, scratch: Path) -> Index:
         """The collection itself if it is an index with this preset, or else one in `scratch`."""
@@ -178,31 +237,52 @@ class _Collection:
                     yield doc, "\n".join(searchable(record))
 
 
-def _runs(
-    systems: Mapping[str, System | Run | Path],
-    source: _Collection,
-    queries: dict[str, str],
-    k: int,
-    lang: str | None,
-) -> Iterator[tuple[str, Run | RunStream]]:
-    """Each system's name and run. A run must be read before the next one is asked for.
+@dataclass
+class _Runner:
+    """Makes the systems' runs, and notes what each was made from."""
 
-    Finished runs come first, so that a mistake in one is reported before anything is indexed.
-    """
-    by_preset: dict[str, dict[str, System]] = {}
-    for name, system in systems.items():
+    source: _Collection
+    queries: dict[str, str]
+    k: int
+    lang: str | None
+    qrels: Qrels  # these three are for sweeps
+    measure: str
+    split: list[list[str]]
+    tunings: dict[str, Tuning] = field(default_factory=dict)
+    records: Record = field(default_factory=dict)
+
+    def runs(
+        self, systems: Mapping[str, System | Sweep | Run | Path]
+    ) -> Iterator[tuple[str, RunView | RunStream]]:
+        """Each system's name and run. A run must be read before the next one is asked for.
+
+        Finished runs come first, so that a mistake in one is reported before anything is indexed.
+        """
+        by_preset: dict[str, dict[str, System | Sweep]] = {}
+        for name, system in systems.items():
+            if isinstance(system, System | Sweep):
+                by_preset.setdefault(system.preset, {})[name] = system
+                continue
+            with open_run(system) if isinstance(system, Path) else nullcontext(system) as run:
+                self.records[name] = {"run": input_record(system, run)}
+                yield name, run
+        for preset, named in by_preset.items():
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+                index = self.source.indexed(preset, self.lang, Path(scratch))
+                for name, system in named.items():
+                    log.info("Searching %s with %r.", counted(len(self.queries), "topic"), name)
+                    yield name, self._searched(index, name, system)
+                del index  # Windows cannot remove the files of an open index
+
+    def _searched(self, index: Index, name: str, system: System | Sweep) -> RunStream:
         if isinstance(system, System):
-            by_preset.setdefault(system.preset, {})[name] = system
-        else:
-            yield name, stream_run(system) if isinstance(system, Path) else system
-    for preset, named in by_preset.items():
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            index = source.indexed(preset, lang, Path(scratch))
-            for name, (_, scorer, align, settings) in named.items():
-                log.info("Searching %s with %r.", counted(len(queries), "topic"), name)
-                options = {"scorer": scorer, "align": align, "settings": settings}
-                yield name, search_topics(index, queries, k, **options)
-            del index  # Windows cannot remove the files of an open index
+            self.records[name] = system.record()
+            return search_topics(index, self.queries, self.k, **system.options())
+        tuning = tune(index, system, self.queries, self.qrels, self.measure, self.split, self.k)
+        chosen = dict.fromkeys([*(fold.point for fold in tuning.folds), tuning.best])
+        points = {point: system.points[point].record() for point in chosen}
+        self.tunings[name], self.records[name] = tuning, tuning.record() | {"points": points}
+        return tuned_run(index, system, tuning, self.queries, self.k)
 
 
 def _scripts(texts: Iterable[tuple[str, str]]) -> dict[str, int]:
@@ -219,6 +299,5 @@ def _cross_script(qrels: Qrels, queries: dict[str, str], scripts: dict[str, int]
     crossing = {
         qid: {d: g for d, g in grades.items() if g > 0 and scripts.get(d, asked[qid]) != asked[qid]}
         for qid, grades in qrels.items()
-        if qid in queries
     }
     return {qid: grades for qid, grades in crossing.items() if grades}

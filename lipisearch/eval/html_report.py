@@ -21,7 +21,7 @@ _templates.filters.update(counted=counted, number="{:,}".format)
 
 
 def render(**values: object) -> str:
-    """The page. It takes `sections`, `measure`, `legend`, `setup` and `warnings`."""
+    """The page. It takes `sections`, `measure`, `legend`, and an `Experiment`'s fields."""
     return _templates.get_template("report.html").render(values, LISTED=LISTED)
 
 
@@ -62,7 +62,7 @@ class Section:
         return sorted(rows, key=lambda row: -row[0])
 
     def _topic(self, qid: str) -> tuple[str, str]:
-        return qid, self._topics.get(qid, "(not among the topics)")
+        return qid, self._topics[qid]
 
     def _relevant(self, qid: str) -> str:
         return listed([doc for doc, grade in self._qrels[qid].items() if grade > 0]) or "(none)"

@@ -1,14 +1,10 @@
 """An experiment's results as a table for the terminal, and as CSV."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterator, Mapping
 
 from lipisearch.errors import LipisearchError
 from lipisearch.eval.comparison import ALPHA, Comparison, Figure
-from lipisearch.eval.measures import MEASURES
+from lipisearch.eval.spreadsheets import csv_lines
 from lipisearch.formats.escaping import inert
 from lipisearch.formats.wording import counted
 
@@ -19,14 +15,16 @@ HEADINGS = {
     CROSS_SCRIPT: "Cross-script relevant documents alone",
 }
 
-_FORMULA = re.compile(r"(?!-?\d+$)\s*[-=+@]")
 
-
-def checked_measure(name: str) -> str:
-    for known in MEASURES:
-        if known.lower() == name.lower():
-            return known
-    raise LipisearchError(f"unknown measure {name!r}; choose one of {', '.join(MEASURES)}")
+def checked_measure(scopes: Mapping[str, Comparison], name: str) -> str:
+    """The spelling of a measure that the systems were compared on."""
+    known = next(iter(scopes.values())).measures
+    for measure in known:
+        if measure.lower() == name.lower():
+            return measure
+    raise LipisearchError(
+        f"the measure {name!r} was not computed; choose one of {', '.join(known)}"
+    )
 
 
 def legend(scopes: Mapping[str, Comparison], measure: str) -> list[str]:
@@ -45,7 +43,7 @@ def heading(scope: str, comparison: Comparison) -> str:
 
 def rows(comparison: Comparison, measure: str) -> Iterator[list[str]]:
     """The header, then a row per system."""
-    yield ["system", *MEASURES, "wins", "ties", "losses", "p"]
+    yield ["system", *comparison.measures, "wins", "ties", "losses", "p"]
     for position, (name, figures) in enumerate(comparison.figures.items()):
         chosen, means = figures[measure], [f"{f.mean:.4f}{f.mark}" for f in figures.values()]
         counts = map(str, (chosen.wins, chosen.ties, chosen.losses)) if position else [""] * 3
@@ -57,17 +55,20 @@ def _shown(p: float | None) -> str:
 
 
 def table(scopes: Mapping[str, Comparison], measure: str) -> str:
-    measure, lines = checked_measure(measure), []
-    for scope, comparison in scopes.items():
-        cells = list(rows(comparison, measure))
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        lines += [heading(scope, comparison)]
-        lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells] + [""]
-    return "\n".join(map(inert, lines + legend(scopes, measure))).rstrip()
+    measure = checked_measure(scopes, measure)
+    blocks = [block(heading(s, each), list(rows(each, measure))) for s, each in scopes.items()]
+    return "\n\n".join([*blocks, "\n".join(map(inert, legend(scopes, measure)))]).rstrip()
+
+
+def block(title: str, cells: list[list[str]]) -> str:
+    """A title above rows whose columns are aligned."""
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    return "\n".join(map(inert, [title, *lines]))
 
 
 def figures_csv(scopes: Mapping[str, Comparison]) -> Iterator[str]:
-    return _csv(
+    return csv_lines(
         ["scope", "system", "measure", "topics", *Figure._fields],
         (
             [scope, name, measure, len(comparison.topics), *figure]
@@ -79,23 +80,13 @@ def figures_csv(scopes: Mapping[str, Comparison]) -> Iterator[str]:
 
 
 def topics_csv(scopes: Mapping[str, Comparison], queries: Mapping[str, str]) -> Iterator[str]:
-    return _csv(
-        ["scope", "system", "topic", "query", *MEASURES],
+    measures = next(iter(scopes.values())).measures
+    return csv_lines(
+        ["scope", "system", "topic", "query", *measures],
         (
-            [scope, name, qid, queries.get(qid, ""), *(v[qid] for v in result.topics.values())]
+            [scope, name, qid, queries[qid], *(result.topics[m][qid] for m in measures)]
             for scope, comparison in scopes.items()
             for name, result in comparison.evaluations.items()
             for qid in comparison.topics
         ),
     )
-
-
-def _csv(header: list[str], records: Iterable[Sequence[object]]) -> Iterator[str]:
-    """CSV lines. Text that a spreadsheet would take for a formula gets an apostrophe."""
-
-    def cell(value: object) -> object:
-        return "'" * bool(_FORMULA.match(value)) + inert(value) if isinstance(value, str) else value
-
-    for record in chain([header], records):
-        csv.writer(line := io.StringIO()).writerow(map(cell, record))
-        yield line.getvalue()

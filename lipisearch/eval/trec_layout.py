@@ -82,7 +82,7 @@ def _without_comments(lines: Lines, names: tuple[str, ...]) -> Iterator[tuple[in
     filled = ((number, line) for number, line in lines if not is_empty(line))
     for (number, line), (_, following) in pairwise(chain(filled, [(0, "")])):
         if not is_comment(line) or any(
-            0 < line.count(d) == following.count(d) and _header_columns(split(line, d), names)
+            0 < line.count(d) == following.count(d) and header_columns(split(line, d), names)
             for d in DELIMITERS
         ):
             yield number, line
@@ -95,19 +95,19 @@ def recognize(head: list[tuple[int, str]], names: tuple[str, ...], source: str) 
     # Lines above a header are a title, and are dropped. So none is looked for below a TREC line.
     searched = head[:1] if _has_iteration(sample[0], headerless) else head
     delimiter, found = find_header(
-        searched, lambda cells: bool(_header_columns(cells, names)), DELIMITERS + BLANKS
+        searched, lambda cells: bool(header_columns(cells, names)), DELIMITERS + BLANKS
     )
     if delimiter is not None:
         number, line = next(found)
         header = Layout(delimiter, (), ()).fields(line)
-        return Layout(delimiter, tuple(header), _header_columns(header, names), number)
+        return Layout(delimiter, tuple(header), header_columns(header, names), number)
     if _starts_with_title(sample, headerless):
         problem = f"this looks like a title; start it with {COMMENT}, or put a header below it"
         raise LipisearchError(f"{source}:{head[0][0]}: {problem}")
     return headerless
 
 
-def _header_columns(cells: list[str], names: tuple[str, ...]) -> tuple[int, ...]:
+def header_columns(cells: list[str], names: tuple[str, ...]) -> tuple[int, ...]:
     """The positions of the columns that are read, or nothing if one of them is not named."""
     keys = list(map(column_key, cells))
     found = [

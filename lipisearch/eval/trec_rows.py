@@ -1,7 +1,7 @@
 """The lines of a qrels or run file, each as a topic, a document and a number.
 
 A file that trec_eval 10 accepts is read the same way, unless a line looks damaged. It may also be
-a table as a spreadsheet or a data frame saves it, with or without a header.
+a table as a spreadsheet or a data frame saves it, with or without a header, or a pool's sheet.
 """
 
 import math
@@ -10,56 +10,85 @@ from collections.abc import Iterator
 from itertools import islice, tee
 
 from lipisearch.errors import LipisearchError, refuse
-from lipisearch.eval import trec_layout
+from lipisearch.eval import pool_sheet, trec_layout
 from lipisearch.eval.trec_layout import PADDING, Layout, is_comment, is_empty
-from lipisearch.formats import tables
+from lipisearch.formats import tables, workbooks
 from lipisearch.formats.delimited import BLANKS, text_rows
-from lipisearch.formats.textfile import Lines, StrPath, name_of, read_lines
+from lipisearch.formats.textfile import Lines, StrPath, name_of, read_lines, suffix_of
 
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _TWO_NUMBERS = re.compile(r"-?\d+ [-+]?\d[-+\d.,eE]*")
 
 
-def read_rows(path: StrPath, names: tuple[str, ...]) -> Iterator[tuple[int, str, str, float]]:
-    """Each row's line, topic, document, and grade or score. `names` is `QRELS` or `RUN`."""
+_Fields = Iterator[tuple[str, list[str]]]
+"""Each row's file and line, and its fields."""
+
+
+def read_rows(path: StrPath, names: tuple[str, ...]) -> Iterator[tuple[str, str, str, float]]:
+    """Each row's origin, topic, document, and grade or score. `names` is `QRELS` or `RUN`."""
+    read = trec_layout.read_columns(names)
+    is_workbook = suffix_of(path) in workbooks.SUFFIXES
+    for layout, rows, has_decimal_commas in (_sheets if is_workbook else _text)(path, names):
+        topic, document, value = layout.columns
+        if names == trec_layout.QRELS and pool_sheet.is_sheet(layout):
+            rows = pool_sheet.judged_rows(rows, layout, name_of(path))
+        for origin, fields in rows:
+            try:
+                if len(fields) != len(layout.names) or not all(fields):
+                    _check_fields(fields, layout, read)
+                parsed = _number(fields[value], read[-1], has_decimal_commas)
+            except ValueError as error:
+                if not tables.is_total(fields):
+                    raise LipisearchError(f"{origin}: {error}") from None
+                tables.report_left_out(origin, "a row of totals")
+                continue
+            ids = fields[topic], fields[document]
+            if not tables.CELL_ERRORS.isdisjoint(ids):
+                tables.require_values(origin, ids)
+            yield origin, *ids, parsed
+
+
+def _text(path: StrPath, names: tuple[str, ...]) -> Iterator[tuple[Layout, _Fields, bool]]:
+    """A text file's layout, its rows, and whether its numbers have decimal commas."""
     lines, ahead = tee(read_lines(path))
     head, source = trec_layout.first_lines(ahead, names), name_of(path)
     del ahead  # or every line would be kept for it
-    layout, read = trec_layout.recognize(head, names, source), trec_layout.read_columns(names)
-    topic, document, value = layout.columns
-    has_decimal_commas = _has_decimal_commas(head, layout)
-    for number, fields in _split_lines(lines, layout, source):
-        try:
-            if len(fields) != len(layout.names) or not all(fields):
-                _check_fields(fields, layout, read)
-            parsed = _number(fields[value], read[-1], has_decimal_commas)
-        except ValueError as error:
-            if not tables.is_total(fields):
-                raise LipisearchError(f"{source}:{number}: {error}") from None
-            tables.report_left_out(f"{source}:{number}", "a row of totals")
-            continue
-        ids = fields[topic], fields[document]
-        if not tables.CELL_ERRORS.isdisjoint(ids):
-            tables.require_values(f"{source}:{number}", ids)
-        yield number, *ids, parsed
+    layout = trec_layout.recognize(head, names, source)
+    rows = _without_headers(_split_lines(lines, layout, source), layout)
+    yield layout, rows, _has_decimal_commas(head, layout)
 
 
-def _split_lines(lines: Lines, layout: Layout, source: str) -> Iterator[tuple[int, list[str]]]:
-    """The number and the fields of each row. In a table with a header, a cell may span lines."""
-    body, header = islice(lines, layout.header_line, None), list(layout.names)
+def _sheets(path: StrPath, names: tuple[str, ...]) -> Iterator[tuple[Layout, _Fields, bool]]:
+    """The same for each sheet of a workbook that has a header. A filter may have hidden rows."""
+    wanted = *trec_layout.read_columns(names), pool_sheet.KEY
+    for name, rows in workbooks.sheets(path, wanted, keep_hidden_rows=True):
+        for row in islice(rows, tables.HEADER_ROWS):
+            if columns := trec_layout.header_columns(row.cells, names):
+                layout = Layout("\t", tuple(row.cells), columns, header_line=1)
+                yield layout, _without_headers((row[:2] for row in rows), layout), False
+                break
+        else:
+            tables.report_left_out(name, f"this sheet, with no header of {', '.join(wanted[:3])}")
+
+
+def _split_lines(lines: Lines, layout: Layout, source: str) -> _Fields:
+    """The rows below any header. In a table with a header, a cell may span lines."""
+    body = islice(lines, layout.header_line, None)
     if layout.header_line and layout.delimiter != BLANKS:
-        rows = (
-            (int(row.origin.rpartition(":")[2]), [cell.strip(PADDING) for cell in row.cells])
-            for row in text_rows(body, layout.delimiter, source, refuse)
-        )
-    else:
-        rows = ((number, layout.fields(line)) for number, line in body if not is_empty(line))
-    for number, fields in rows:
+        rows = text_rows(body, layout.delimiter, source, refuse)
+        return ((row.origin, [cell.strip(PADDING) for cell in row.cells]) for row in rows)
+    return ((f"{source}:{n}", layout.fields(line)) for n, line in body if not is_empty(line))
+
+
+def _without_headers(rows: _Fields, layout: Layout) -> _Fields:
+    """The rows that are neither comments nor the header again."""
+    header = list(layout.names)
+    for origin, fields in rows:
         # A first column that is not the topic's may hold ids such as `#1`.
         may_be_row = layout.columns[0] > 0 and len(fields) > max(layout.columns)
         is_header = fields == header  # it comes again where two files were joined
         if fields and not is_header and (may_be_row or not is_comment(fields[0])):
-            yield number, fields
+            yield origin, fields
 
 
 def _check_fields(fields: list[str], layout: Layout, read: tuple[str, ...]) -> None:

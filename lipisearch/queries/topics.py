@@ -28,8 +28,8 @@ _NO_TOPIC = "expected a topic id, a tab and the query"
 _HEADER = '"qid" and "query"'
 
 _Lines = list[tuple[int, str]]
-_Topic = tuple[str, str, str]
-"""The file and line, the id and the query."""
+_Topic = tuple[str, str, dict[str, str]]
+"""The file and line, the id, and the text of each of `_NAMES`, which may be empty."""
 
 
 def read_topics(path: StrPath, fields: Sequence[str] = ("title",)) -> dict[str, str]:
@@ -41,15 +41,28 @@ def read_topics(path: StrPath, fields: Sequence[str] = ("title",)) -> dict[str, 
     tags = [known.get(column_key(name), "") for name in many(fields)]
     if not (tags and all(tags)):
         raise LipisearchError(f"a topic's fields are title, desc and narr, not {','.join(fields)}")
-    topics: dict[str, str] = {}
-    for origin, qid, query in _topics(path, tags):
+    return {
+        qid: " ".join(filter(None, map(texts.get, tags)))
+        for qid, texts in _read(path, tags).items()
+    }
+
+
+def read_statements(path: StrPath) -> dict[str, dict[str, str]]:
+    """Each topic's `title`, `desc` and `narr` by its id. Those that it lacks are empty."""
+    return _read(path, ["title"])
+
+
+def _read(path: StrPath, tags: list[str]) -> dict[str, dict[str, str]]:
+    """The file must have the fields that `tags` name."""
+    topics: dict[str, dict[str, str]] = {}
+    for origin, qid, texts in _topics(path, tags):
         if len(qid.split()) != 1 or not qid.isprintable():
             raise LipisearchError(f"{origin}: the topic id {qid[:60]!r} is not one word")
         if qid in topics:
             raise LipisearchError(f"{origin}: topic {qid} is given twice")
-        if len(query) > MAX_QUERY:
+        if len(" ".join(texts[tag] for tag in tags)) > MAX_QUERY:
             raise LipisearchError(f"{origin}: the query is longer than {MAX_QUERY:,} characters")
-        topics[qid] = " ".join(query.split())
+        topics[qid] = {tag: " ".join(text.split()) for tag, text in texts.items()}
     if not topics:
         raise LipisearchError(f"{name_of(path)}: no topics")
     return topics
@@ -186,22 +199,21 @@ def _json(first: str, lines: _Lines, name: str, suffix: str, tags: list[str]) ->
 
 
 def _named(origin: str, record: dict[str, str], tags: list[str]) -> _Topic:
-    def value(names: Sequence[str]) -> str:
+    def value(names: Sequence[str], is_needed: bool) -> str:
         present = [record[name].strip() for name in names if name in record]
-        if not present:
-            raise LipisearchError(f"{origin}: no field named {' or '.join(names)}")
         found = next(filter(None, present), "")
-        tables.require_values(origin, [found])
+        if is_needed:
+            if not present:
+                raise LipisearchError(f"{origin}: no field named {' or '.join(names)}")
+            tables.require_values(origin, [found])
         return found
 
-    return origin, value(_ID_NAMES), " ".join(value(_NAMES[tag]) for tag in tags).strip()
+    return origin, value(_ID_NAMES, True), {tag: value(x, tag in tags) for tag, x in _NAMES.items()}
 
 
 def _fire(lines: _Lines, name: str, tags: list[str]) -> Iterator[_Topic]:
     for number, _, body in sgml.elements(lines, "top", name):
-        qid, *texts = (
-            sgml.take(body, tag)[0].removeprefix(_LABELS[tag]).strip() for tag in ["num", *tags]
-        )
-        if not (qid and any(texts)):
+        texts = {tag: sgml.take(body, tag)[0].removeprefix(x).strip() for tag, x in _LABELS.items()}
+        if not ((qid := texts.pop("num")) and any(map(texts.get, tags))):
             raise LipisearchError(f"{name}:{number}: this <top> needs a <num> and a <{tags[0]}>")
-        yield f"{name}:{number}", qid, " ".join(filter(None, texts))
+        yield f"{name}:{number}", qid, texts

@@ -54,7 +54,7 @@ def test_failed_topics_what_was_run_and_warnings(page, files):
         "Version": f"lipisearch {metadata.version('lipisearch')}",
         "Collection": f"{inputs[0]}: 3 documents",
         "Topics": f"{inputs[1]}: 15 topics, searched by title",
-        "Qrels": f"{inputs[2]}: 16 judgments for 15 topics",
+        "Qrels": f"{inputs[2]}: 15 judgments for 14 topics",
         f"System {run}": f"the run in {run}",
         "System default,k1=2": "preset default, BM25(k1=2.0, b=0.65), with alignment, "
         "up to 50 hits a topic",
@@ -63,12 +63,11 @@ def test_failed_topics_what_was_run_and_warnings(page, files):
     assert "not among the topics: absent" in warnings and "such as 'gone'" in warnings
     assert "default,k1=2: topics without judgments are left out: unjudged" in warnings
 
-    assert opened_rows(page, "13 topics") == [
-        ["absent", "(not among the topics)", "heart"],
-        *([qid, "chand", "rain"] for qid in LOST),
-    ]
-    worst = opened_rows(page, "default,k1=2: 14 topics below 1, 13 at 0")
-    assert (len(worst), worst[1]) == (10, ["lost-0", "chand", "0.000", "not found", "rain"])
+    assert opened_rows(page, "12 topics") == [[qid, "chand", "rain"] for qid in LOST]
+    worst = opened_rows(page, "default,k1=2: 13 topics below 1, 12 at 0")
+    assert (len(worst), worst[0]) == (10, ["lost-0", "chand", "0.000", "not found", "rain"])
+    page.get_by_text("the hashes of the inputs").click()
+    assert json.loads(page.locator("pre").inner_text())["k"] == 50
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 

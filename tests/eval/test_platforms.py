@@ -28,6 +28,9 @@ def test_the_measures_need_nothing_that_python_3_14_removed(monkeypatch):
         monkeypatch.delattr(ast, name, raising=False)
     means = evaluate({"1": {"a": 1}}, {"1": {"b": 2.0, "a": 1.0}}).means
     assert (means["nDCG@1"], means["MRR"], means["R@10"]) == (0, 0.5, 1)
+    names = ["P(rel=1,judged_only=True)@1", "Judged@2", "P_2"]
+    means = evaluate({"1": {"a": 1}}, {"1": {"b": 2.0, "a": 1.0}}, names).means
+    assert list(means.values()) == [1, 0.5, 0.5]
 
 
 def test_the_demo_works_without_the_measures():

@@ -2,7 +2,7 @@ import openpyxl
 import pytest
 
 from lipisearch import LipisearchError
-from lipisearch.queries.topics import read_topics
+from lipisearch.queries.topics import read_statements, read_topics
 
 TOPICS = {"1": "dil ki baat", "2": "raat", "3": "चाँद"}
 
@@ -146,3 +146,13 @@ def test_topics_as_people_save_them(read, content):
 def test_bad_lines_are_named_by_file_and_line(read, content, message):
     with pytest.raises(LipisearchError, match=message):
         read(content)
+
+
+def test_statements_have_the_fields_that_the_file_has(read, tmp_path):
+    read(FIRE_TOPICS)
+    late = {"title": "late trains", "desc": "delays", "narr": ""}
+    assert read_statements(tmp_path / "f")["77"] == late
+    read("narrative,id,query\nany copy,7,dil\n")
+    assert read_statements(tmp_path / "f") == {
+        "7": {"title": "dil", "desc": "", "narr": "any copy"}
+    }

@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import pyterrier as pt
 import pytest
 
 import lipisearch
@@ -68,6 +69,38 @@ def test_the_transformer_keeps_columns_and_takes_no_hits(sample_index):
     assert found["title"][0] == "Chaand ki raat"
     for empty in (topics[1:], topics[:0]):
         assert {"docno", "score", "rank"} <= set(Retriever(sample_index)(empty).columns)
+
+
+def test_pyterrier_loads_texts_and_reranks(names):
+    exec(example("PyTerrier"), names)
+    exec(example("Texts and re-ranking"), names)
+    record = Index.open("songs.idx").get(names["with_texts"]["docno"][0])
+    assert names["with_texts"].loc[0, ["title", "text"]].tolist() == [
+        record["title"],
+        record["text"],
+    ]
+    theirs = (names["first_stage"] % 20)(names["topics"])
+    assert sorted(names["reranked"][["qid", "docno"]].to_numpy().tolist()) == sorted(
+        theirs[["qid", "docno"]].to_numpy().tolist()
+    )
+    assert names["reranked"].groupby("qid")["score"].is_monotonic_decreasing.all()
+
+
+def test_the_text_loader_keeps_rows_and_columns(index_of):
+    retriever = Retriever(index_of({"id": "a", "text": "dil", "score": 9, "film": "X"}, "raat"))
+    frame = pd.DataFrame(
+        {"qid": "1", "docno": ["1", "a", "1"], "score": [3, 2, 1]}, index=[5, 5, 0]
+    )
+    loaded = pt.text.get_text(retriever)(frame)
+    assert loaded.columns.tolist() == ["qid", "docno", "score", "title", "text", "film"]
+    assert loaded["text"].tolist() == ["raat", "dil", "raat"] and loaded["score"].tolist() == [
+        3,
+        2,
+        1,
+    ]
+    assert pt.text.get_text(retriever, "text")(frame[:0]).columns.tolist() == [*frame, "text"]
+    with pytest.raises(LipisearchError, match="no document has the id 'b'"):
+        retriever.text_loader("text")(pd.DataFrame({"docno": ["b"]}))
 
 
 def test_the_analyzer_is_a_plain_callable():
