@@ -58,7 +58,7 @@ def run(
     record: RecordFile = None,
 ) -> None:
     """Search every topic, as plain text, and write a TREC run."""
-    from lipisearch.eval.provenance import file_record, index_record, input_record, record_of
+    from lipisearch.eval.provenance import index_record, input_record, record_of
     from lipisearch.eval.reranking import rerank_topics
     from lipisearch.eval.runs import search_topics
     from lipisearch.eval.systems import System
