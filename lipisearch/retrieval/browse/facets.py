@@ -66,7 +66,7 @@ def _counted(
     facets: dict[str, list[FacetValue]] = {name: [] for name in names}
     for request, counts in zip(requests, matches.counts(requests), strict=True):
         if isinstance(request, Groups):
-            facets[request.field] = commonest(request.field, grouped[request.field], counts, size)
+            facets[request.field] = commonest(grouped[request.field], counts, size)
             continue
         by_edge = dict(zip(request.edges.tolist(), counts.tolist(), strict=False))
         facets[request.field] = [
@@ -81,15 +81,12 @@ def _edges(ranges: list[Range]) -> Array:
     return np.array(sorted({edge for x in ranges for edge in (x.low, x.high)}), np.float64)
 
 
-def commonest(name: str, values: GroupedValues, counts: Array, size: int) -> list[FacetValue]:
+def commonest(values: GroupedValues, counts: Array, size: int) -> list[FacetValue]:
     """The `size` groups with the largest counts. Ties go by their labels."""
     (groups,) = (counts > 0).nonzero()
     groups = groups[(-counts[groups]).argsort(kind="stable")[:size]]
-    labels = map(values.labels.__getitem__, groups.tolist())
-    return [
-        FacetValue(label, count, exact_filter(name, [label]), False)
-        for label, count in zip(labels, counts[groups].tolist(), strict=True)
-    ]
+    pairs = zip(groups.tolist(), counts[groups].tolist(), strict=True)
+    return [FacetValue(values.labels[x], count, values.filters[x], False) for x, count in pairs]
 
 
 def with_chosen(found: FilteredMatches, name: str, listed: list[FacetValue]) -> list[FacetValue]:

@@ -7,6 +7,7 @@ document may be misspelled.
 """
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
 
@@ -16,19 +17,19 @@ from lipisearch.queries.completion import completions
 from lipisearch.queries.syntax import Phrase, Query
 from lipisearch.retrieval.browse.matches import Matching
 from lipisearch.retrieval.browse.ranking import Ranking
-from lipisearch.retrieval.candidates import COPY_PART
+from lipisearch.retrieval.candidates import COPY_PART, NAMES, TITLE_PART
 from lipisearch.retrieval.hit import Hit
 from lipisearch.settings import Settings
 from lipisearch.text.tokens import WORD
 
 NOTHING = Matching((np.zeros(0, np.int64),))
-FIRST_LOOK = 24
-"""So many hits are usually enough to find all that align closely."""
-_MOST_CLOSE = 100
+MOST_CLOSE = 50
+"""Only so many of the first hits can be matches by their alignment alone."""
 _CLOSE, _FAR = 0.9, 0.7
 """Similarities. Once the hits have fallen below the second, no more of them can be close."""
 _NAME_MARGIN = 0.65
 """A name counts if it is at most this much further from the words than the best hit's name is."""
+_NAMES_MARGIN, _TITLE_SHARE = 0.1, 0.1
 
 
 def free_words(query: Query) -> list[bool]:
@@ -39,7 +40,7 @@ def free_words(query: Query) -> list[bool]:
 
 def by_words(query: Query, ranking: Ranking, settings: Settings) -> Matching:
     """The matches of a query whose hits, without any filters, are `ranking`."""
-    if not (hits := ranking.first(FIRST_LOOK)):
+    if not (hits := ranking.until(_have_fallen, MOST_CLOSE)):
         return NOTHING
     best, offsets = hits[0], [word.start() for word in WORD.finditer(query.text)]
     explained = [part for part in best.query_parts if part.field]
@@ -54,10 +55,8 @@ def by_words(query: Query, ranking: Ranking, settings: Settings) -> Matching:
     }
     if not clauses and query.matches_all:
         return Matching()
-    if (close := _close(hits)) is None:
-        close = _close(hits := ranking.first(_MOST_CLOSE), is_all=True)
     arrays = tuple(np.array(sorted(clause), np.int64) for clause in clauses)
-    return Matching(arrays or NOTHING.clauses, tuple(hits[rank].id for rank in close or [0]))
+    return Matching(arrays or NOTHING.clauses, _close(hits))
 
 
 def by_any_term(best: Hit) -> Matching:
@@ -69,20 +68,23 @@ def by_any_term(best: Hit) -> Matching:
 
 
 def by_names(best: Hit) -> Matching | None:
-    """If the best hit explains a query by names alone: all the documents that it explains so."""
-    parts = [part for part in best.query_parts if part.field]
-    if not parts or any(part.value is None for part in parts):
+    """If names alone explain the query as well as anything does in its best hit: all documents
+    with such names in the same fields. A query that is the best hit's whole title asks for that hit.
+    """
+    _, candidates, _, queries, query = best.source
+    found, names = candidates[0], queries.names(query)
+    is_title = found["parts"][TITLE_PART] > _TITLE_SHARE * best.score
+    if is_title or found["similarities"][NAMES] < best.similarity - _NAMES_MARGIN:
         return None
-    _, _, _, queries, query = best.source
-    offsets = np.array([word.start() for word in WORD.finditer(queries.texts[query])])
-    names, clauses = queries.names(query), []
-    fields = np.array(queries.searched.fields)[queries.searched.entries["field"][names["entry"]]]
-    good = np.isin(names["term"], [term for *_, term in _names(best)])
-    for part in parts:
-        first, end = offsets.searchsorted([part.start, part.end])
-        is_alike = (fields == part.field) & (names["first"] == first) & (names["end"] == end)
-        clauses.append(names["term"][good & is_alike])
-    return Matching(tuple(clauses), (best.id,))
+    fields, good = queries.searched.entries["field"], {term for *_, term in _names(best)}
+    clauses = []
+    for used in queries._used(query, found, NAMES):
+        is_alike = (names["first"] == used["first"]) & (names["end"] == used["end"])
+        is_alike &= fields[names["entry"]] == fields[used["entry"]]
+        clauses.append(
+            np.array([x for x in names["term"][is_alike].tolist() if x in good], np.int64)
+        )
+    return Matching(tuple(clauses), (best.id,)) if clauses else None
 
 
 def _word_terms(best: Hit, query: Query, settings: Settings) -> list[set[int]]:
@@ -112,7 +114,10 @@ def _word_terms(best: Hit, query: Query, settings: Settings) -> list[set[int]]:
 def _names(best: Hit) -> Iterator[tuple[int, int, int]]:
     """The first and the end of some of the query's words, and the term of a name that they are."""
     names = best.source.queries.names(best.source.query)
-    rows, held = names[["first", "end", "term", "distance"]].tolist(), int(_row(best)["names"])
+    rows, held = (
+        names[["first", "end", "term", "distance"]].tolist(),
+        int(best.source.candidates[0]["names"]),
+    )
     nearest: dict[tuple[int, int], float] = {}
     for bit, (first, end, _, distance) in enumerate(rows):
         if held >> bit & 1:
@@ -120,19 +125,17 @@ def _names(best: Hit) -> Iterator[tuple[int, int, int]]:
     return (x[:3] for x in rows if x[3] <= nearest.get(x[:2], 0) + _NAME_MARGIN)
 
 
-def _row(best: Hit) -> np.void:
-    row: np.void = best.source.candidates[0]
-    return row
-
-
-def _close(hits: list[Hit], is_all: bool = False) -> list[int] | None:
-    """The ranks of the best hit, its copies and the close hits; or None if more may follow."""
+def _closeness(hits: list[Hit]) -> list[float]:
+    """Each hit's similarity. The best hit and its copies count as perfect."""
     found = hits[0].source.candidates[: len(hits)]
-    similarities, is_copy = found["similarities"].max(1), found["parts"][:, COPY_PART] > 0
-    ranks = [0]
-    for rank, (similarity, copies) in enumerate(zip(similarities.tolist(), is_copy, strict=True)):
-        if rank and (copies or similarity >= _CLOSE):
-            ranks.append(rank)
-        elif similarity < _FAR:
-            return ranks
-    return ranks if is_all or len(hits) < FIRST_LOOK else None
+    similarities = np.where(found["parts"][:, COPY_PART] > 0, 1, found["similarities"].max(1))
+    return [1, *similarities[1:].tolist()]
+
+
+def _have_fallen(hits: list[Hit]) -> bool:
+    return min(_closeness(hits)) < _FAR
+
+
+def _close(hits: list[Hit]) -> tuple[str, ...]:
+    early = takewhile(lambda pair: pair[1] >= _FAR, zip(hits, _closeness(hits), strict=True))
+    return tuple(hit.id for hit, similarity in early if similarity >= _CLOSE)

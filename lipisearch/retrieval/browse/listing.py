@@ -25,12 +25,10 @@ class Listing:
         self._has_words, self.notes = bool(WORD.search(typed.text)), typed.notes
         self.ranking = Ranking(plan.retriever, self._query)
 
-    def rankings_needed(self) -> list[Ranking]:
-        """Those that the hits and the facets will read, so that a batch can fetch them together."""
-        plan, rankings = self._plan, [] if self.is_sorted else [self.ranking]
-        if (plan.order or plan.facets or plan.boost) and any(free_text.free_words(self._query)):
-            return list(dict.fromkeys([*rankings, self.unfiltered]))
-        return rankings
+    @cached_property
+    def is_free(self) -> bool:
+        """Whether the query has words outside its phrases."""
+        return any(free_text.free_words(self._query))
 
     @cached_property
     def unfiltered(self) -> Ranking:
@@ -55,7 +53,7 @@ class Listing:
             ids = (hit.id for x in (self.unfiltered, self.ranking) for hit in self._similar_in(x))
             return (self._by_names or free_text.NOTHING)._replace(ids=tuple(dict.fromkeys(ids)))
         is_given = any(isinstance(x, Ids) for x in query.required)
-        if is_given or not any(free_text.free_words(query)):
+        if is_given or not self.is_free:
             return Matching()
         if retriever.align and PRESETS[retriever.index.preset].has_word_terms:
             return free_text.by_words(query, self.unfiltered, self._settings)
@@ -138,7 +136,7 @@ class Listing:
 
     @property
     def is_close(self) -> bool:
-        if not any(free_text.free_words(self._query)):
+        if not self.is_free:
             return bool(self.hits(0, 1))
         best = self.ranking.first(1)
         return bool(best) and (not self._plan.retriever.align or is_close(best[0]))

@@ -7,7 +7,7 @@ from lipisearch.limits import MAX_GROUPED, MAX_GROUPS, MAX_K
 from lipisearch.queries.syntax import Query
 from lipisearch.retrieval.browse.collapse import collapsed, first_depth
 from lipisearch.retrieval.browse.facets import facets_of
-from lipisearch.retrieval.browse.free_text import FIRST_LOOK
+from lipisearch.retrieval.browse.free_text import MOST_CLOSE
 from lipisearch.retrieval.browse.listing import Listing
 from lipisearch.retrieval.browse.plan import Plan
 from lipisearch.retrieval.browse.ranking import Ranking
@@ -20,7 +20,10 @@ def pages_of(
 ) -> list[Results]:
     """For each query, its `k` hits after the first `offset`."""
     listings = [Listing(plan, query) for query in queries]
-    rankings = [ranking for listing in listings for ranking in listing.rankings_needed()]
+    # Neighbours with the same conditions are searched together.
+    rankings = [x.ranking for x in listings if not x.is_sorted]
+    if plan.order or plan.facets or plan.boost:
+        rankings = list(dict.fromkeys(rankings + [x.unfiltered for x in listings if x.is_free]))
     Ranking.fetch(plan.retriever, rankings, _depth(plan, offset + k))
     results = []
     for listing in listings:
@@ -34,11 +37,11 @@ def pages_of(
 def _depth(plan: Plan, end: int) -> int:
     """How many ranked hits a page that ends here is likely to need."""
     if plan.order:
-        return plan.retriever.settings.depth + 1 if plan.min_similarity else FIRST_LOOK
+        return plan.retriever.settings.depth + 1 if plan.min_similarity else MOST_CLOSE
     depth = first_depth(min(end, MAX_GROUPS)) if plan.collapse else min(end, MAX_K)
     if plan.boost or plan.min_similarity:
         return max(depth, plan.retriever.settings.depth) + 1
-    return max(depth + 1, FIRST_LOOK) if plan.facets else depth
+    return max(depth + 1, MOST_CLOSE) if plan.facets else depth
 
 
 class _Page:

@@ -1,6 +1,6 @@
 """A query's ranked hits, fetched as far as they are needed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from lipisearch.kernels.batching import batches
@@ -23,6 +23,11 @@ class Ranking:
         if k > asked == len(hits):
             (hits,) = Ranking.fetch(self._retriever, [self], k)
         return hits[:k]
+
+    def until(self, are_enough: Callable[[list[Hit]], bool], most: int) -> list[Hit]:
+        """The first `most` hits; or fewer, if those at hand already pass `are_enough`."""
+        hits = self._known[0][:most]
+        return hits if hits and are_enough(hits) else self.first(most)
 
     @staticmethod
     def fetch(retriever: Retriever, rankings: Sequence["Ranking"], k: int) -> list[list[Hit]]:

@@ -42,7 +42,7 @@ def suggested(found: FilteredMatches, name: str, typed: str, k: int) -> list[Fac
     written, heard = (np.isin(grouped.groups, grouped.groups[x]) for x in starts.matching(typed))
     tiers = [np.where(x, grouped.groups, -1) for x in (written, heard & ~written) if x.any()]
     counts = found.without(name).counts([Groups(name, groups, k) for groups in tiers])
-    values = [x for some in counts for x in commonest(name, grouped, some, k)][:k]
+    values = [x for some in counts for x in commonest(grouped, some, k)][:k]
     return with_chosen(found, name, values)[: len(values)]
 
 

@@ -8,7 +8,18 @@ import numpy as np
 from lipisearch.indexer.fields.catalog import FieldCatalog
 from lipisearch.indexer.fields.shapes import is_blank
 from lipisearch.kernels.compiler import Array
+from lipisearch.queries.syntax import exact_filter
 from lipisearch.retrieval.browse.matches import sort_key
+
+
+class _Filters(dict[int, str]):
+    """Each group's filter, written when it is first asked for."""
+
+    def __init__(self, name: str, labels: list[str]) -> None:
+        self._name, self._labels = name, labels
+
+    def __missing__(self, group: int) -> str:
+        return self.setdefault(group, exact_filter(self._name, [self._labels[group]]))
 
 
 class GroupedValues:
@@ -25,6 +36,7 @@ class GroupedValues:
         self.by_key = {keys[index]: number for number, index in enumerate(chosen)}
         self.labels = [self.texts[index] for index in chosen]
         self.groups = np.array([self.by_key.get(key, -1) for key in keys], np.int64)
+        self.filters = _Filters(name, self.labels)
 
     @staticmethod
     def of(fields: FieldCatalog, name: str) -> "GroupedValues":
