@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from lipisearch.errors import Unavailable as Unavailable
     from lipisearch.eval.experiments import experiment as experiment
     from lipisearch.eval.exporting import export as export
+    from lipisearch.eval.systems import Sweep as Sweep
     from lipisearch.eval.systems import System as System
     from lipisearch.index import Index as Index
     from lipisearch.indexer.analysis.analyzer import Analyzer as Analyzer
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from lipisearch.retrieval.browse.results import Results as Results
     from lipisearch.retrieval.feedback import RM3 as RM3
     from lipisearch.retrieval.feedback import Bo1 as Bo1
+    from lipisearch.retrieval.fusion import Fusion as Fusion
     from lipisearch.retrieval.fusion import reciprocal_rank_fusion as reciprocal_rank_fusion
     from lipisearch.retrieval.fusion import weighted_fusion as weighted_fusion
     from lipisearch.retrieval.hit import Hit as Hit
@@ -52,7 +54,7 @@ _MODULES = {
     "errors": ("DamagedIndex", "LipisearchError", "NotErased", "Unavailable"),
     "eval.experiments": ("experiment",),
     "eval.exporting": ("export",),
-    "eval.systems": ("System",),
+    "eval.systems": ("Sweep", "System"),
     "index": ("Index",),
     "indexer.analysis.analyzer": ("Analyzer",),
     "indexer.backups": ("backup", "restore"),
@@ -66,7 +68,7 @@ _MODULES = {
     "retrieval.hit": ("Hit",),
     "retrieval.query_parts": ("QueryPart",),
     "retrieval.lexical.scorers": ("BM25", "DFR"),
-    "retrieval.fusion": ("reciprocal_rank_fusion", "weighted_fusion"),
+    "retrieval.fusion": ("Fusion", "reciprocal_rank_fusion", "weighted_fusion"),
     "settings": ("Settings",),
 }
 __all__ = [name for names in _MODULES.values() for name in names]

@@ -19,7 +19,7 @@ from lipisearch.formats.escaping import inert
 
 COMMANDS = (
     *("demo", "index", "delete", "info", "fields", "check", "reindex", "backup", "restore"),
-    *("search", "similar", "run", "serve", "export", "eval", "experiment"),
+    *("search", "similar", "run", "serve", "export", "eval", "experiment", "fuse", "pool", "qrels"),
     *("derom", "label", "romanize", "score", "adapt", "train"),
 )
 
