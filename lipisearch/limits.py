@@ -24,6 +24,8 @@ MAX_CONVERTED = 200_000
 MAX_K = 1_000_000
 MAX_GROUPS, MAX_GROUPED = 1000, 16_000
 """With `collapse`: the largest k, and the most hits to group. The work grows as their product."""
+MAX_FIELDS = 100_000
+"""Metadata fields in an index. So many mean that the records have values for their keys."""
 MAX_DISTINCT = 1_000_000
 """Distinct values of a field that are held in memory, for facets, sorting and matching names."""
 MAX_SEARCHED_FIELDS, MAX_SEARCHED_VALUES = 32, 400_000

@@ -32,7 +32,7 @@ def fields_of(record: Mapping[str, Any]) -> Iterator[Entry]:
         name, value, is_item = pending.pop()
         if type(value) is not str:
             if isinstance(value, Mapping) and len(str(name)) <= _LONGEST_NAME:
-                pending += ((f"{name}.{inner}", item, is_item) for inner, item in value.items())
+                pending += ((f"{name}.{inner}", item, False) for inner, item in value.items())
                 continue
             if isinstance(value, list | tuple):
                 pending += ((name, item, True) for item in value)

@@ -39,7 +39,7 @@ def create(folder: Path, preset: str, choices: Choices = NO_CHOICES) -> None:
     with writing(folder) as last:
         if last:
             raise LipisearchError(f"{folder}: already an index; use Index.open")
-        manifest.commit(folder, preset, [], NO_CHOICES.updated(choices))
+        manifest.commit(folder, preset, [], choices)
 
 
 def add(
@@ -70,7 +70,9 @@ def add(
         new = _build(folder, batches, preset, progress, on_bad)
         ids = [encoded(list(file_ids.vacated)), *(segment.store.ids for segment in new)]
         rest = _without(folder, old, ids)
-        FieldCatalog(SegmentSource(rest + new)).check(choices)
+        fields = FieldCatalog(SegmentSource(rest + new))
+        fields.check_count(FieldCatalog(SegmentSource(old)))
+        fields.check(choices)
         _commit(folder, preset, rest + new, (last.choices if last else NO_CHOICES).updated(choices))
     if replaced := _count(old) - _count(rest):
         log.info("Earlier documents replaced by id: %s", f"{replaced:,}")

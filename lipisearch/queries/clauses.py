@@ -35,7 +35,7 @@ _ALTERNATIVE = re.compile(
 _SEPARATOR = re.compile(r"\|\|?|\s*OR\s")
 _QUOTES = re.compile('["“”]')
 _CLOSED = re.compile(rf'(?:{_EXACT}|{_QUOTED}|[^"“”]|(?<=\w)["”](?!\w))*+')
-_END_MARKS = re.compile(r"(?:[,;।]+|(?<!\.)\.|(?<=[\"”])[?!]+)$")
+_END_MARKS = re.compile(r"(?:(?<![,;।])[,;।]++|(?<!\.)\.|(?<=[\"”])[?!]++)$")
 _REPEAT_MARK = re.compile(r"-\d\)?")
 """Lyrics mark a line that is sung twice with `-2`."""
 
@@ -109,7 +109,7 @@ def field_at(text: str, start: int, end: int, is_field: IsField) -> tuple[str, i
 
 def condition_on(field: str, text: str, is_field: IsField) -> Phrase | Filter:
     """The condition that all of `text` puts on a field. It may have alternatives."""
-    values, at = [], 0
+    values, at = list[Value](), 0
     while True:
         typed = _matched(_ALTERNATIVE, text, at)
         at, typed = at + len(typed), typed.strip()

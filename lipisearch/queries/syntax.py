@@ -13,7 +13,7 @@ then meant it as syntax. Among plain words it stays plain, and the query gets a 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -137,6 +137,8 @@ def _with_operators(clauses: list[Clause]) -> list[Clause]:
         word, sides = clause.text, [x.condition if x else None for x in (before, after)]
         if all(isinstance(side, Filter) for side in sides) and word in ("or", "and", "not"):
             word = word.upper()
+        if word in ("|", "||") and not all(sides):  # lyrics have these for a danda
+            sides = [side if isinstance(side, Filter) else None for side in sides]
         if clause.condition or not any(sides) or word not in (*_OR, *_AND, *_NOT):
             done.append(clause)
             continue
@@ -209,8 +211,13 @@ def _read_plain(
     return tuple(dict.fromkeys(notes)), tuple(dict.fromkeys(unknown))
 
 
-def parse_filters(texts: Sequence[str], is_field: IsField) -> Query:
-    """Each text is `field:value` or `-field:value`. The value runs to the end, without quotes."""
+def parse_filters(
+    texts: Sequence[str], is_field: IsField, advice: Callable[[str], str] = str
+) -> Query:
+    """Each text is `field:value` or `-field:value`. The value runs to the end, without quotes.
+
+    `advice` says what to tell a user who named a field that does not exist.
+    """
     _check_length(" ".join(texts))
     _check_conditions(texts)
     required: list[Condition] = []
@@ -222,7 +229,8 @@ def parse_filters(texts: Sequence[str], is_field: IsField) -> Query:
         if not (WORD.search(value) or (name != TITLE and value.strip(" ."))):
             raise LipisearchError(f"a filter is field:value, and not {text[:60]!r}")
         if not name:
-            raise LipisearchError(f"no document has the field {typed[:60]!r} to filter by")
+            problem = f"no document has the field {typed[:60]!r} to filter by"
+            raise LipisearchError(f"{problem}; {advice(field_name(typed))}")
         condition = condition_on(name, value.strip(), is_field)
         (excluded if text.lstrip().startswith("-") else required).append(condition)
     return Query("", tuple(required), tuple(excluded))

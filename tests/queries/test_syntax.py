@@ -1,12 +1,15 @@
-from math import inf
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lipisearch.queries.syntax import Phrase, Query, Range, Value, parse
+from lipisearch.errors import LipisearchError
+from lipisearch.queries.syntax import Filter, Phrase, Value, exact_filter, parse, parse_filters
 
-FIELDS = {"year", "singer", "music_director", "गायक"}
+FIELDS = {"year", "singer", "music_director", "गायक", "og:type"}
+
+
+def one(field, *texts, **how):
+    return Filter(tuple(Value(field, text, **how) for text in texts))
 
 
 @pytest.mark.parametrize(
@@ -21,12 +24,18 @@ FIELDS = {"year", "singer", "music_director", "गायक"}
             [Phrase("raat"), Phrase("ki baat"), Phrase("1942")],
         ),
         ('Title:dil -title:"a b"', "dil", [Phrase("dil", True)], [Phrase("a b", True)]),
-        ("Singer:Rafi -गायक:लता", "", [Value("singer", "Rafi")], [Value("गायक", "लता")]),
-        ('music_director:"r d"', "", [Value("music_director", "r d")], []),
-        ("year:1960..1969", "", [Range("year", 1960, 1969)], []),
-        ("year:१९६९..१९६०", "", [Range("year", 1960, 1969)], []),
-        ("year:-1.5.. year:..7", "", [Range("year", -1.5, inf), Range("year", -inf, 7)], []),
-        ("year:1940s..1950s", "", [Value("year", "1940s..1950s")], []),
+        ("Singer:Rafi -गायक:लता", "", [one("singer", "Rafi")], [one("गायक", "लता")]),
+        ('music_director:"r d"', "", [one("music_director", "r d", is_quoted=True)], []),
+        ("og:type:song", "", [one("og:type", "song")], []),
+        ("year:1960..1969, dil", "dil", [one("year", "1960..1969")], []),
+        ("year:1960 to 1969 to dil", "to dil", [one("year", "1960 to 1969")], []),
+        ("year>1990 year!=1995", "", [one("year", ">1990")], [one("year", "1995")]),
+        ("singer:rafi|mukesh", "", [one("singer", "rafi", "mukesh")], []),
+        ("singer:a OR singer:b or singer:c dil", "dil", [one("singer", "a", "b", "c")], []),
+        ("singer:a|singer:b", "", [one("singer", "a", "b")], []),
+        ('singer:="a|b"|=c', "", [one("singer", "a|b", "c", is_quoted=True, is_exact=True)], []),
+        ("dil AND year:1 AND NOT singer:a", "dil", [one("year", "1")], [one("singer", "a")]),
+        ('"dil ki" | raat', "dil ki | raat", [Phrase("dil ki")], []),
     ],
 )
 def test_forms(typed, words, required, excluded):
@@ -45,19 +54,37 @@ def test_forms(typed, words, required, excluded):
         "lata: dil ki baat",
         "singer: rafi",
         "title:",
-        "year:..",
+        "TU OR MAIN",
+        "tu or main and wo, not hum",
+        "a|b | c || 2 > 1 = x",
+        "दु:ख (chorus: 2)",
         "note:this 10:30 https://example.org/a",
-        'film:"dil se"',
         "dil-e-nadaan - dil -e- nadaan -- --help",
         "सोई नहीं -2",
         ":-) -",
     ],
 )
 def test_all_else_is_plain(text):
-    assert parse(text, FIELDS.__contains__) == Query(text)
+    query = parse(text, FIELDS.__contains__)
+    assert (query.text, query.conditions()) == (text, [])
+    assert not any(unknown.is_meant for unknown in query.unknown)
 
 
-@given(st.text('ab "“:-.1\n', max_size=30))
-def test_no_text_is_an_error(text):
-    query = parse(text, lambda name: name == "a")
-    assert query.required or query.excluded or query.text == text
+@given(st.text('ab "“:-.1\n|=>(', max_size=30), st.sampled_from(["", " OR ", " NOT "]))
+def test_words_stay_where_they_were_typed(text, operator):
+    text = text.replace("\n", operator)
+    try:
+        query = parse(text, lambda name: name == "a")
+    except LipisearchError:
+        assert "a" in text or '"' in text or "“" in text
+        return
+    assert all(kept in (typed, " ") for kept, typed in zip(query.text, text, strict=True))
+    assert query.conditions() or query.text == text
+
+
+@given(st.lists(st.text('ab "“|=:-*,.OR', min_size=1, max_size=8), min_size=1, max_size=3))
+def test_any_values_can_be_written_as_an_exact_filter(labels):
+    written = exact_filter("singer", labels)
+    expected = (one("singer", *labels, is_quoted=True, is_exact=True),)
+    assert parse(f"dil {written} raat", FIELDS.__contains__).required == expected
+    assert parse_filters([written], FIELDS.__contains__).required == expected

@@ -26,7 +26,13 @@ from lipisearch.indexer.fields.source import FieldSource, HasColumns
 from lipisearch.indexer.fields.terms import Scale, text_terms
 from lipisearch.indexer.schema import field_name, fields_of
 from lipisearch.kernels.compiler import Array
-from lipisearch.limits import MAX_DESCRIBED, MAX_DISTINCT, MAX_SEARCHED_FIELDS, MAX_SEARCHED_VALUES
+from lipisearch.limits import (
+    MAX_DESCRIBED,
+    MAX_DISTINCT,
+    MAX_FIELDS,
+    MAX_SEARCHED_FIELDS,
+    MAX_SEARCHED_VALUES,
+)
 from lipisearch.text.names import name_keys
 from lipisearch.text.normalization import plain_word
 
@@ -35,9 +41,13 @@ _Kept = TypeVar("_Kept")
 _RECENT = 256
 _ORDERS = {"date-dmy": Scale.DAY_FIRST, "date-mdy": Scale.MONTH_FIRST}
 _SPLIT = "names", "code"
+_SIGNS = "+-#"
+"""At the end of a name, these are no punctuation: `A+` is not `A-`."""
 _EXAMPLES = 3
-_FEW_VALUES = 50_000
-"""Inference and examples read a field's whole values only if it has at most this many."""
+FEW_VALUES = 50_000
+"""A field's values are read for a side issue, such as examples, only if there are this few."""
+_ALWAYS_ROOM = 5000
+"""A field with so few values is searched even if the others have reached their limit."""
 
 
 class Field(NamedTuple):
@@ -184,6 +194,14 @@ class FieldCatalog:
         for name in choices.names():
             self[name]
 
+    def check_count(self, before: "FieldCatalog") -> None:
+        """Refuse a change that takes the number of fields past the limit, or further past it."""
+        if len(self._shapes) > MAX_FIELDS and len(self._shapes) > len(before._shapes):
+            raise LipisearchError(
+                f"an index has at most {MAX_FIELDS:,} metadata fields, and these records make it "
+                f"{len(self._shapes):,}; keys such as {self.commonest[-1][:60]!r} should be values"
+            )
+
     def _field(self, name: str) -> Field:
         census, chosen = Census(self._shapes[name]), self.choices.types.get(name, "")
         type = chosen.partition("-")[0] or inferred_type(census, partial(self._few_wholes, name))
@@ -194,7 +212,7 @@ class FieldCatalog:
         return Field(name, type, self.counts[name], weight, census, order)
 
     def _few_wholes(self, name: str) -> list[str] | None:
-        values = self.values_within(name, False, _FEW_VALUES)
+        values = self.values_within(name, False, FEW_VALUES)
         return values.texts if values else None
 
     def values_within(self, name: str, split: bool, limit: int = MAX_DISTINCT) -> Values | None:
@@ -223,19 +241,21 @@ class FieldCatalog:
     @cached_property
     def searched(self) -> list[tuple[Field, Values]]:
         """The texts that plain queries search in each field. An alias has the term of its name."""
-        found, room = [], MAX_SEARCHED_VALUES
-        chosen = [name for name in self.choices.names() if name in self]
-        for name in dict.fromkeys([*chosen, *self.commonest[: 2 * MAX_SEARCHED_FIELDS]]):
-            is_inferred = name not in chosen
-            if (is_inferred and len(found) >= MAX_SEARCHED_FIELDS) or not (x := self[name]).weight:
+        chosen = [self[name] for name in self.choices.names() if name in self]
+        others = [x for x in map(self.__getitem__, self.commonest[:MAX_DESCRIBED]) if x.weight]
+        found: list[tuple[Field, Values]] = []
+        room = MAX_SEARCHED_VALUES
+        for field in chosen + sorted(others, key=lambda field: field.type == "code"):
+            is_inferred = field.name not in (*self.choices.weights, *(self.choices.searched or ()))
+            is_full = is_inferred and len(found) >= MAX_SEARCHED_FIELDS
+            if is_full or not field.weight or any(field is x for x, _ in found):
                 continue
-            if values := self.values_within(
-                name, x.is_split, room if is_inferred else MAX_DISTINCT
-            ):
-                found.append((x, _searchable(x, values)))
-                room = max(room - len(values.texts), _FEW_VALUES)
+            limit = max(room, _ALWAYS_ROOM) if is_inferred else MAX_DISTINCT
+            if values := self.values_within(field.name, field.is_split, limit):
+                found.append((field, _searchable(field, values)))
+                room -= len(values.texts)
             elif not is_inferred:
-                log.warning("The field %r has too many distinct values to be searched.", name)
+                log.warning("The field %r has too many distinct values to be searched.", field.name)
         return found
 
     def describe(self) -> list[FieldInfo]:
@@ -246,15 +266,20 @@ class FieldCatalog:
 
     def _info(self, field: Field, weight: float) -> FieldInfo:
         name, type, documents = field[:3]
-        limit = MAX_DISTINCT if weight else _FEW_VALUES
-        if values := self.values_within(name, field.is_split, limit):
-            rows = (i for i, text in enumerate(values.texts) if not is_blank(text))
-            counts, distinct = values.counts.tolist(), len(values.texts)
-            examples = [
-                values.texts[i] for i in heapq.nlargest(_EXAMPLES, rows, counts.__getitem__)
-            ]
-        else:
+        if values := self._values.get((name, field.is_split)):
+            counts: Mapping[str, int] | None = dict(
+                zip(values.texts, values.counts.tolist(), strict=True)
+            )
+        else:  # these are not kept, or describing many fields would hold all their values
+            counts = self._source.texts(name, field.is_split, FEW_VALUES)
+        if counts is None:
             examples, distinct = self._source.examples(name, _EXAMPLES), None
+        else:
+            ranked = ((-count, text) for text, count in counts.items() if not is_blank(text))
+            examples, distinct = (
+                [text for _, text in heapq.nsmallest(_EXAMPLES, ranked)],
+                len(counts),
+            )
         return FieldInfo(
             name, type, documents, weight, examples, name in self.choices.types, distinct
         )
@@ -275,7 +300,8 @@ class FieldCatalog:
         field = self[name]
         keys: Sequence[Hashable] = [None] * len(texts)
         if field.type in ("name", "names"):
-            keys = [key or None for key in name_keys(texts)]
+            pairs = zip(texts, name_keys(texts), strict=True)
+            keys = [key if key and text[-1] not in _SIGNS else None for text, key in pairs]
         elif field.is_numeric:
             keys = [self._numeric_key(field, text) for text in texts]
         return [

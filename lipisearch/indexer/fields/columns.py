@@ -226,7 +226,8 @@ def _shape_counts(columns: Array, shapes: Array, docs: Array) -> dict[str, Array
 def _distinct(keys: Array) -> Array:
     """`np.unique`, which for integers takes several times as long as this sort."""
     keys = np.sort(keys)
-    return keys[np.diff(keys, prepend=-1) != 0]
+    distinct: Array = keys[np.diff(keys, prepend=-1) != 0]
+    return distinct
 
 
 def _encoded(texts: Iterable[str]) -> tuple[Array, Array]:

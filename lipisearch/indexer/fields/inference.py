@@ -20,6 +20,7 @@ _A_FEW = 0.01
 _NEARLY_ALL = 0.95
 _RECURRING = 0.5
 """In a field of lists, at least this fraction of the items in lists occur in other values too."""
+_BY_MAJORITY = {"number": (*NUMBERS, Shape.SPAN), "date": DATES, "code": (Shape.CODE, Shape.FLAG)}
 
 Texts = Callable[[], list[str] | None]
 """Gives a field's distinct whole values, or None if there are too many to read."""
@@ -49,6 +50,10 @@ class Census:
         return self.fraction(*NUMBERS) >= _MANY
 
     @property
+    def has_flags(self) -> bool:
+        return self.fraction(Shape.FLAG) >= _OFTEN
+
+    @property
     def date_order(self) -> Scale | None:
         """How the field's other dates show that one such as 03/04/2020 is read, if they do."""
         days, months = self.count(Shape.DAY_FIRST), self.count(Shape.MONTH_FIRST)
@@ -69,10 +74,9 @@ def inferred_type(census: Census, texts: Texts) -> str:
         return "code"
     if fraction(Shape.LINK, Shape.PROSE) >= _MANY:
         return "text"
-    if fraction(*NUMBERS, Shape.SPAN) > 0.5:
-        return "number"
-    if fraction(*DATES) > 0.5:
-        return "date"
+    for type, shapes in _BY_MAJORITY.items():
+        if fraction(*shapes) > 0.5:
+            return type
     return "names" if _has_lists(census, texts) else "name"
 
 

@@ -40,7 +40,9 @@ PLAIN_DATES = Shape.DATE, Shape.DAY_FIRST, Shape.MONTH_FIRST
 DATES = *PLAIN_DATES, Shape.EITHER_FIRST
 FLOAT_DIGITS = 15
 
-_BLANK = re.compile(r"[-–—?_. ]*|n/a|#n/a|n\.a\.|nan|null|none|unknown|\[\]", re.IGNORECASE)
+_BLANK = re.compile(r"[-–—?_. ]*|#?(?i:n/a|n\.a\.)|nan|NaN|NaT|null|NULL|None|\[\]")
+_NOT_KNOWN = frozenset({"unknown", "not known", "none", "na", "tba", "tbd", "अज्ञात", "অজানা"})
+"""These say nothing about a field's type either, but they may be listed and searched."""
 _DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"(?:c\. ?|ca\.? |circa )?(1[4-9]\d\d|20\d\d)(?:\.0+|\?+|( \D*))?")
 _PADDED = re.compile(r"0\d+")
@@ -51,9 +53,11 @@ _LINK = re.compile(
     | [a-z0-9_.-]+ (?: /[a-z0-9_.-]+ ){2,} /?""",
     re.VERBOSE,
 )
-_CODE = re.compile(r"(?=.*\d)(?:[!-~]+|[A-Z0-9 ./#_-]+)|[A-Za-z]+(?:_[A-Za-z]+)+", re.ASCII)
-_FLAG = re.compile(r"[A-Z]{1,2}|[A-Za-z]{1,3}[-+#*]+|[A-Z]/[A-Z]|(?i:true|false|yes|no)")
-_SHORTEST_TYPED_CODE, _LONGEST_TYPED_CODE = 3, 24
+_CODE = re.compile(r"(?=.*\d)(?:[!-~]+|[A-Z0-9 ./#_-]+)", re.ASCII)
+_FLAG = re.compile(
+    r"[A-Z]{1,3}|[B-DF-HJ-NP-TV-XZ]+|[A-Za-z]{1,3}[-+#*]+|[A-Z]/[A-Z]|(?i:true|false|yes|no)"
+)
+_TYPED_CODE_LENGTHS = range(3, 25)
 _MOST_WORDS, _LONGEST_NAME = 7, 100
 """A longer text is prose, unless it is a list."""
 _MEAN_ITEM_WORDS = 4
@@ -72,7 +76,7 @@ def read(text: str) -> Reading:
     """`text` has no white space but single spaces."""
     if len(text) > _LONGEST_SHAPED:
         return Reading(Shape.PROSE)
-    if is_blank(text):
+    if is_blank(text) or text.lower() in _NOT_KNOWN:
         return Reading(Shape.BLANK)
     if _DIGIT.search(text) and (reading := _as_number(text) or _as_date(text)):
         return reading
@@ -80,8 +84,7 @@ def read(text: str) -> Reading:
         return Reading(Shape.LINK)
     codes = codes_of(text)
     if codes and all(_CODE.fullmatch(code) or _FLAG.fullmatch(code) for code in codes):
-        is_typed = _CODE.fullmatch(codes[0])
-        is_typed = is_typed and _SHORTEST_TYPED_CODE <= len(codes[0]) <= _LONGEST_TYPED_CODE
+        is_typed = len(codes[0]) in _TYPED_CODE_LENGTHS and _CODE.fullmatch(codes[0])
         return Reading(Shape.CODE if is_typed else Shape.FLAG, items=_unless_whole(codes, text))
     items = items_of(text)
     words = [item.count(" ") + 1 for item in items]

@@ -12,7 +12,7 @@ import numpy as np
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer.analysis.detection import OTHER
 from lipisearch.indexer.fields.analysis import shortened
-from lipisearch.indexer.fields.catalog import Field, FieldCatalog
+from lipisearch.indexer.fields.catalog import FEW_VALUES, Field, FieldCatalog
 from lipisearch.indexer.fields.dates import parse_span
 from lipisearch.indexer.fields.numbers import ascii_digits
 from lipisearch.indexer.fields.shapes import NUMBERS, Shape, read
@@ -39,18 +39,18 @@ _Set = TypeVar("_Set", bound=Documents)
 
 _COMPARISON = re.compile(r"(?:[<>≤≥]|=[<>]).*|[^\s.]*\.\.[^\s.]*|[\[{]\S+ (?i:to) \S+[\]}]")
 _NOT_UNDERSTOOD = {
-    r".*\*.*|\S*\w\?\w\S*": "there are no wildcards",
+    r".*\*.*|\w+\?\w+": "there are no wildcards",
     r".*(?:~\d*|\^[\d.]+)": "there is no fuzziness or boost to set",
     r"[-!]\D.*|NOT .*": "an exclusion has its minus sign before the field's name",
     r"\([^)]*|[^(]*\)|\(.*[,|].*\)": "brackets do not group, and alternatives are written a|b",
     r".*(?:&&| AND | NOT ).*": "for two values at once, give two filters",
 }
+_LONGEST_CHECKED = 300
 _FORMS = {
     "number": "a number, a comparison such as >1990, or a range such as 1960..1969",
     "date": "a date such as 2020-06-30 or 2020-06, a comparison such as >2020-06-30, or a range "
     "such as 2020-01-01..2020-06-30",
 }
-_FEW_VALUES = 50_000
 
 
 def passing(
@@ -101,12 +101,13 @@ def _in_field(value: Value, field: Field, fields: FieldCatalog) -> Selection:
         is_comparison = _COMPARISON.fullmatch(value.text)
         interval = interval_of(value.text, number_period) if field.census.count(*NUMBERS) else None
         is_range = interval and interval.low != interval.high and field.census.has_numbers
-        reason = _reason_against(value.text)
+        reason = _reason_against(value.text[:_LONGEST_CHECKED], field)
         if (is_comparison or is_range or reason) and not _has_any(field.name, as_written, fields):
             if interval:
                 return numbers_in(interval, field, fields)
             raise _refusal(value, reason or f"the field has {_plural(field)}, which have no order")
-    if field.type == "code":
+    is_flag = field.census.has_flags and read(value.text.upper()).shape == Shape.FLAG
+    if field.type == "code" or (is_flag and _has_any(field.name, as_written, fields)):
         return as_written
     if field.type != "text" and (names := names_of(field, fields)):
         return any_of([as_written, names.matching(value.text)])
@@ -123,7 +124,7 @@ def _exactly(text: str, field: Field, fields: FieldCatalog) -> Selection:
     if span := parse_span(text):
         return _spans(field, fields, Interval(Decimal(span[0]), Decimal(span[1])), exactly=True)
     if read(text).shape == Shape.LONG_NUMBER and (number := number_period(text)):
-        is_few = fields.values_within(field.name, False, _FEW_VALUES)
+        is_few = fields.values_within(field.name, False, FEW_VALUES)
         return numbers_in(number, field, fields) if is_few else found
     return found if math.isnan(x := fields.number_of(field.name, text)) else between(field, x, x)
 
@@ -155,7 +156,7 @@ def _numeric(value: Value, field: Field, fields: FieldCatalog) -> Selection:
 def _has_remark(field: Field, text: str, fields: FieldCatalog) -> bool:
     """Whether a value of a numeric field has these words, as `1972 (not released)` does."""
     words = set(WORD.findall(plain_word(text)))
-    values = fields.values_within(field.name, False, _FEW_VALUES)
+    values = fields.values_within(field.name, False, FEW_VALUES)
     remarks = (
         plain_word(each) for each in (values.texts if values else ()) if not each.isdecimal()
     )
@@ -170,7 +171,9 @@ def _spans(
         return Selection()
     spans = [(row, span) for row, text in enumerate(values.texts) if (span := parse_span(text))]
     if exactly:
-        return Selection(values.terms[[row for row, span in spans if span == years[:2]]])
+        return Selection(
+            values.terms[[row for row, span in spans if span == (years.low, years.high)]]
+        )
     rows = [row for row, span in spans if all(years.holds(Decimal(end)) for end in span)]
     return Selection(values.terms[rows])
 
@@ -185,11 +188,13 @@ def _has_any(name: str, selection: Selection, fields: FieldCatalog) -> bool:
     """Whether a field is known to have a value with one of the selection's terms."""
     if not (name in fields and len(selection.terms)):
         return False
-    readings = (fields.values_within(name, split, _FEW_VALUES) for split in (True, False))
+    readings = (fields.values_within(name, split, FEW_VALUES) for split in (True, False))
     return any(values and np.isin(selection.terms, values.terms).any() for values in readings)
 
 
-def _reason_against(text: str) -> str | None:
+def _reason_against(text: str, field: Field) -> str | None:
+    if field.type == "names" and " or " in text:
+        return "alternatives are written a|b"
     reasons = (why for pattern, why in _NOT_UNDERSTOOD.items() if re.fullmatch(pattern, text))
     return next(reasons, None)
 

@@ -12,9 +12,10 @@ its start.
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer.fields.dates import Date, parse_date, parse_span
@@ -36,7 +37,8 @@ _TWO_DIGITS = re.compile(r"\d\d")
 _LONGEST = 150
 
 
-class Interval(NamedTuple, Generic[_Point]):
+@dataclass(frozen=True)
+class Interval(Generic[_Point]):
     """An end that is None is unbounded."""
 
     low: _Point | None
@@ -61,7 +63,7 @@ def interval_of(
     for sign, pattern in _COMPARISONS.items():
         found = re.fullmatch(pattern, text, re.IGNORECASE)
         if found and (period := period_of(found[found.lastindex or 0])):
-            low, high, has_low, has_high = period
+            low, high, has_low, has_high = period.low, period.high, period.has_low, period.has_high
             return {
                 ">=": Interval(low, None, has_low),
                 "<=": Interval(None, high, True, has_high),

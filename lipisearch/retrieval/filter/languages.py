@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from lipisearch.indexer.analysis.detection import LABELS, SCRIPTS
-from lipisearch.indexer.fields.catalog import FieldCatalog
+from lipisearch.indexer.fields.catalog import FEW_VALUES, FieldCatalog
 from lipisearch.indexer.fields.lists import aliases_of
 from lipisearch.retrieval.filter.selection import NO_TERMS, Detected, Selection
 from lipisearch.text.normalization import plain_word
@@ -18,7 +18,6 @@ from lipisearch.text.normalization import plain_word
 SCRIPT, LANG = "script", "lang"
 DETECTED = {SCRIPT: SCRIPTS, LANG: LABELS}
 
-_MOST_VALUES = 50_000
 _SUFFIX = re.compile(r" (?:script|lipi|language)$|(?<=^[a-z]{2})[-_][a-z]{2,4}(?:[-_][a-z]{2})?$")
 """What follows the name in `Bengali script`, or the code in `hi-IN`."""
 
@@ -40,7 +39,7 @@ def code_of(field: str, text: str) -> str | None:
 def written_in(field: str, code: str, fields: FieldCatalog) -> Selection:
     """The documents that state this script or language, or that state none and were found to."""
     stating, terms = NO_TERMS, NO_TERMS
-    if field in fields and (values := fields.values_within(field, True, _MOST_VALUES)):
+    if field in fields and (values := fields.values_within(field, True, FEW_VALUES)):
         codes = [code_of(field, text) for text in values.texts]
         stating = values.terms[[row for row, each in enumerate(codes) if each]]
         terms = values.terms[[row for row, each in enumerate(codes) if each == code]]

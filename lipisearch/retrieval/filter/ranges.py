@@ -18,7 +18,7 @@ _LONG = 10**FLOAT_DIGITS
 
 def between(field: Field, low: float, high: float) -> Selection:
     """The values whose `FieldCatalog.number_of` is from `low` to `high`, both included."""
-    ranges = []
+    ranges: list[tuple[Scale, float, float]] = []
     for scale in field.scales():
         if not field.census.count(*(NUMBERS if scale == Scale.NUMBER else DATES)):
             continue
@@ -65,7 +65,7 @@ def dates_in(interval: Interval[datetime], field: Field) -> Selection:
     start, end = interval.low or datetime(1, 1, 1), interval.high or datetime(9999, 1, 1)
     if field.order is None and all(x == datetime(x.year, 1, 1) for x in (start, end)):
         field = field._replace(order=Scale.DAY_FIRST)  # either order gives the same years
-    low, ranges = _first_number(start), []
+    low, ranges = _first_number(start), list[Range]()
     # The numbers of the year and the month in which the interval ends come before their days'.
     for cut in (Date(end.year).number, Date(end.year, end.month).number):
         if low <= cut:

@@ -34,7 +34,11 @@ def read_queries(
     With `prefix`, a last clause that cannot be understood is left out, as it is still being typed.
     """
     is_field = partial(_is_field, index)
-    shared = _checked(index, parse_filters(filters, is_field)) if filters else Query("")
+    shared = (
+        _checked(index, parse_filters(filters, is_field, index.fields.advice))
+        if filters
+        else Query("")
+    )
 
     def read(text: str, may_wait: bool) -> Query:
         try:
