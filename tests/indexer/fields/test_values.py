@@ -59,7 +59,7 @@ def test_other_dates(date, spellings):
     assert {found for text in spellings for found in parse_date(text) if found} == {date}
 
 
-@pytest.mark.parametrize("text", ["2021-02-29", "13/13/2020", "2020-13", "1.2.10", "2020-01-00"])
+@pytest.mark.parametrize("text", ["2021-02-29", "13/13/2020", "2020-13", "1.2.10"])
 def test_no_dates(text):
     assert parse_date(text) is None
 

@@ -37,6 +37,7 @@ def index(tmp_path_factory):
     index = Index.create(tmp_path_factory.mktemp("typed"))
     index.add(records[:2])
     index.add(records[2:])
+    index.set_fields(types={"film": "name"})
     return index
 
 
