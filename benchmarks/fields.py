@@ -16,7 +16,8 @@ from pathlib import Path
 from benchmarks.report import print_table
 
 NAMES, FIELDS, FIELDS_PER_DOCUMENT = 100_000, 5_000, 20
-_SYLLABLES = [c + v for c in "k g ch j t d n p b m r l v sh s h".split() for v in "aeiou"]
+_CONSONANTS = "k", "g", "ch", "j", "t", "d", "n", "p", "b", "m", "r", "l", "v", "sh", "s", "h"
+_SYLLABLES = [consonant + vowel for consonant in _CONSONANTS for vowel in "aeiou"]
 
 Record = dict[str, object]
 
@@ -82,7 +83,11 @@ def main() -> None:
             with (Path(scratch) / "docs.jsonl").open("w") as file:
                 for n, record in enumerate(make(size, names, rng)):
                     print(json.dumps({"id": n, "text": "रात की बात"} | record), file=file)
-            commands = [["index", "docs.jsonl"], ["info"], *(["search", *x] for x in searches[make])]
+            commands = [
+                ["index", "docs.jsonl"],
+                ["info"],
+                *(["search", *x] for x in searches[make]),
+            ]
             rows = [_measure(command, Path(scratch)) for command in commands]
         print(f"\n{size:,} documents. {make.__doc__}\n")
         print_table(["Command", "CPU, s", "Peak, MB", "Refused with"], rows)

@@ -78,7 +78,7 @@ def table(found: "Sequence[FieldInfo]", total: int) -> Iterator[str]:
         return
     width = max(len("field"), *(len(field.name) for field in found))
     yield f"{'field':{width}}  type          documents  searched  examples"
-    for name, type, documents, weight, examples, chosen, _ in found:
+    for name, type, documents, weight, examples, chosen, *_ in found:
         searched = {0.0: "no", 1.0: "yes"}.get(weight, f"×{weight:g}")
         shown = " · ".join(examples)
         shown = shown if len(shown) <= _EXAMPLES_WIDTH else shown[: _EXAMPLES_WIDTH - 1] + "…"

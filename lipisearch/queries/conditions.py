@@ -39,10 +39,6 @@ class Filter(NamedTuple):
         first, *others = {value.field for value in self.values}
         return None if others else first
 
-    @property
-    def text(self) -> str:
-        return "|".join(value.text for value in self.values)
-
     def __str__(self) -> str:
         if self.field is None:
             return " OR ".join(f"{value.field}:{value.written()}" for value in self.values)

@@ -44,12 +44,6 @@ _PROXIMITY = re.compile(r".*[\"”][~^]\d+")
 _WILDCARD = re.compile(r"\w{2,}\*")
 
 
-class Range(NamedTuple):
-    field: str
-    low: float
-    high: float
-
-
 class UnknownField(NamedTuple):
     """A name before a colon that is no field's."""
 

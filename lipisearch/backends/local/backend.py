@@ -18,7 +18,6 @@ from lipisearch.indexer.store import manifest
 from lipisearch.indexer.store.segment import Segment, encoded
 from lipisearch.kernels.compiler import Array
 from lipisearch.queries.syntax import Query
-from lipisearch.retrieval.filter.fields import DETECTED
 from lipisearch.retrieval.lexical.scorers import Scorer, default_scorer
 
 
@@ -44,9 +43,6 @@ class LocalBackend(Snapshot):
 
     def check(self, scorer: Scorer) -> None:
         """A folder supports every scorer."""
-
-    def is_field(self, name: str) -> bool:
-        return name in DETECTED or name in self.fields
 
     def scope(self, query: Query) -> LocalScope:
         return LocalScope(self, query)

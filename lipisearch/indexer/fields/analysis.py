@@ -1,9 +1,9 @@
 """Analyzing the metadata of a batch of documents. Nothing here depends on a field's type."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -112,17 +112,15 @@ def _terms_of(values: list[Value], full_texts: list[str]) -> list[list[int]]:
     pairs = zip(values, full_texts, strict=True)
     words = [WORD.findall(y) if x.shape not in NUMBERS or " " in y else [] for x, y in pairs]
     word_keys = iter(_word_keys(list(chain.from_iterable(words))))
-    keys = [
-        ["", text_key(x.text, False), *_item_keys(x.parts), *islice(word_keys, len(row))]
-        for x, row in zip(values, words, strict=True)
-    ]
-    named = ((x.field, key) for x, row in zip(values, keys, strict=True) for key in row)
-    terms = iter(field_terms(named).tolist())
-    return [list(islice(terms, len(row))) for row in keys]
-
-
-def _item_keys(parts: Iterable[str]) -> list[str]:
-    return [text_key(part, True) for part in parts]
+    keys: list[tuple[str, str]] = []
+    ends = [0]
+    for (field, text, parts, _, _), row in zip(values, words, strict=True):
+        keys += (field, ""), (field, text_key(text, False))
+        keys += [(field, text_key(part, True)) for part in parts]
+        keys += zip(repeat(field, len(row)), word_keys, strict=False)
+        ends.append(len(keys))
+    terms = field_terms(keys).tolist()
+    return [terms[start:end] for start, end in pairwise(ends)]
 
 
 def _ragged(rows: list[list[int]]) -> Ragged:

@@ -120,6 +120,8 @@ class FieldInfo(NamedTuple):
     """Whether the type was set, and not inferred."""
     distinct: int | None
     """The number of its distinct values as they were written, or None if there are very many."""
+    is_year: bool
+    """Whether its numbers are years."""
 
 
 class FieldCatalog:
@@ -215,9 +217,9 @@ class FieldCatalog:
         values = self.values_within(name, False, FEW_VALUES)
         return values.texts if values else None
 
-    def values_within(self, name: str, split: bool, limit: int = MAX_DISTINCT) -> Values | None:
+    def values_within(self, name: str, split: bool, limit: int | None = None) -> Values | None:
         """A field's whole values or their items, sorted. None if there are more than `limit`."""
-        key = name, split
+        key, limit = (name, split), MAX_DISTINCT if limit is None else limit
         if key not in self._values and self._exceeded.get(key, -1) < limit:
             if (counts := self._source.texts(name, split, limit)) is None:
                 self._exceeded[key] = limit
@@ -280,9 +282,8 @@ class FieldCatalog:
                 [text for _, text in heapq.nsmallest(_EXAMPLES, ranked)],
                 len(counts),
             )
-        return FieldInfo(
-            name, type, documents, weight, examples, name in self.choices.types, distinct
-        )
+        chosen = name in self.choices.types
+        return FieldInfo(name, type, documents, weight, examples, chosen, distinct, field.is_year)
 
     def values_in(self, metadata: Mapping[str, Any]) -> list[tuple[str, str, str]]:
         """A record's single values, which filters can select: its key, the field and the text."""

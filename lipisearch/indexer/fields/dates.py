@@ -64,6 +64,7 @@ _SPAN = re.compile(
     r"(?:(?:early|mid|late|the)[- ])?(?:(?P<decade>(?:1\d|20)?\d0)['’]?s|(?P<known>[12]\d\d?)[?x]+)"
     r"(?![\w?])\??(?: \D*)?"
 )
+_LONG_NUMBER = re.compile(r"(?<![.\d])\d{5}")
 _LAST_SHORT_YEAR = 29
 """As in Excel, `29` is 2029 and `30` is 1930."""
 _SHORTEST, _LONGEST = 5, 60
@@ -95,7 +96,7 @@ class Parsed(NamedTuple):
 
 def parse_date(text: str) -> Parsed | None:
     """The month, day or time that all of `text` is, or None. A year alone is a number."""
-    if not _SHORTEST <= len(text) <= _LONGEST:
+    if not _SHORTEST <= len(text) <= _LONGEST or _LONG_NUMBER.search(text):
         return None
     text = plain_word(ascii_digits(text))
     for form in _forms():

@@ -16,8 +16,9 @@ _QUOTED = re.compile(r""""([^"]*)"|'([^']*)'""")
 _ALIAS_SEPARATOR = re.compile(r" ?/ | /|(?<=[^\s/]{3})/(?=[^\s/]{3})| a\.?k\.?a\.? | [-–—] |: ")
 _REMARK = re.compile(r" ?[(\[][^()\[\]]*[)\]]")
 _MAY_SEPARATE = re.compile(r"[^\w .'-]| (?:and|feat|ft|और|एवं|तथा|ও|এবং)", re.IGNORECASE)
+_ANY_BUT_COMMAS = re.compile(r"[^A-Za-z ,.'-]| (?:and|feat|ft)|, ?[JS]r", re.IGNORECASE)
 _MAY_HAVE_ALIAS = re.compile(r"[/(\[:]| [-–—] | a\.?k\.?a")
-"""These two quickly rule out most texts for `items_of` and `aliases_of`."""
+"""These three spare most texts the slower patterns."""
 
 
 def items_of(text: str) -> list[str]:
@@ -29,6 +30,8 @@ def items_of(text: str) -> list[str]:
         return [text]
     if _ARRAY.fullmatch(text):
         return _distinct([double or single for double, single in _QUOTED.findall(text)])
+    if not _ANY_BUT_COMMAS.search(text):
+        return _distinct(text.split(","))
     items, start, depth = [], 0, 0
     for found in _SEPARATOR.finditer(text):
         if found.lastgroup:
@@ -41,7 +44,7 @@ def items_of(text: str) -> list[str]:
 
 def codes_of(text: str) -> list[str]:
     """The items of a list of codes, in which a slash or a plus sign separates nothing."""
-    return _distinct(_MARK.split(text))
+    return _distinct(_MARK.split(text)) if _MARK.search(text) else [text]
 
 
 def aliases_of(name: str) -> list[str]:

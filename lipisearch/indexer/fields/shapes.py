@@ -53,6 +53,7 @@ _LINK = re.compile(
     | [a-z0-9_.-]+ (?: /[a-z0-9_.-]+ ){2,} /?""",
     re.VERBOSE,
 )
+_MAY_BE_LINK, _NAME_START = re.compile(r"[:./\\]"), re.compile("[A-Za-z][a-z]+ ")
 _CODE = re.compile(r"(?=.*\d)(?:[!-~]+|[A-Z0-9 ./#_-]+)", re.ASCII)
 _FLAG = re.compile(
     r"[A-Z]{1,3}|[B-DF-HJ-NP-TV-XZ]+|[A-Za-z]{1,3}[-+#*]+|[A-Z]/[A-Z]|(?i:true|false|yes|no)"
@@ -62,7 +63,7 @@ _MOST_WORDS, _LONGEST_NAME = 7, 100
 """A longer text is prose, unless it is a list."""
 _MEAN_ITEM_WORDS = 4
 _LONGEST_BLANK = 12
-_LONGEST_SHAPED = 10_000
+_LONGEST_LINK, _LONGEST_SHAPED = 1000, 10_000
 
 
 class Reading(NamedTuple):
@@ -78,11 +79,16 @@ def read(text: str) -> Reading:
         return Reading(Shape.PROSE)
     if is_blank(text) or text.lower() in _NOT_KNOWN:
         return Reading(Shape.BLANK)
-    if _DIGIT.search(text) and (reading := _as_number(text) or _as_date(text)):
-        return reading
-    if len(text) <= _LONGEST_SHAPED // 10 and _LINK.fullmatch(text):
+    if text.isdecimal() and (number := _as_digits(text)):
+        return number
+    if text.startswith(("https://", "http://")):
         return Reading(Shape.LINK)
-    codes = codes_of(text)
+    has_digit = _DIGIT.search(text)
+    if has_digit and (reading := _as_number(text) or _as_date(text)):
+        return reading
+    if _MAY_BE_LINK.search(text) and len(text) <= _LONGEST_LINK and _LINK.fullmatch(text):
+        return Reading(Shape.LINK)
+    codes = codes_of(text) if has_digit or not _NAME_START.match(text) else []
     if codes and all(_CODE.fullmatch(code) or _FLAG.fullmatch(code) for code in codes):
         is_typed = len(codes[0]) in _TYPED_CODE_LENGTHS and _CODE.fullmatch(codes[0])
         return Reading(Shape.CODE if is_typed else Shape.FLAG, items=_unless_whole(codes, text))
@@ -110,6 +116,12 @@ def _unless_whole(items: list[str], text: str) -> tuple[str, ...]:
 def year_in(text: str) -> str | None:
     """The four digits of a value such as `1960`, `1960.0` or `1960?`."""
     return found[1] if (found := _YEAR.fullmatch(ascii_digits(text))) else None
+
+
+def _as_digits(text: str) -> Reading | None:
+    """A shorter way for the commonest numbers, which are neither padded, nor years, nor long."""
+    is_plain = "1" <= text[0] <= "9" and len(text) <= FLOAT_DIGITS and len(text) != 4
+    return Reading(Shape.NUMBER, float(text)) if is_plain else None
 
 
 def _as_number(text: str) -> Reading | None:

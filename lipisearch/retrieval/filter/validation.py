@@ -85,7 +85,3 @@ def _checked(index: HasFields, query: Query) -> Query:
         if isinstance(condition, Filter):
             selection_of(condition, fields)
     return query._replace(notes=tuple(notes))
-
-
-def check_filters(index: HasFields, scorer: object, query: Query) -> None:
-    _checked(index, query)

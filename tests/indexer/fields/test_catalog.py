@@ -26,7 +26,11 @@ def ids(index, query, **options):
 
 
 TYPES = {
-    "film": ("name", 1, ["Toofan", "Love, Again", "Naya Din/ New Day", "1942", "Barsha", "Dor", "?"]),
+    "film": (
+        "name",
+        1,
+        ["Toofan", "Love, Again", "Naya Din/ New Day", "1942", "Barsha", "Dor", "?"],
+    ),
     "singer": ("names", 1, ["Mira", "Tara", "Mira, Tara", "Kabir", "Anil", "Sona"]),
     "cast": ("names", 1, ["Anil, Mira, Tara", "Kabir & Sona", "Dev"]),
     "tags": ("names", 1, [["rain", "night"], ["sun"]]),
@@ -60,10 +64,25 @@ def test_types_are_inferred(index_of):
 
 
 VALUES = st.sampled_from(
-    ["Mira", "mira", "Tara", "Mira, Tara", "Tara/Kabir", "मीरा", "007", "1,200", "?", "x " * 200]
-    + [1960, 2.5, None, "03/04/2020", "13/04/2020", ["Mira", "Mira, Tara"], {"a": 1}, []]
+    [
+        *(
+            "Mira",
+            "mira",
+            "Tara",
+            "Mira, Tara",
+            "Tara/Kabir",
+            "मीरा",
+            "007",
+            "1,200",
+            "?",
+            "x " * 200,
+        ),
+        *(1960, 2.5, None, "03/04/2020", "13/04/2020", ["Mira", "Mira, Tara"], {"a": 1}, []),
+    ]
 )
-RECORDS = st.lists(st.dictionaries(st.sampled_from(["f", "F", "g", "f.a"]), VALUES), min_size=2, max_size=9)
+RECORDS = st.lists(
+    st.dictionaries(st.sampled_from(["f", "F", "g", "f.a"]), VALUES), min_size=2, max_size=9
+)
 
 
 @settings(max_examples=20)
@@ -77,7 +96,9 @@ def test_fields_are_those_of_a_fresh_build(tmp_path_factory, rows, data):
     changed.delete(list(map(str, gone)))
     fresh.add(kept := [row for n, row in enumerate(rows) if n not in gone])
     assert changed.fields() == fresh.fields()
-    merged = rewriting.rewrite(changed._snapshot.segments, tmp_path_factory.mktemp("merged") / "file")
+    merged = rewriting.rewrite(
+        changed._snapshot.segments, tmp_path_factory.mktemp("merged") / "file"
+    )
     assert merged.digest == fresh._snapshot.segments[0].digest
     fields = changed._snapshot.fields
     for name in fields.counts:
@@ -91,7 +112,9 @@ def test_fields_are_those_of_a_fresh_build(tmp_path_factory, rows, data):
 
 @pytest.fixture
 def songs(index_of):
-    return index_of(*records(Film=["Toofan", "Barsha"], singer=["Kabir", "Toofan"], take=["1.1", "1.10"]))
+    return index_of(
+        *records(Film=["Toofan", "Barsha"], singer=["Kabir", "Toofan"], take=["1.1", "1.10"])
+    )
 
 
 def test_choices_last_and_analyze_nothing_again(songs, tmp_path):
@@ -163,7 +186,9 @@ def test_a_field_with_too_many_values_can_still_be_filtered_by(index_of, monkeyp
 
 def test_thousands_of_fields_are_kept_and_more_are_refused(index_of, monkeypatch):
     monkeypatch.setattr(catalog, "MAX_FIELDS", 3001)
-    index = index_of({"id": "a", "text": "raat", "film": "Dor"} | {f"f{n}": "Mira" for n in range(3000)})
+    index = index_of(
+        {"id": "a", "text": "raat", "film": "Dor"} | {f"f{n}": "Mira" for n in range(3000)}
+    )
     index.add([{"id": "b", "text": "dil", "film": "Toofan"}])
     assert (ids(index, "f2999:mira"), ids(index, "toofan")) == ("a", "b")
     assert len(index.fields()) == 200 and sum(field.weight for field in index.fields()) == 32
@@ -174,6 +199,15 @@ def test_thousands_of_fields_are_kept_and_more_are_refused(index_of, monkeypatch
 
 @pytest.mark.parametrize("name", ["format-3", "format-4"])
 def test_the_metadata_of_an_older_index_becomes_searchable(name, tmp_path):
-    index = Index.open(shutil.copytree(Path(__file__).parents[1] / "frozen" / name, tmp_path / "old"))
-    assert {field.name: field.type for field in index.fields()} == {"tags": "name", "year": "number"}
-    assert [index.search(query)[0].id for query in ("rain", "1961", "year:>1960")] == ["b", "007", "007"]
+    index = Index.open(
+        shutil.copytree(Path(__file__).parents[1] / "frozen" / name, tmp_path / "old")
+    )
+    assert {field.name: field.type for field in index.fields()} == {
+        "tags": "name",
+        "year": "number",
+    }
+    assert [index.search(query)[0].id for query in ("rain", "1961", "year:>1960")] == [
+        "b",
+        "007",
+        "007",
+    ]

@@ -38,8 +38,10 @@ def test_numbers_as_python_writes_them(integer, real):
 @given(
     st.dates(datetime.date(1930, 1, 1), datetime.date(2029, 12, 31)),
     st.sampled_from(
-        "%Y-%m-%d|%Y/%m/%d|%d/%m/%Y|%d-%m-%y|%d.%m.%Y|%d %B %Y|%d-%b-%y|%b %d, %Y|%m/%d/%Y|"
-        "%m/%d/%y|%A, %B %d, %Y|%d%b%Y".split("|")
+        [
+            *("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%d-%m-%y", "%d.%m.%Y", "%m/%d/%Y", "%m/%d/%y"),
+            *("%d %B %Y", "%d-%b-%y", "%b %d, %Y", "%A, %B %d, %Y", "%d%b%Y"),
+        ]
     ),
 )
 def test_dates_as_strftime_writes_them(day, form):
@@ -67,13 +69,24 @@ def test_no_dates(text):
 def test_spans():
     for text in ("1940s", "1940's", "194?", "194x", "late 40s", "1940s Not Released"):
         assert parse_span(text) == (1940, 1949)
-    assert (parse_span("19??"), parse_span("1999?"), parse_span("1945s")) == ((1900, 1999), None, None)
+    assert (parse_span("19??"), parse_span("1999?"), parse_span("1945s")) == (
+        (1900, 1999),
+        None,
+        None,
+    )
 
 
 @pytest.mark.parametrize(
     "text",
-    ["Mira, Tara Das", "Mira/Tara Das", "Mira; Tara Das;", "Mira & Tara Das", "Mira, and Tara Das"]
-    + ["Mira feat. Tara Das", "Mira | Tara Das", '["Mira", "Tara Das"]', "['Mira','Tara Das']"],
+    [
+        *("Mira, Tara Das", "Mira/Tara Das", "Mira; Tara Das;", "Mira & Tara Das", "Mira|Tara Das"),
+        *(
+            "Mira, and Tara Das",
+            "Mira feat. Tara Das",
+            '["Mira", "Tara Das"]',
+            "['Mira','Tara Das']",
+        ),
+    ],
 )
 def test_lists(text):
     assert items_of(text) == ["Mira", "Tara Das"]
@@ -85,7 +98,11 @@ def test_no_lists(text):
 
 
 def test_aliases():
-    assert aliases_of("Toofan/ The Storm (Pakistan)") == ["Toofan", "The Storm (Pakistan)", "The Storm"]
+    assert aliases_of("Toofan/ The Storm (Pakistan)") == [
+        "Toofan",
+        "The Storm (Pakistan)",
+        "The Storm",
+    ]
     assert aliases_of("Love, Again") == []
 
 

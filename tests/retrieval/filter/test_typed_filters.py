@@ -13,7 +13,14 @@ from lipisearch.queries.syntax import exact_filter
 LONG = 1234567890123456789
 COLUMNS = {
     "film": ["Aandhi", "Sholay", "Aandhi/ The Storm", "Love, Again", "Love", "M*A*S*H"],
-    "singer": ["Rafi", "Kishore Kumar, Lata", "Mohammed Aziz", "Mukesh & Rafi", "Mukesh", "Lata/Rafi"],
+    "singer": [
+        "Rafi",
+        "Kishore Kumar, Lata",
+        "Mohammed Aziz",
+        "Mukesh & Rafi",
+        "Mukesh",
+        "Lata/Rafi",
+    ],
     "artist": ["A.R. Rahman", "D'Souza", "Mohammed Rafi", "मोहम्मद रफ़ी", "ए. आर. रहमान"],
     "year": [1960, "1969", "1970?", 1991.0, "1960s", "1990 (not released)"],
     "date": ["2020-02-02", "2020-01-02", "31 Dec 2020 18:30", "2021-01-01", "1975", "June 1979"],
@@ -229,7 +236,9 @@ def test_comparisons_equal_pythons(index_of):
     rng, first = random.Random(0), datetime.date(2019, 11, 25)
 
     def period():
-        start = first + datetime.timedelta(rng.choice([0, 6, 36, 37, 67, 96, 402, 403, rng.randrange(500)]))
+        start = first + datetime.timedelta(
+            rng.choice([0, 6, 36, 37, 67, 96, 402, 403, rng.randrange(500)])
+        )
         text = start.isoformat()[: rng.choice([4, 7, 10, 10])]
         days = (first + datetime.timedelta(n) for n in range(-400, 900))
         return text, [day for day in days if day.isoformat().startswith(text)]
@@ -240,15 +249,27 @@ def test_comparisons_equal_pythons(index_of):
 
     rows = [{"date": period(), "n": number()} for _ in range(60)]
     index = index_of(
-        *({"id": f"{n:02} ", "text": "dil"} | {k: v[0] for k, v in x.items()} for n, x in enumerate(rows))
+        *(
+            {"id": f"{n:02} ", "text": "dil"} | {k: v[0] for k, v in x.items()}
+            for n, x in enumerate(rows)
+        )
     )
     index.set_fields(types={"n": "number"})
-    signs = {">": (operator.gt, -1), ">=": (operator.ge, 0), "<": (operator.lt, 0), "<=": (operator.le, -1)}
+    signs = {
+        ">": (operator.gt, -1),
+        ">=": (operator.ge, 0),
+        "<": (operator.lt, 0),
+        "<=": (operator.le, -1),
+    }
     for field, draw in [("date", period), ("n", number)] * 15:
         (text, points), (other, ends) = sorted((draw(), draw()), key=lambda pair: pair[1][0])
-        tests = {sign + text: lambda x, f=f, at=points[i]: f(x, at) for sign, (f, i) in signs.items()}
+        tests = {
+            sign + text: lambda x, f=f, at=points[i]: f(x, at) for sign, (f, i) in signs.items()
+        }
         tests[text] = points.__contains__
         tests[f"{text}..{other}"] = lambda x, low=points[0], high=ends[-1]: low <= x <= high
         for value, passes in tests.items():
-            expected = "".join(f"{n:02} " for n, x in enumerate(rows) if all(map(passes, x[field][1])))
+            expected = "".join(
+                f"{n:02} " for n, x in enumerate(rows) if all(map(passes, x[field][1]))
+            )
             assert ids(index, f"{field}:{value}") == expected, value
