@@ -10,8 +10,9 @@ import numpy as np
 from lipisearch.backends.opensearch import layout
 from lipisearch.backends.opensearch.clauses import PASSAGES, Clause, any_of
 from lipisearch.backends.opensearch.cluster import PAGE_SIZE, Page
-from lipisearch.backends.opensearch.fetched import MOST_READ, Fetched
+from lipisearch.backends.opensearch.fetched import Fetched
 from lipisearch.backends.opensearch.packing import PackedDocument, extended
+from lipisearch.backends.opensearch.phrase_checks import MOST_READ
 from lipisearch.backends.opensearch.remote_index import BY_ID
 from lipisearch.backends.opensearch.scored_queries import ScoredQueries
 from lipisearch.backends.opensearch.sources import word_terms
@@ -61,7 +62,7 @@ class PassageSearch:
         for page in batches(islice(found, depth + MOST_READ), max_items=min(depth, PAGE_SIZE)):
             if unknown := [x.version for x in page if x.version not in fetched.long]:
                 hits = self._index.hits(fetched.clause & any_of(layout.VERSION, unknown))
-                documents |= {x.version: x for x in self._with_words(fetched.new(list(hits)))}
+                documents |= {x.version: x for x in self._with_words(fetched.new(hits))}
             documents |= {
                 v: fetched.long[v] for v in fetched.long.keys() & {x.version for x in page}
             }

@@ -1,12 +1,14 @@
 """Checking phrases on fetched documents. A long one is read only where it may have the phrase."""
 
+from collections.abc import Iterable
 from functools import cached_property, reduce
-from itertools import accumulate, compress
+from itertools import accumulate, compress, islice
 from operator import and_
 
 import numpy as np
 
 from lipisearch.backends.opensearch import layout
+from lipisearch.backends.opensearch.aggregations import Scan, buckets
 from lipisearch.backends.opensearch.clauses import (
     EVERYTHING,
     PASSAGES,
@@ -15,25 +17,67 @@ from lipisearch.backends.opensearch.clauses import (
     union,
     with_any_term,
 )
+from lipisearch.backends.opensearch.cluster import PAGE_SIZE
 from lipisearch.backends.opensearch.fetched_segments import ids_in, segment_of
 from lipisearch.backends.opensearch.packing import PackedDocument, extended
-from lipisearch.backends.opensearch.remote_index import BY_ID, RemoteIndex
+from lipisearch.backends.opensearch.remote_index import BY_ID, RemoteIndex, key_of
+from lipisearch.backends.opensearch.transport import Json
 from lipisearch.indexer.analysis.cutting import STRIDE
 from lipisearch.indexer.analysis.presets import PRESETS
+from lipisearch.kernels.batching import batches
 from lipisearch.queries.syntax import Phrase
 from lipisearch.retrieval.filter.phrases import PhraseMatcher
 from lipisearch.text.languages import LANGUAGES
 from lipisearch.text.tokens import WORD
 
+MOST_READ = 10_000
+"""A search gives up on phrases after this many documents, beyond those that it was asked for."""
 _FIRST_PAGE = 4
 """For each long document, this many passages are asked for at first."""
 _IN_ORDER = [layout.NUMBER, layout.VERSION, BY_ID]
 """Early passages come first, so that a page is spread over all the documents."""
 
 
-class PhraseCheck:
-    """One phrase of a query, which is `wanted` or else excluded."""
+class Phrases:
+    """The phrases of a query, each with whether it is wanted or else excluded.
 
+    The counts of facets ask about the same documents many times, so the index keeps the verdicts.
+    """
+
+    def __init__(self, index: RemoteIndex, phrases: tuple[tuple[Phrase, bool], ...]) -> None:
+        self._index, self._checks = index, [_Check(index, *phrase) for phrase in phrases]
+        self._verdicts = index.verdicts(phrases) if phrases else {}
+        wanted = [check.possible for check in self._checks if check.wanted]
+        self.possible = reduce(and_, wanted, EVERYTHING)
+        """No other documents can pass."""
+        self._unsure = EVERYTHING if wanted else union(check.possible for check in self._checks)
+
+    def passing(self, hits: Iterable[Json]) -> list[PackedDocument]:
+        """The documents of those hits that pass."""
+        verdicts, by_key = self._verdicts, {key_of(hit): hit for hit in hits}
+        documents = {k: self._index.unpacked(x) for k, x in by_key.items() if verdicts.get(k, True)}
+        if not self._checks:
+            return list(documents.values())
+        unknown = {key: x for key, x in documents.items() if key not in verdicts}
+        rest = reduce(lambda some, x: x.passing(some), self._checks, list(unknown.values()))
+        passed = {document.id for document in rest}
+        verdicts.update((key, document.id in passed) for key, document in unknown.items())
+        return [document for key, document in documents.items() if verdicts[key]]
+
+    def checked(self, clause: Clause) -> tuple[Clause, bool]:
+        """Those of a clause's `possible` documents that pass, and whether all were checked."""
+        if not self._checks:
+            return clause, True
+        scan = Scan((clause & self._unsure).query, layout.ORDER, descending=True)
+        keys = [x.key for x in islice(buckets(self._index.cluster, scan), MOST_READ + 1)]
+        unknown = (key for key in keys[:MOST_READ] if key not in self._verdicts)
+        for some in batches(unknown, max_items=PAGE_SIZE - 1):
+            self.passing(self._index.hits(self._index.counts.searched & any_of(layout.ORDER, some)))
+        passed = any_of(layout.ORDER, list(filter(self._verdicts.get, keys[:MOST_READ])))
+        return clause & (~self._unsure | passed), len(keys) <= MOST_READ
+
+
+class _Check:
     def __init__(self, index: RemoteIndex, phrase: Phrase, wanted: bool) -> None:
         self._index, self._phrase, self.wanted = index, phrase, wanted
         self._matcher = PhraseMatcher(phrase)

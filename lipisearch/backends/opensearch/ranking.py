@@ -3,9 +3,10 @@
 import numpy as np
 
 from lipisearch.backends.opensearch import layout
-from lipisearch.backends.opensearch.fetched import MOST_READ, Fetched
+from lipisearch.backends.opensearch.fetched import Fetched
 from lipisearch.backends.opensearch.fetched_segments import ids_in
 from lipisearch.backends.opensearch.passage_search import PassageSearch, Scored
+from lipisearch.backends.opensearch.phrase_checks import MOST_READ
 from lipisearch.backends.opensearch.remote_index import BY_SCORE, key_of
 from lipisearch.backends.opensearch.scored_queries import ScoredQueries
 from lipisearch.backends.opensearch.transport import Json
@@ -49,7 +50,7 @@ class RemoteStage(FirstStage):
         size, read = k, 0
         while pending and read < k + MOST_READ:
             pages = fetched.index.cluster.pages(list(pending.values()), size)
-            documents = fetched.new([hit for page in pages for hit in page.hits])
+            documents = fetched.new(hit for page in pages for hit in page.hits)
             # Where there are long documents, a batch has only one query.
             fetched.add(self._passages(queries[0]).completed(documents))
             for i, (hits, is_last) in zip(list(pending), pages, strict=True):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -30,7 +30,7 @@ from lipisearch.kernels.compiler import Array
 
 BY_ID = {layout.ORDER: "desc"}
 BY_SCORE: Json = {"sort": [{"_score": "desc"}, BY_ID]}
-_MOST_REMEMBERED = 100_000
+_MOST_REMEMBERED, _MOST_PHRASES = 100_000, 16
 
 
 class RemoteIndex:
@@ -44,6 +44,8 @@ class RemoteIndex:
         """The documents and passages, which the cluster's statistics do not tell apart."""
         self.lang_counts = lang_counts(counts.langs, counts.labels)
         self._frequencies: dict[int, int] = {}
+        self.verdicts = lru_cache(_MOST_PHRASES)(lambda _: dict[str, bool]())
+        """For some phrases, by `layout.order_of`: whether each checked document has passed them."""
 
     @cached_property
     def fields(self) -> FieldCatalog:
