@@ -28,7 +28,6 @@ from lipisearch.indexer.document import Document
 from lipisearch.indexer.inspection import Summary
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.queries.syntax import Query
-from lipisearch.retrieval.filter.fields import DETECTED
 from lipisearch.retrieval.lexical.scorers import BM25, Scorer
 
 
@@ -72,9 +71,6 @@ class OpenSearch(RemoteIndex):
                 for x in scorers
             )
             raise LipisearchError(f"on OpenSearch, this index's scorer is {', or '.join(names)}")
-
-    def is_field(self, name: str) -> bool:
-        return name in DETECTED or name in self.fields
 
     def scope(self, query: Query) -> RemoteScope:
         return RemoteScope(self, query)

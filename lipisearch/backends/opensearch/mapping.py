@@ -52,6 +52,10 @@ class Mapping(NamedTuple):
         return mapping
 
     @property
+    def format(self) -> int:
+        return int(self.stamp.partition("/")[0] or 1)
+
+    @property
     def is_current(self) -> bool:
         """Whether the index belongs to this version. Single documents may be stale all the same."""
         return self.stamp == layout.stamp_of(self.preset)

@@ -27,6 +27,7 @@ from lipisearch.indexer.analysis.terms import as_tokens
 from lipisearch.indexer.fields.catalog import FieldCatalog
 from lipisearch.indexer.fields.choices import NO_CHOICES
 from lipisearch.kernels.compiler import Array
+from lipisearch.retrieval.lexical.scorers import idf
 
 BY_ID = {layout.ORDER: "desc"}
 BY_SCORE: Json = {"sort": [{"_score": "desc"}, BY_ID]}
@@ -51,6 +52,16 @@ class RemoteIndex:
     def fields(self) -> FieldCatalog:
         choices = read_choices(self.cluster) if self.counts.parts[layout.CHOICES] else NO_CHOICES
         return FieldCatalog(_FieldSource(self.cluster, self.counts.searched, self.lists), choices)
+
+    @cached_property
+    def name_idfs(self) -> dict[int, float]:
+        """By its term, the idf of each value that plain queries search. Spellings share a term."""
+        idfs: dict[int, float] = {}
+        for _, (_, counts, terms) in self.fields.searched:
+            order = counts.argsort(kind="stable")
+            rarities = idf(np.minimum(counts[order], self.doc_count), self.doc_count)
+            idfs.update(zip(terms[order].tolist(), rarities.tolist(), strict=True))
+        return idfs
 
     @cached_property
     def passages(self) -> Clause:

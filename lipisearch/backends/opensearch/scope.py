@@ -1,6 +1,5 @@
 """The documents on the cluster that pass a query's conditions."""
 
-
 from lipisearch.backends.opensearch import layout
 from lipisearch.backends.opensearch.clauses import (
     EVERYTHING,

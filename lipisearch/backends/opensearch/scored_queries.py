@@ -24,7 +24,8 @@ class ScoredQueries:
     def __init__(
         self, index: RemoteIndex, terms: WeightedTerms, scorer: Scorer, match_all: bool
     ) -> None:
-        self._cluster, self._terms, self._match_all = index.cluster, terms, match_all
+        self._index, self._terms, self._match_all = index, terms, match_all
+        self._k1 = scorer.k1 if isinstance(scorer, BM25) else 1.0
         self._suffix, self._boosts = "" if isinstance(scorer, BM25) else ".dfr", np.zeros(0)
         if len((blends := terms.blends).weights):
             df = index.document_frequencies(blends.members.values)
@@ -33,7 +34,7 @@ class ScoredQueries:
     def query(self, query: int, within: Clause, required: Array = NO_TERMS) -> Json:
         """Beyond the cluster's limit of clauses, the lightest terms are left out."""
         terms, weights, blends = self._weighted(query)
-        room = self._cluster.clause_limit - within.size - 1
+        room = self._index.cluster.clause_limit - within.size - 1
         if len(required):
             own = slice(*self._terms.starts[query : query + 2])
             within &= with_any_term(self._terms.values[own][required[own]])
@@ -45,15 +46,22 @@ class ScoredQueries:
         by_blend = defaultdict[int, list[Json]](list)
         columns = (column[kept].tolist() for column in (terms, weights, blends))
         for term, weight, blend in zip(*columns, strict=True):
-            path = path_of(term)
-            path += "" if path == layout.FIELDS else self._suffix
-            by_blend[blend].append({"term": {path: {"value": str(term), "boost": weight}}})
+            by_blend[blend].append(self._term(term, weight))
         should = by_blend.pop(_NO_BLEND, [])
         should += (
             {"dis_max": {"queries": x, "tie_breaker": TIE_BREAKER}} for x in by_blend.values()
         )
         least = int(not self._match_all)
         return {"bool": {"should": should, "filter": within.query, "minimum_should_match": least}}
+
+    def _term(self, term: int, weight: float) -> Json:
+        """A name scores as it does in a folder's document of mean length, since its field has no
+        lengths here.
+        """
+        if (path := path_of(term)) != layout.FIELDS:
+            return {"term": {path + self._suffix: {"value": str(term), "boost": weight}}}
+        boost = weight * self._index.name_idfs.get(term, 1.0) / (1 + self._k1)
+        return {"constant_score": {"filter": {"term": {path: str(term)}}, "boost": boost}}
 
     def _weighted(self, query: int) -> tuple[Array, Array, Array]:
         """The query's plain terms and then its blends' members, their weights, and their blends."""

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain, islice
 
 from lipisearch.backends.opensearch import layout, migration
-from lipisearch.backends.opensearch.backend import open_index
+from lipisearch.backends.opensearch.backend import OpenSearch, open_index
 from lipisearch.backends.opensearch.bulk_loading import load
 from lipisearch.backends.opensearch.cluster import Cluster, NoSuchIndex
 from lipisearch.backends.opensearch.counts import Counts
@@ -28,9 +28,12 @@ from lipisearch.indexer.analysis.analyzer import check_installed
 from lipisearch.indexer.analysis.presets import DEFAULT
 from lipisearch.indexer.batches import in_batches
 from lipisearch.indexer.document import Document
+from lipisearch.indexer.fields.catalog import FieldCatalog
 from lipisearch.indexer.fields.choices import NO_CHOICES, Choices
+from lipisearch.indexer.inspection import Info
 from lipisearch.indexer.intake import EARLIER, FileIds, in_language, without_repeats
 from lipisearch.indexer.writer import Progress
+from lipisearch.limits import MAX_FIELDS
 
 
 class Remote:
@@ -45,6 +48,23 @@ class Remote:
 
     def open(self) -> Backend:
         return open_index(self._cluster, self._lists)
+
+    def info(self) -> Info:
+        """Nothing is migrated. The sizes are of the primary shards, with their passages."""
+        cluster, mapping = self._cluster, Mapping.read(self._cluster)
+        index = OpenSearch(cluster, mapping, Counts.take(cluster, mapping.preset), self._lists)
+        sizes = cluster.request("GET", "/_stats/docs,segments,store")["_all"]["primaries"]
+        return Info(
+            mapping.format,
+            mapping.preset,
+            mapping.is_current and not index.counts.outdated,
+            index.doc_count + index.counts.stale,
+            sizes["docs"]["deleted"],
+            sizes["segments"]["count"],
+            sizes["store"]["size_in_bytes"],
+            *index.summary,
+            index.fields.describe(),
+        )
 
     def create(self, preset: str) -> None:
         if self._mapping():
@@ -74,9 +94,9 @@ class Remote:
         if mapping and self._counts != (None, None):
             log.info("The index exists, and keeps its shards and replicas.")
         mapping = self._checked(mapping or self._created(preset or DEFAULT), preset)
-        migration.up_to_date(cluster, mapping)
+        before = OpenSearch(cluster, *migration.up_to_date(cluster, mapping), self._lists)
         file_ids = FileIds(partial(documents_with, cluster), replace, on_bad)
-        named = map(file_ids.assigned, chain(first, batches))
+        named = _within_limit(map(file_ids.assigned, chain(first, batches)), before.fields)
         loaded = load(cluster, _distinct(named, on_bad), mapping.preset, progress, on_bad)
         if file_ids.vacated:
             self._delete(list(map(layout.key_of, file_ids.vacated)))
@@ -162,6 +182,21 @@ class Remote:
             problem = f"has the preset {mapping.preset}; use a new name for {preset}"
             raise LipisearchError(f"{self.path}: {problem}")
         return mapping
+
+
+def _within_limit(
+    batches: Iterable[list[Document]], before: FieldCatalog
+) -> Iterator[list[Document]]:
+    """Stop at the batch that would give the index too many fields, as nothing is taken back."""
+    names = set(before.counts)
+    for batch in batches:
+        known = len(names)
+        for document in batch:
+            names.update(name for name, *_ in document.fields)
+            if len(names) > max(MAX_FIELDS, known):
+                problem = f"an index has at most {MAX_FIELDS:,} metadata fields"
+                raise LipisearchError(f"{document.origin}: {problem}, and this record adds more")
+        yield batch
 
 
 def _distinct(batches: Iterable[list[Document]], on_bad: OnBad) -> Iterator[list[Document]]:
