@@ -97,7 +97,7 @@ def song_figures(data: Path, split: str, scratch: Path, sizes: list[int]) -> lis
     figures = []
     for size in sizes:
         books = [ids[start : start + size] for start in range(0, SONGS, size)]
-        for layout in LAYOUTS if size == SONGS else ["lines"]:
+        for layout in ["lines", "one line"] if size == SONGS else ["lines"]:
             index, name = (
                 index_of(bound(records, books, layout), scratch),
                 f"{size} songs, {layout}",
@@ -121,16 +121,30 @@ def _located(topics: Topics, apart: Index, index: Index) -> float:
 
 
 def question_figures(data: Path, split: str, scratch: Path) -> list[Figure]:
-    """Topical search, with each passage that a question asks about bound with 39 others."""
+    """Topical search, with each of 100 answers bound with 39 other passages.
+
+    Then each answer is cut into runs of five words, which are scattered among those passages.
+    """
     rng, topics = random.Random(0), load(data, QUERY_SETS[-1], split)
     records = records_of(data, topics.collection)
-    asked = {id for judged in topics.qrels.values() for id in judged}
-    rest = [record["id"] for record in records if record["id"] not in asked]
-    rng.shuffle(rest)
-    books = [rng.sample([id, *rest[39 * i :][:39]], 40) for i, id in enumerate(sorted(asked)[:100])]
-    index = index_of(bound(records, books, "lines"), scratch)
-    topics = in_books(topics, sorted(asked)[:100])
-    return [compared("40 passages", topics, index_of(records, scratch), index, books)]
+    texts = {record["id"]: record["text"] for record in records}
+    asked = sorted({id for judged in topics.qrels.values() for id in judged})
+    rest = rng.sample(sorted(texts.keys() - asked), 100 * 39)
+    books = [rng.sample([id, *rest[i::100]], 40) for i, id in enumerate(asked[:100])]
+    topics, apart = in_books(topics, asked[:100]), index_of(records, scratch)
+    whole = bound(records, books, "lines")
+    scattered = [dict(record) for record in whole]
+    for record, ids, answer in zip(scattered, books, asked, strict=False):
+        words = texts[answer].split()
+        parts = [" ".join(words[i : i + 5]) for i in range(0, len(words), 5)]
+        parts += (texts[id] for id in ids if id != answer)
+        record["text"] = "\n".join(rng.sample(parts, len(parts)))
+    return [
+        compared("40 passages", topics, apart, index_of(whole, scratch), books),
+        compared(
+            "the same, scattered", topics, apart, index_of(scattered, scratch), books
+        )._replace(first_step=None),
+    ]
 
 
 def print_costs(data: Path, split: str, scratch: Path) -> None:

@@ -1,12 +1,13 @@
 """Making candidates of the passages of long documents, and then one hit of each document.
 
 A passage competes with short documents for the places that alignment looks at. Its candidate names
-its document, and has the passage as its `window`. A long document competes as a whole too, which
-finds it when the query's words lie far apart.
+its document, and has the passage as its `window`. A long document competes as a whole too, so it
+is still a hit when none of its passages is among the best.
 """
 
 import numpy as np
 
+from lipisearch.indexer.analysis.detection import SCRIPTS
 from lipisearch.indexer.store.postings import DOC_BITS, MAX_DOCS
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.compiler import Array, inline, kernel
@@ -19,6 +20,7 @@ NO_TEXT = 1, 1
 """An empty window. Of a long document as a whole, only the title is aligned."""
 
 _FIRST, _FURTHER, _DROPPED = range(3)
+_ROMAN = SCRIPTS.index("roman")
 _PASSAGE = MAX_DOCS - 1
 
 
@@ -60,7 +62,10 @@ def with_passages(found: Array, passages: Array, segments: list[Segment], depth:
         stored.load(chosen)
         windows = stored.bounds["letters"][chosen]
         passages["window"][is_here] = np.where(windows[:, 1:] > 0, windows, NO_TEXT)
+        # In a book of two scripts, a Roman passage is not held to the native spellings.
+        passages["script"][is_here] = _ROMAN * stored.bounds["has_roman"][chosen]
         passages["doc"][is_here] = stored.docs[chosen]
+    _credit_other_words(passages, found, depth)
     both = joined(found[:, :depth], passages)
     merged = _merged(both, order_of(keys_of(both), segments, both.shape[1]), depth)
     for number, is_here in _by_segment(best := merged[:, :depth], segments):
@@ -76,6 +81,21 @@ def _by_segment(found: Array, segments: list[Segment]) -> list[tuple[int, Array]
     owners = np.where(found["doc"] >= 0, found["segment"], -1)
     used = np.flatnonzero(np.bincount(owners.ravel() + 1)[1:]).tolist()
     return [(number, owners == number) for number in used if segments[number].passages]
+
+
+@kernel
+def _credit_other_words(passages: Array, found: Array, depth: int) -> None:
+    """Add to a passage's score what its document earns for the query's words that it lacks.
+
+    So of two books with equal passages, the one that has the other words elsewhere comes first.
+    """
+    for query, row in enumerate(passages):
+        for hit in row:
+            for whole in found[query, : depth if hit.doc >= 0 else 0]:
+                if whole.doc == hit.doc and whole.segment == hit.segment:
+                    if whole.word_coverage > hit.word_coverage:
+                        hit.score += whole.score * (1 - hit.word_coverage / whole.word_coverage)
+                    break
 
 
 @inline

@@ -87,9 +87,17 @@ def test_a_line_in_a_book_ranks_above_songs_that_only_have_its_words(index_of):
 def test_a_book_is_found_by_its_title_and_by_words_that_lie_far_apart(index_of):
     far = {"id": "far", "title": "Gitanjali", "text": f"गुब्बारा\n{book(line='पहाड़')}\nमछली"}
     index = index_of(far, book(1, line="गुब्बारा"), book(2, line="मछली"), *filler(3, 300))
-    assert index.search("गुब्बारा पहाड़ मछली")[0].id == "far"
+    for query in ("गुब्बारा पहाड़ मछली", "machhli pahad gubbara"):
+        assert index.search(query)[0].id == "far"
     hit = index.search("gitanjali")[0]
     assert (hit.id, hit.title_highlights, hit.position.line) == ("far", [(0, 9)], 1)
+
+
+def test_a_roman_line_in_a_native_book_is_found_as_in_a_roman_song(index_of):
+    song = f"{romanize(laid_out(filler(8, 9)))}\nneeli patang badal\n"
+    index = index_of(book(line=song), song, "नीली पतंग बाहर")
+    parts = {hit.id: hit.parts["alignment"] for hit in index.search("नीली पतंग बादल")}
+    assert parts["0"] == parts["1"] > parts["2"]
 
 
 def test_a_refrain_does_not_crowd_out_other_documents(index_of):

@@ -13,7 +13,7 @@ import numpy as np
 
 from lipisearch.indexer.analysis.analyzer import Analyzer, Reading
 from lipisearch.indexer.analysis.cutting import passages_in
-from lipisearch.indexer.analysis.terms import SKELETON_FOLD
+from lipisearch.indexer.analysis.terms import ENGLISH_STEM, KIND_SHIFT, SKELETON_FOLD
 from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.indexer.document import Document
 from lipisearch.kernels.compiler import Array
@@ -28,9 +28,11 @@ BOUNDS = np.dtype(
         ("characters", "<i4", 2),  # in its text
         ("consonants", "<i4", 2),  # among the letters that its skeleton terms are made of
         ("line", "<i4"),  # the number of the line that the passage starts in, from 1
+        ("has_roman", "<i4"),  # 1 if `_SOME_ROMAN` of its words are in Roman letters, or else 0
     ]
 )
-"""Where a passage lies in its document."""
+"""Where a passage lies in its document, and whether it may be in another script."""
+_SOME_ROMAN = 0.1
 MOST_FIELD_TERMS = 256
 """A passage gets this many of its document's field terms, or else they might outgrow the text."""
 
@@ -65,6 +67,9 @@ def passages_of(
     words[is_first, 0] = 0
     stretches = _stretches(reading, docs, words + reading.analysis.starts[docs, None])
     _, terms = analyzer.letters_and_terms(stretches, title_words[docs] * is_first)
+    is_roman = stretches.analysis.written[:, 1] >> KIND_SHIFT == ENGLISH_STEM
+    romans = np.diff(_running_sum(is_roman)[stretches.analysis.starts])
+    bounds["has_roman"] = romans > _SOME_ROMAN * np.diff(stretches.analysis.starts)
     shared = {doc: np.unique(field_terms.row(doc))[:MOST_FIELD_TERMS] for doc in cut}
     rows = [shared[doc] for doc in docs.tolist()]
     return Passages(docs, bounds, terms, Ragged(np.concatenate(rows), starts_of(rows)))
