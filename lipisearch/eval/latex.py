@@ -69,7 +69,7 @@ def _system_rows(comparison: Comparison) -> Iterator[str]:
         figures = [each[measure] for each in comparison.figures.values()]
         digits = 0 if is_count(measure) else 4
         shown = [f"{figure.mean:.{digits}f}" for figure in figures]
-        highest = max(shown, key=float) if len(shown) > 1 else None
+        highest = max(shown, key=float) if len(set(shown)) > 1 else None
         bold = (rf"\textbf{{{text}}}" if text == highest else text for text in shown)
         columns.append([text + _MARKS[x.mark] for text, x in zip(bold, figures, strict=True)])
     return map(_row, zip(map(escaped, comparison.figures), *columns, strict=True))

@@ -48,7 +48,9 @@ def file_record(path: StrPath) -> Record:
 
 
 def index_record(index: "Index") -> Record:
-    return {"path": str(index.path), "documents": len(index), "digest": index.digest}
+    """A folder has only its own name here, since a record may be published with a paper."""
+    name = index.path.name if isinstance(index.path, Path) else str(index.path)
+    return {"name": name, "documents": len(index), "digest": index.digest}
 
 
 def as_json(record: Record) -> str:
