@@ -9,6 +9,7 @@ from lipisearch.errors import LipisearchError, needing
 from lipisearch.formats.textfile import StrPath
 from lipisearch.indexer import writer
 from lipisearch.indexer.address import folder_of, is_url
+from lipisearch.indexer.inspection import Info, folder_info
 
 if TYPE_CHECKING:
     from lipisearch.backends.opensearch.writer import Remote
@@ -21,6 +22,7 @@ class Folder:
 
     def __init__(self, path: Path) -> None:
         self.path, self.open = path, partial(LocalBackend, path)
+        self.info = partial(folder_info, path)
         self.create = partial(writer.create, path)
         self.add = partial(writer.add, path)
         self.choose_fields = partial(writer.choose_fields, path)
@@ -38,3 +40,7 @@ def location_of(
     if (shards, replicas) != (None, None):
         raise LipisearchError("shards and replicas are for an index on OpenSearch")
     return Folder(folder_of(path))
+
+
+def index_info(path: StrPath) -> Info:
+    return location_of(path).info()

@@ -1,10 +1,10 @@
 import lipisearch
 from lipisearch.cli.fields import table
-from lipisearch.cli.options import IndexFolder, Json
+from lipisearch.cli.options import IndexPath, Json
 from lipisearch.formats.escaping import inert, json_line
 
 
-def info(path: IndexFolder, as_json: Json = False) -> None:
+def info(path: IndexPath, as_json: Json = False) -> None:
     """Describe an index: its size, preset, languages, and metadata fields with their types."""
     fields = lipisearch.index_info(path)._asdict()
     described = fields.pop("field_types")

@@ -42,7 +42,11 @@ class Info(NamedTuple):
 
 
 def index_info(path: StrPath) -> Info:
-    return with_last_commit(folder_of(path), _info)
+    return folder_info(folder_of(path))
+
+
+def folder_info(folder: Path) -> Info:
+    return with_last_commit(folder, _info)
 
 
 def _info(folder: Path, manifest: Manifest) -> Info:

@@ -20,7 +20,7 @@ from lipisearch.indexer.fields.columns import Columns
 from lipisearch.indexer.fields.dates import YEAR, parse_span
 from lipisearch.indexer.fields.inference import Census, inferred_type, is_searched
 from lipisearch.indexer.fields.lists import aliases_of
-from lipisearch.indexer.fields.numbers import parse_number
+from lipisearch.indexer.fields.numbers import stored_number
 from lipisearch.indexer.fields.shapes import Shape, is_blank, read, year_in
 from lipisearch.indexer.fields.source import FieldSource, HasColumns
 from lipisearch.indexer.fields.terms import Scale, text_terms
@@ -75,9 +75,22 @@ class Field(NamedTuple):
         return self.type in _SPLIT
 
     def scales(self) -> list[Scale]:
-        """The scales of the numbers that it is sorted by. `on_one_scale` makes those comparable."""
+        """The scales of the numbers that it is sorted by. `on_one_scale` makes those comparable.
+
+        Raises an error if some values can be read in two ways.
+        """
+        if self.census.has_unclear_marks:
+            raise LipisearchError(
+                f"the field {self.name!r} has decimal commas, as in 12,50, and numbers like 1.200 "
+                "or 1,200, which are then ambiguous; write its numbers without grouped digits"
+            )
+        if self.type == "date" and self.census.has_serials:
+            raise LipisearchError(
+                f"the field {self.name!r} has plain numbers for dates, as a spreadsheet writes "
+                "cells that are not formatted as dates; format them, and index the file again"
+            )
         if self.type == "date":
-            return [Scale.NUMBER, *self.date_scales()]
+            return [Scale.NUMBER, *self._date_scales()]
         return [Scale.NUMBER, Scale.DATE, Scale.DAY_FIRST] if self.is_year else [Scale.NUMBER]
 
     def on_one_scale(self, scale: Scale, numbers: Array) -> Array:
@@ -86,8 +99,7 @@ class Field(NamedTuple):
             return np.where(numbers < YEAR, numbers * YEAR, numbers)
         return numbers if scale == Scale.NUMBER else numbers // YEAR
 
-    def date_scales(self) -> list[Scale]:
-        """The scales that its dates are on. Raises an error if some can be read in two ways."""
+    def _date_scales(self) -> list[Scale]:
         if not self.census.count(Shape.EITHER_FIRST):
             return [Scale.DATE]
         if self.order is None:
@@ -312,7 +324,7 @@ class FieldCatalog:
 
     def _numeric_key(self, field: Field, text: str) -> Hashable:
         if read(text).shape == Shape.LONG_NUMBER:
-            return parse_number(text)
+            return stored_number(text)
         number = self.number_of(field.name, text)
         return parse_span(text) if math.isnan(number) else number
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from lipisearch.indexer.fields.lists import items_of
-from lipisearch.indexer.fields.shapes import DATES, NUMBERS, Shape
+from lipisearch.indexer.fields.shapes import AMOUNTS, DATES, NUMBERS, Shape
 from lipisearch.indexer.fields.terms import Scale
 
 _MOST = 0.7
@@ -42,12 +42,22 @@ class Census:
     @property
     def has_years(self) -> bool:
         return self.fraction(Shape.YEAR, Shape.SPAN, *DATES) >= _MOST and (
-            self.fraction(Shape.NUMBER) <= _SOME
+            self.fraction(*AMOUNTS) <= _SOME
         )
 
     @property
     def has_numbers(self) -> bool:
         return self.fraction(*NUMBERS) >= _MANY
+
+    @property
+    def has_unclear_marks(self) -> bool:
+        """Whether commas are decimal here, so that `1.200` may not be what it was read as."""
+        return self.fraction(Shape.DECIMAL_COMMA) >= _SOME and bool(self.count(Shape.EITHER_MARK))
+
+    @property
+    def has_serials(self) -> bool:
+        """Whether a field of dates has many numbers that are no dates."""
+        return self.fraction(Shape.NUMBER, Shape.EITHER_MARK) >= _OFTEN
 
     @property
     def has_flags(self) -> bool:
@@ -64,7 +74,9 @@ class Census:
 
 def inferred_type(census: Census, texts: Texts) -> str:
     fraction = census.fraction
-    if census.has_years and fraction(*DATES) >= _MANY:
+    if (census.has_years and fraction(*DATES) >= _MANY) or fraction(
+        Shape.COMPACT_DATE
+    ) >= _NEARLY_ALL:
         return "date"
     if fraction(*NUMBERS, Shape.SPAN, *DATES) >= _MOST:
         if fraction(*DATES) > fraction(*NUMBERS):

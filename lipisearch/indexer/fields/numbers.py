@@ -6,6 +6,7 @@
 | `1,200`, `1,00,000`, `1 200`, `1'200` | a number with grouped digits |
 | `12,50`, `1.200,50` | a number with a decimal comma |
 | `₹1,200`, `Rs. 50`, `$5`, `40%`, `500/-` | the amount |
+| `(3.25)`, `3.25-` | in a record, a negative number as accountants write it |
 | `5k`, `1.2M`, `2 lakh` | the multiple |
 | `3:45`, `1:02:03` | a duration in seconds |
 """
@@ -22,7 +23,7 @@ _MULTIPLES = {
     **dict.fromkeys(("bn", "billion"), 9),
 }
 _NUMBER = re.compile(
-    rf"""(?P<sign>[-+−])? (?: (?:[₹৳$€£¥]|[Rr]s\.?|INR|Tk\.?) \ ? )?
+    rf"""(?P<sign>[-+−])? (?: (?:[₹৳$€£¥]|[Rr]s\.?|INR|Tk\.?) \ ? (?P<late>[-−])? )?
     (?: (?P<point>  (?: [1-9]\d{{0,2}} (?: (?:[,' ]\d{{3}})+ | (?:,\d\d)+,\d{{3}} ) | \d+ )
                     (?:\.\d+)? (?:[eE][-+]\d{{1,3}})? | \.\d+ )
       | (?P<comma>  (?: [1-9]\d{{0,2}} (?:[. ]\d{{3}})+ | \d+ ) ,\d\d?
@@ -33,6 +34,8 @@ _NUMBER = re.compile(
 _DURATION = re.compile(r"(?:(\d{1,3}):(?=\d\d:))?(\d{1,3}):([0-5]\d(?:\.\d+)?)", re.ASCII)
 _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
 _GROUPING = re.compile("[,' ]")
+_FULL_WIDTH = str.maketrans("．，－＋：％", ".,-+:%")
+_NEGATIVE = re.compile(r"\(([^-()]+)\)|([^-]*\d)-")
 _LONGEST = 100
 
 
@@ -48,11 +51,19 @@ def parse_number(text: str) -> Decimal | None:
     """The exact number that all of `text` is, or None."""
     if len(text) > _LONGEST:
         return None
-    if found := _NUMBER.fullmatch(text := ascii_digits(text)):
+    text = text if text.isascii() else ascii_digits(text).translate(_FULL_WIDTH)
+    if found := _NUMBER.fullmatch(text):
         digits = found["point"] or found["comma"].replace(".", "").replace(",", ".")
-        sign = "-" if found["sign"] in ("-", "−") else ""
+        sign = "-" if found["sign"] in ("-", "−") or found["late"] else ""
         number = Decimal(sign + _GROUPING.sub("", digits))
         return number * 10 ** _MULTIPLES[found["multiple"]] if found["multiple"] else number
     if found := _DURATION.fullmatch(text):
         return 3600 * int(found[1] or 0) + 60 * int(found[2]) + Decimal(found[3])
     return None
+
+
+def stored_number(text: str) -> Decimal | None:
+    """Like `parse_number`, with the negative forms that in a filter would be syntax."""
+    if len(text) <= _LONGEST and (negative := _NEGATIVE.fullmatch(text)):
+        return parse_number(f"-{negative[1] or negative[2]}")
+    return parse_number(text)

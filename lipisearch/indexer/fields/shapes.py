@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 from lipisearch.indexer.fields.dates import parse_date, parse_span
 from lipisearch.indexer.fields.lists import codes_of, items_of
-from lipisearch.indexer.fields.numbers import ascii_digits, parse_number
+from lipisearch.indexer.fields.numbers import ascii_digits, stored_number
 
 
 class Shape(IntEnum):
-    """Indexes store these numbers. Each value has one shape, which is none of the first two."""
+    """Indexes store these numbers. Each value has one shape, which is none of the first two.
+
+    A change to what any value is read as needs a new `analyzer.VERSION`.
+    """
 
     ANY = 0  # counts the documents that have the field
     SEVERAL = 1  # counts those that have more than one value in it
@@ -33,9 +36,13 @@ class Shape(IntEnum):
     NAME = 17
     PAIR = 18  # two names, or one with a separator in it
     LIST = 19
+    COMPACT_DATE = 20  # 20200304, which is also a number
+    DECIMAL_COMMA = 21  # 12,50
+    EITHER_MARK = 22  # 1,200 or 1.200, which mean other numbers where commas are decimal
 
 
-NUMBERS = Shape.NUMBER, Shape.YEAR, Shape.TWO_DIGITS, Shape.PADDED, Shape.LONG_NUMBER
+AMOUNTS = Shape.NUMBER, Shape.COMPACT_DATE, Shape.DECIMAL_COMMA, Shape.EITHER_MARK
+NUMBERS = *AMOUNTS, Shape.YEAR, Shape.TWO_DIGITS, Shape.PADDED, Shape.LONG_NUMBER
 PLAIN_DATES = Shape.DATE, Shape.DAY_FIRST, Shape.MONTH_FIRST
 DATES = *PLAIN_DATES, Shape.EITHER_FIRST
 FLOAT_DIGITS = 15
@@ -44,7 +51,12 @@ _BLANK = re.compile(r"[-–—?_. ]*|#?(?i:n/a|n\.a\.)|nan|NaN|NaT|null|NULL|Non
 _NOT_KNOWN = frozenset({"unknown", "not known", "none", "na", "tba", "tbd", "अज्ञात", "অজানা"})
 """These say nothing about a field's type either, but they may be listed and searched."""
 _DIGIT = re.compile(r"\d")
-_YEAR = re.compile(r"(?:c\. ?|ca\.? |circa )?(1[4-9]\d\d|20\d\d)(?:\.0+|\?+|( \D*))?")
+_YEAR = re.compile(r"(?:c\. ?|ca\.? |circa |\()?(1[4-9]\d\d|20\d\d)(?:\.0+|[?)-]+|( \D*))?")
+_MARKED = {
+    Shape.COMPACT_DATE: re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"),
+    Shape.DECIMAL_COMMA: re.compile(r".*\d,\d\d?(?!,?\d)\D*"),
+    Shape.EITHER_MARK: re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*"),
+}
 _PADDED = re.compile(r"0\d+")
 _LINK = re.compile(
     r"""(?: [a-z][a-z0-9+.-]*:// | www\. | mailto: | data: | [.~]{0,2}/\w | [A-Za-z]:\\ | \\\\ ) .*
@@ -119,14 +131,14 @@ def year_in(text: str) -> str | None:
 
 
 def _as_digits(text: str) -> Reading | None:
-    """A shorter way for the commonest numbers, which are neither padded, nor years, nor long."""
-    is_plain = "1" <= text[0] <= "9" and len(text) <= FLOAT_DIGITS and len(text) != 4
+    """A shorter way for the commonest numbers, which are not padded, long, years or dates."""
+    is_plain = "1" <= text[0] <= "9" and len(text) <= FLOAT_DIGITS and len(text) not in (4, 8)
     return Reading(Shape.NUMBER, float(text)) if is_plain else None
 
 
 def _as_number(text: str) -> Reading | None:
     text = ascii_digits(text)
-    year, number = _YEAR.fullmatch(text), parse_number(text)
+    year, number = _YEAR.fullmatch(text), stored_number(text)
     if year and not (year[2] and (number is not None or parse_date(text))):
         return Reading(Shape.YEAR, float(year[1]))
     if number is None or not math.isfinite(value := float(number) + 0.0):
@@ -134,7 +146,8 @@ def _as_number(text: str) -> Reading | None:
     if _PADDED.fullmatch(text):
         return Reading(Shape.TWO_DIGITS if len(text) == 2 else Shape.PADDED, value)
     is_long = number.adjusted() >= FLOAT_DIGITS and number.as_tuple().exponent == 0
-    return Reading(Shape.LONG_NUMBER if is_long else Shape.NUMBER, value)
+    marked = (shape for shape, pattern in _MARKED.items() if pattern.fullmatch(text))
+    return Reading(Shape.LONG_NUMBER if is_long else next(marked, Shape.NUMBER), value)
 
 
 def _as_date(text: str) -> Reading | None:

@@ -132,7 +132,7 @@ def _exactly(text: str, field: Field, fields: FieldCatalog) -> Selection:
 def _numeric(value: Value, field: Field, fields: FieldCatalog) -> Selection:
     text, as_written = value.text, _as_written(value.text, field)
     shape = read(text).shape
-    if shape == Shape.LONG_NUMBER:
+    if shape == Shape.LONG_NUMBER and text[-1].isdecimal():
         return _exactly(text, field, fields)
     if shape in (Shape.TWO_DIGITS, Shape.PADDED) and field.census.count(shape):
         return as_written

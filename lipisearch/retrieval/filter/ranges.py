@@ -7,7 +7,7 @@ from decimal import Decimal
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer.fields.catalog import Field, FieldCatalog
 from lipisearch.indexer.fields.dates import YEAR, Date
-from lipisearch.indexer.fields.numbers import parse_number
+from lipisearch.indexer.fields.numbers import stored_number
 from lipisearch.indexer.fields.shapes import DATES, FLOAT_DIGITS, NUMBERS, Shape
 from lipisearch.indexer.fields.terms import Scale
 from lipisearch.retrieval.filter.intervals import Interval
@@ -55,7 +55,7 @@ def numbers_in(interval: Interval[Decimal], field: Field, fields: FieldCatalog) 
             f"the field {field.name!r} has too many distinct values to compare numbers of more "
             f"than {FLOAT_DIGITS} digits; `{field.name}:=` still finds one"
         )
-    numbers = (Decimal(x) if x.isdecimal() else parse_number(x) for x in values.texts)
+    numbers = (Decimal(x) if x.isdecimal() else stored_number(x) for x in values.texts)
     rows = [i for i, x in enumerate(numbers) if x and float(x) in unsure and interval.holds(x)]
     return found._replace(terms=values.terms[rows])
 

@@ -19,6 +19,9 @@ _LAST_CLAUSE = re.compile(r'(?<!\S)(?:[^\s"“”]*["“][^"“”]*|\S+)$')
 
 class HasFields(Protocol):
     @property
+    def doc_count(self) -> int: ...
+
+    @property
     def fields(self) -> FieldCatalog: ...
 
 
@@ -78,7 +81,7 @@ def _checked(index: HasFields, query: Query) -> Query:
         else:
             problem = f"no document has the field {name[:60]!r}"
             advice = f"{problem}; {fields.advice(name)}"
-        if is_meant or _is_slip(name, fields.similar_name(name)):
+        if index.doc_count and (is_meant or _is_slip(name, fields.similar_name(name))):
             raise LipisearchError(advice)
         notes.append(f"{name[:60]}: was searched as a word, since {problem}.")
     for condition, _ in query.with_filters(Query(""), False).conditions():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from lipisearch.indexer.fields.dates import Date, parse_date, parse_span
 from lipisearch.indexer.fields.lists import aliases_of, items_of
-from lipisearch.indexer.fields.numbers import parse_number
+from lipisearch.indexer.fields.numbers import parse_number, stored_number
 from lipisearch.indexer.fields.shapes import Shape, read
 
 
@@ -18,7 +18,7 @@ from lipisearch.indexer.fields.shapes import Shape, read
     [
         ("1200", ["1,200", "1 200", "1'200", "1200.00", "१,२००", "₹1,200", "Rs. 1200/-", "1.2k"]),
         ("100000", ["1,00,000", "100,000", "1 lakh", "১০০০০০", "1e+5"]),
-        ("-12.5", ["-12.5", "−12,50", "-12.5%"]),
+        ("-12.5", ["-12.5", "−12,50", "-12.5%", "$-12.5", "(12.50)", "12.5-", "－１２．５"]),
         ("1200.5", ["1.200,50", "1,200.50"]),
         ("225", ["3:45", "0:03:45"]),
         ("1234567890123456789", ["1,234,567,890,123,456,789"]),
@@ -26,7 +26,7 @@ from lipisearch.indexer.fields.shapes import Shape, read
     ],
 )
 def test_numbers(number, spellings):
-    assert {parse_number(text) for text in spellings} == {number and Decimal(number)}
+    assert {stored_number(text) for text in spellings} == {number and Decimal(number)}
 
 
 @given(st.integers(-(10**25), 10**25), st.floats(allow_nan=False, allow_infinity=False))
@@ -109,7 +109,7 @@ def test_aliases():
 @pytest.mark.parametrize(
     ("shape", "texts"),
     [
-        (Shape.YEAR, ["1960", "1960.0", "1999?", "1996 Not Released", "१९६०"]),
+        (Shape.YEAR, ["1960", "1960.0", "1999?", "(1960)", "1996 Not Released", "१९६०"]),
         (Shape.CODE, ["ECLP-2345", "ECLP 2345", "IN-A23-20-00001", "A101, B202"]),
         (Shape.FLAG, ["A+", "AAA", "true", "3f2a" * 8]),
         (Shape.LINK, ["https://example.org/a b", "songs/a b.mp3", r"C:\a", "a@example.org"]),

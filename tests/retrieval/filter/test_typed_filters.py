@@ -213,6 +213,25 @@ def test_the_order_of_day_and_month_comes_from_the_column(index_of):
         assert [ids(index, f"day:{x}") for x in (day, "3/4/2020", "2020-12-25")] == ["a", "a", "b"]
 
 
+def test_numbers_that_may_have_been_misread_are_not_compared(index_of):
+    rows = [("12,50", 43863), ("1200,5", 43864), ("25.000", 43865)]
+    records = [{"id": n, "text": "dil", "price": a, "day": b} for n, (a, b) in enumerate(rows)]
+    index = index_of(*records[:2])
+    assert ids(index, "price:>1000") == "1"
+    index.add(records[2:])
+    index.set_fields(types={"day": "date"})
+    for query, message in (
+        ("price:>1000", "decimal commas"),
+        ("day:2020", "not formatted as dates"),
+    ):
+        with pytest.raises(LipisearchError, match=message):
+            index.search(query)
+
+
+def test_an_empty_index_has_no_field_to_misspell(index_of):
+    assert index_of().search("dil year:>1990") == []
+
+
 def test_excel_cells(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["id", "text", "Date", "Price"])
