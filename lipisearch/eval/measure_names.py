@@ -13,6 +13,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from lipisearch.errors import LipisearchError, many
+from lipisearch.eval.trec import MAX_GRADE
 from lipisearch.limits import MAX_K
 
 _LISTED_NAME = re.compile(r"(?:[^\s,()]|\([^()]*\)?|\))+")
@@ -31,6 +32,10 @@ def parse_measure(library: Any, name: str) -> Any:
         measure = _own_measure(library, name) or _trec_measure(library, name)
         if not 1 <= measure.params.get("cutoff", 1) <= MAX_K or measure.params.get("rel", 1) < 1:
             raise ValueError(f"a cutoff is from 1 to {MAX_K:,}, and rel is at least 1")
+        if not all(
+            0 <= gain < MAX_GRADE for gain in dict(measure.params.get("gains", {})).values()
+        ):
+            raise ValueError(f"a gain is at least 0 and below {MAX_GRADE:,}")
         for key, parameter in measure.SUPPORTED_PARAMS.items():
             if parameter.required and key not in measure.params:
                 raise ValueError(f"it needs a {key}" + " after @" * (key == measure.AT_PARAM))

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +17,8 @@ Record = dict[str, Any]
 
 
 def record_of(command: str, inputs: Record, **settings: object) -> Record:
+    from importlib import metadata  # slow to import
+
     versions = {"lipisearch": metadata.version("lipisearch")}
     if "measures" in settings:
         versions["ir-measures"] = metadata.version("ir-measures")

@@ -27,7 +27,7 @@ RunStream = Iterable[tuple[str, dict[str, float]]]
 
 RUN_TAG = "lipisearch"
 
-_MAX_GRADE = 1_000_000
+MAX_GRADE = 1_000_000
 """trec_eval allocates a counter for every grade up to the highest."""
 _SPOOL_BYTES = 1 << 23
 """A run that takes more than this waits in a temporary file while it is read."""
@@ -42,7 +42,7 @@ def read_qrels(path: StrPath, *more: StrPath) -> Qrels:
     qrels: Qrels = {}
     for each in (path, *more):
         for origin, qid, doc, grade in read_rows(each, QRELS):
-            if not (grade.is_integer() and abs(grade) < _MAX_GRADE):
+            if not (grade.is_integer() and abs(grade) < MAX_GRADE):
                 problem = f"the grade '{grade:g}' is not a small whole number"
             elif (other := qrels.setdefault(qid, {}).setdefault(doc, int(grade))) != grade:
                 problem = f"{doc!r} has two different grades for topic {qid!r}"

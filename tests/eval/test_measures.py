@@ -90,6 +90,7 @@ def test_a_topic_with_only_negative_grades_has_judged_hits():
         ("P(rel=open('x'))@5", "measure"),
         ("P(rel=x)@5", "cannot use"),
         ("P(rel=0)@5", "rel is at least 1"),
+        ("nDCG(gains={1:999999999999})", "a gain is"),
         ("alpha_nDCG@10", "pip install"),
         (",", "no measure"),
     ],
