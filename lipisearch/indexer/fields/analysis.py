@@ -110,7 +110,9 @@ _word_keys = BatchCache(lambda words: map(word_key, words))
 def _terms_of(values: list[Value], full_texts: list[str]) -> list[list[int]]:
     """The terms of each value. A number has no words, since its digits may be grouped."""
     pairs = zip(values, full_texts, strict=True)
-    words = [WORD.findall(y) if x.shape not in NUMBERS or " " in y else [] for x, y in pairs]
+    words: list[list[str]] = [
+        WORD.findall(y) if x.shape not in NUMBERS or " " in y else [] for x, y in pairs
+    ]
     word_keys = iter(_word_keys(list(chain.from_iterable(words))))
     keys: list[tuple[str, str]] = []
     ends = [0]

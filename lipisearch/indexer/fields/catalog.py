@@ -1,7 +1,6 @@
 """An index's fields, with their types and their distinct values, whichever back end holds them."""
 
 import heapq
-import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property, partial
 from threading import Lock
@@ -17,11 +16,10 @@ from lipisearch.formats.wording import listed
 from lipisearch.indexer.fields.analysis import value_of
 from lipisearch.indexer.fields.choices import NO_CHOICES, Choices
 from lipisearch.indexer.fields.columns import Columns
-from lipisearch.indexer.fields.dates import YEAR, parse_span
+from lipisearch.indexer.fields.field import Field as Field
 from lipisearch.indexer.fields.inference import Census, inferred_type, is_searched
 from lipisearch.indexer.fields.lists import aliases_of
-from lipisearch.indexer.fields.numbers import stored_number
-from lipisearch.indexer.fields.shapes import Shape, is_blank, read, year_in
+from lipisearch.indexer.fields.shapes import Shape, is_blank, year_in
 from lipisearch.indexer.fields.source import FieldSource, HasColumns
 from lipisearch.indexer.fields.terms import Scale, text_terms
 from lipisearch.indexer.schema import field_name, fields_of
@@ -33,82 +31,16 @@ from lipisearch.limits import (
     MAX_SEARCHED_FIELDS,
     MAX_SEARCHED_VALUES,
 )
-from lipisearch.text.names import name_keys
-from lipisearch.text.normalization import plain_word
 
 _Kept = TypeVar("_Kept")
 
 _RECENT = 256
 _ORDERS = {"date-dmy": Scale.DAY_FIRST, "date-mdy": Scale.MONTH_FIRST}
-_SPLIT = "names", "code"
-_SIGNS = "+-#"
-"""At the end of a name, these are no punctuation: `A+` is not `A-`."""
-_EXAMPLES = 3
+_EXAMPLES, _CLOSE = 3, 0.7
 FEW_VALUES = 50_000
 """A field's values are read for a side issue, such as examples, only if there are this few."""
 _ALWAYS_ROOM = 5000
 """A field with so few values is searched even if the others have reached their limit."""
-
-
-class Field(NamedTuple):
-    name: str
-    type: str
-    """One of name, names, number, date, code and text."""
-    documents: int
-    weight: float
-    """What a match counts in a plain query. At 0, plain queries do not search the field."""
-    census: Census
-    order: Scale | None = None
-    """How a date such as 03/04/2020 is read, if that is known."""
-
-    @property
-    def is_numeric(self) -> bool:
-        return self.type in ("number", "date")
-
-    @property
-    def is_year(self) -> bool:
-        return self.type == "number" and self.census.has_years
-
-    @property
-    def is_split(self) -> bool:
-        """Whether the items of a list count singly."""
-        return self.type in _SPLIT
-
-    def scales(self) -> list[Scale]:
-        """The scales of the numbers that it is sorted by. `on_one_scale` makes those comparable.
-
-        Raises an error if some values can be read in two ways.
-        """
-        if self.census.has_unclear_marks:
-            raise LipisearchError(
-                f"the field {self.name!r} has decimal commas, as in 12,50, and numbers like 1.200 "
-                "or 1,200, which are then ambiguous; write its numbers without grouped digits"
-            )
-        if self.type == "date" and self.census.has_serials:
-            raise LipisearchError(
-                f"the field {self.name!r} has plain numbers for dates, as a spreadsheet writes "
-                "cells that are not formatted as dates; format them, and index the file again"
-            )
-        if self.type == "date":
-            return [Scale.NUMBER, *self._date_scales()]
-        return [Scale.NUMBER, Scale.DATE, Scale.DAY_FIRST] if self.is_year else [Scale.NUMBER]
-
-    def on_one_scale(self, scale: Scale, numbers: Array) -> Array:
-        """Among dates, a number is a year or yyyymmdd. Among years, a date counts as its year."""
-        if self.type == "date":
-            return np.where(numbers < YEAR, numbers * YEAR, numbers)
-        return numbers if scale == Scale.NUMBER else numbers // YEAR
-
-    def _date_scales(self) -> list[Scale]:
-        if not self.census.count(Shape.EITHER_FIRST):
-            return [Scale.DATE]
-        if self.order is None:
-            raise LipisearchError(
-                f"the field {self.name!r} has dates like 03/04/2020, and its other dates do not "
-                "show whether the day or the month comes first; set its type to date-dmy or "
-                "date-mdy with `lipisearch fields`"
-            )
-        return [Scale.DATE, self.order]
 
 
 class Values(NamedTuple):
@@ -193,9 +125,8 @@ class FieldCatalog:
         """The field that a misspelled name most likely means."""
         import difflib  # only a mistake needs it
 
-        return next(
-            iter(difflib.get_close_matches(name, self.commonest[:MAX_DESCRIBED], 1, 0.7)), None
-        )
+        close = difflib.get_close_matches(name, self.commonest[:MAX_DESCRIBED], 1, _CLOSE)
+        return close[0] if close else None
 
     def advice(self, name: str) -> str:
         """What to tell a user who named a field that does not exist."""
@@ -290,10 +221,8 @@ class FieldCatalog:
             examples, distinct = self._source.examples(name, _EXAMPLES), None
         else:
             ranked = ((-count, text) for text, count in counts.items() if not is_blank(text))
-            examples, distinct = (
-                [text for _, text in heapq.nsmallest(_EXAMPLES, ranked)],
-                len(counts),
-            )
+            examples = [text for _, text in heapq.nsmallest(_EXAMPLES, ranked)]
+            distinct = len(counts)
         chosen = name in self.choices.types
         return FieldInfo(name, type, documents, weight, examples, chosen, distinct, field.is_year)
 
@@ -308,34 +237,10 @@ class FieldCatalog:
         return found
 
     def keys(self, name: str, texts: Sequence[str]) -> list[Hashable]:
-        """For each text, a key that it shares with other spellings of its value, or None if it
-        only says that the value is missing."""
-        field = self[name]
-        keys: Sequence[Hashable] = [None] * len(texts)
-        if field.type in ("name", "names"):
-            pairs = zip(texts, name_keys(texts), strict=True)
-            keys = [key if key and text[-1] not in _SIGNS else None for text, key in pairs]
-        elif field.is_numeric:
-            keys = [self._numeric_key(field, text) for text in texts]
-        return [
-            None if is_blank(text) else plain_word(text) if key is None else key
-            for text, key in zip(texts, keys, strict=True)
-        ]
-
-    def _numeric_key(self, field: Field, text: str) -> Hashable:
-        if read(text).shape == Shape.LONG_NUMBER:
-            return stored_number(text)
-        number = self.number_of(field.name, text)
-        return parse_span(text) if math.isnan(number) else number
+        return self[name].keys(texts)
 
     def number_of(self, name: str, text: str) -> float:
-        """The number that a value is sorted by, or NaN."""
-        field = self[name]
-        numbers = dict(value_of((field.name, text, True)).numbers())
-        for scale in field.scales():
-            if scale in numbers:
-                return float(field.on_one_scale(scale, np.array(numbers[scale])))
-        return math.nan
+        return self[name].number_of(text)
 
     def numbers(self, name: str, segment: HasColumns) -> tuple[Array, Array]:
         """A document and a number for each number or date in a segment's field, by document."""

@@ -12,8 +12,9 @@ import numpy as np
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer.analysis.detection import OTHER
 from lipisearch.indexer.fields.analysis import shortened
-from lipisearch.indexer.fields.catalog import FEW_VALUES, Field, FieldCatalog
+from lipisearch.indexer.fields.catalog import FEW_VALUES, FieldCatalog
 from lipisearch.indexer.fields.dates import parse_span
+from lipisearch.indexer.fields.field import Field
 from lipisearch.indexer.fields.numbers import ascii_digits
 from lipisearch.indexer.fields.shapes import NUMBERS, Shape, read
 from lipisearch.indexer.fields.terms import name_term, text_terms
@@ -70,7 +71,7 @@ def names_of(field: Field, fields: FieldCatalog) -> FieldNames | None:
     """The names of a field, or None if it has too many."""
     if not (values := fields.values_within(field.name, field.is_split)):
         return None
-    return fields.kept((FieldNames, field.name), partial(FieldNames, field, values, fields))
+    return fields.kept((FieldNames, field.name), partial(FieldNames, field, values))
 
 
 def _select(value: Value, fields: FieldCatalog) -> Selection:
@@ -100,11 +101,12 @@ def _in_field(value: Value, field: Field, fields: FieldCatalog) -> Selection:
     if not value.is_quoted:
         is_comparison = _COMPARISON.fullmatch(value.text)
         interval = interval_of(value.text, number_period) if field.census.count(*NUMBERS) else None
-        is_range = interval and interval.low != interval.high and field.census.has_numbers
+        may_range = field.type != "code" or field.census.has_numbers  # 12-34 may be a code
+        is_range = interval and interval.low != interval.high and may_range
         reason = _reason_against(value.text[:_LONGEST_CHECKED], field)
         if (is_comparison or is_range or reason) and not _has_any(field.name, as_written, fields):
             if interval:
-                return numbers_in(interval, field, fields)
+                return any_of([as_written, numbers_in(interval, field, fields)])
             raise _refusal(value, reason or f"the field has {_plural(field)}, which have no order")
     is_flag = field.census.has_flags and read(value.text.upper()).shape == Shape.FLAG
     if field.type == "code" or (is_flag and _has_any(field.name, as_written, fields)):
@@ -115,7 +117,7 @@ def _in_field(value: Value, field: Field, fields: FieldCatalog) -> Selection:
 
 
 def _exactly(text: str, field: Field, fields: FieldCatalog) -> Selection:
-    """The values that have the same `FieldCatalog.keys` as `text`."""
+    """The values that have the same `Field.keys` as `text`."""
     found = Selection(text_terms(field.name, [shortened(text)], field.is_split))
     if field.type in ("name", "names") and (names := names_of(field, fields)):
         return any_of([found, names.spelled(text)])
@@ -126,7 +128,7 @@ def _exactly(text: str, field: Field, fields: FieldCatalog) -> Selection:
     if read(text).shape == Shape.LONG_NUMBER and (number := number_period(text)):
         is_few = fields.values_within(field.name, False, FEW_VALUES)
         return numbers_in(number, field, fields) if is_few else found
-    return found if math.isnan(x := fields.number_of(field.name, text)) else between(field, x, x)
+    return found if math.isnan(x := field.number_of(text)) else between(field, x, x)
 
 
 def _numeric(value: Value, field: Field, fields: FieldCatalog) -> Selection:
@@ -171,10 +173,9 @@ def _spans(
         return Selection()
     spans = [(row, span) for row, text in enumerate(values.texts) if (span := parse_span(text))]
     if exactly:
-        return Selection(
-            values.terms[[row for row, span in spans if span == (years.low, years.high)]]
-        )
-    rows = [row for row, span in spans if all(years.holds(Decimal(end)) for end in span)]
+        rows = [row for row, span in spans if tuple(map(Decimal, span)) == (years.low, years.high)]
+    else:
+        rows = [row for row, span in spans if all(years.holds(Decimal(end)) for end in span)]
     return Selection(values.terms[rows])
 
 

@@ -34,6 +34,8 @@ _COMPARISONS = {
 _WRAPPED = re.compile(r"\[(.*)\]|(?:from|between) (.*)", re.IGNORECASE)
 _THROUGH = re.compile(r" ?\.\.\.?<? ?| (?:to|and|se|से|থেকে) | ?[-–—] ?", re.IGNORECASE)
 _TWO_DIGITS = re.compile(r"\d\d")
+_MOST_YEARS = 50
+"""`1995-05` ends in 2005, but `2020-05` is no range of years."""
 _LONGEST = 150
 
 
@@ -76,6 +78,8 @@ def interval_of(
         start, end = text[: through.start()], text[through.end() :]
         if are_years and _TWO_DIGITS.fullmatch(end) and len(start) == 4 and start.isdecimal():
             end = f"{int(start[:2]) + (end < start[2:])}{end}"
+            if end[:2] != start[:2] and int(end) - int(start) > _MOST_YEARS:
+                continue
         if (first := period_of(start)) and (last := period_of(end)):
             assert first.low is not None and last.low is not None
             if "<" in through[0]:

@@ -8,7 +8,8 @@ from lipisearch.derom.romanizer import usual_spellings
 from lipisearch.indexer.analysis.analyzer import read_in
 from lipisearch.indexer.analysis.readings import is_likely
 from lipisearch.indexer.analysis.tokenized import tokenize
-from lipisearch.indexer.fields.catalog import Field, FieldCatalog, Values
+from lipisearch.indexer.fields.catalog import Values
+from lipisearch.indexer.fields.field import Field
 from lipisearch.indexer.fields.lists import items_of
 from lipisearch.indexer.fields.terms import field_terms, word_key
 from lipisearch.kernels.cancellation import checkpoint
@@ -26,8 +27,8 @@ _STRAY = 0.01
 class FieldNames:
     """The distinct values of a field of names, and what finds them."""
 
-    def __init__(self, field: Field, values: Values, fields: FieldCatalog) -> None:
-        self._field, self._values, self._keys_of = field, values, fields.keys
+    def __init__(self, field: Field, values: Values) -> None:
+        self._field, self._values = field, values
 
     @cached_property
     def index(self) -> NameIndex:
@@ -36,7 +37,7 @@ class FieldNames:
     @cached_property
     def _rows(self) -> dict[Hashable, list[int]]:
         rows = defaultdict(list)
-        for row, key in enumerate(self._keys_of(self._field.name, self._values.texts)):
+        for row, key in enumerate(self._field.keys(self._values.texts)):
             if key is not None:
                 rows[key].append(row)
         return rows
@@ -82,7 +83,7 @@ class FieldNames:
         return [text]
 
     def _spellings(self, text: str) -> list[int]:
-        (key,) = self._keys_of(self._field.name, [text])
+        (key,) = self._field.keys([text])
         return self._rows.get(key, [])
 
 

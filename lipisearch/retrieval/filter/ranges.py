@@ -5,8 +5,9 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from lipisearch.errors import LipisearchError
-from lipisearch.indexer.fields.catalog import Field, FieldCatalog
+from lipisearch.indexer.fields.catalog import FieldCatalog
 from lipisearch.indexer.fields.dates import YEAR, Date
+from lipisearch.indexer.fields.field import Field
 from lipisearch.indexer.fields.numbers import stored_number
 from lipisearch.indexer.fields.shapes import DATES, FLOAT_DIGITS, NUMBERS, Shape
 from lipisearch.indexer.fields.terms import Scale
@@ -17,7 +18,7 @@ _LONG = 10**FLOAT_DIGITS
 
 
 def between(field: Field, low: float, high: float) -> Selection:
-    """The values whose `FieldCatalog.number_of` is from `low` to `high`, both included."""
+    """The values whose `Field.number_of` is from `low` to `high`, both included."""
     ranges: list[tuple[Scale, float, float]] = []
     for scale in field.scales():
         if not field.census.count(*(NUMBERS if scale == Scale.NUMBER else DATES)):

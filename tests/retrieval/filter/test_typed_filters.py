@@ -144,6 +144,7 @@ def test_what_passes_in_a_query_and_as_a_filter(index, filter, expected):
         ("year:>=", "takes a number"),
         ("year:abc", "takes a number"),
         ("year:1960,1969", "takes a number"),
+        ("year:2020-05", "takes a number"),
         ("year:19*", "takes a number"),
         ("date:2020-02-30", "takes a date"),
         ("date:03/04/2020", "the day or the month first"),
