@@ -13,7 +13,6 @@ import numpy as np
 from lipisearch.indexer.document import searchable
 from lipisearch.indexer.fields.catalog import FieldCatalog
 from lipisearch.indexer.store.segment import Segment, encoded
-from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.retrieval.browse.matches import ID, TITLE, Order, sort_key
 
@@ -95,11 +94,8 @@ class SnapshotColumns:
 
     def _titles(self) -> tuple[Array, Array]:
         """The documents that have a title, and its rank. This reads every record's head."""
-        keys: list[str] = []
-        for segment in self._segments:
-            for doc in range(segment.doc_count):
-                checkpoint()
-                keys.append(sort_key(searchable(segment.head(doc))[0]))
+        heads = (x.head(doc) for x in self._segments for doc in range(x.doc_count))
+        keys = [sort_key(searchable(head)[0]) for head in heads]
         ranks = {key: rank for rank, key in enumerate(sorted({"", *keys}))}
         values = np.fromiter(map(ranks.__getitem__, keys), np.int64, len(keys))
         return values.nonzero()[0], values[values > 0]

@@ -1,7 +1,6 @@
 """Counting and sorting a query's matches in a folder."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -43,7 +42,8 @@ class LocalMatches:
             unchecked["segment"], unchecked["doc"] = self._columns.addresses(*self._flags.nonzero())
             pending.check(unchecked)
             self._flags &= _joined(allowed)
-        self.total = int(np.count_nonzero(self._flags))
+        self._docs = np.flatnonzero(self._flags)
+        self.total = len(self._docs)
 
     def _having(self, matching: Matching) -> Array:
         terms, starts = np.concatenate(matching.clauses), starts_of(matching.clauses)
@@ -51,10 +51,6 @@ class LocalMatches:
         docs = self._columns.find(matching.ids)
         flags[docs[docs >= 0]] = True
         return flags
-
-    @cached_property
-    def _docs(self) -> Array:
-        return np.flatnonzero(self._flags)
 
     def among(self, ids: Sequence[str]) -> list[bool]:
         return [doc >= 0 and bool(self._flags[doc]) for doc in self._columns.find(ids).tolist()]

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lipisearch.errors import LipisearchError
+from lipisearch.errors import LipisearchError, many
 from lipisearch.indexer.fields.catalog import FieldCatalog
 from lipisearch.indexer.schema import field_name
 from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array
-from lipisearch.queries.syntax import Filter, Value, exact_filter, parse_filters
+from lipisearch.queries.syntax import Filter, Value, exact_filter
 from lipisearch.retrieval.browse.filtered import FilteredMatches
-from lipisearch.retrieval.browse.matches import Groups, Matches, Ranges
+from lipisearch.retrieval.browse.matches import ID, TITLE, Groups, Matches, Ranges
 from lipisearch.retrieval.browse.ranges import Range, ranges_of
 from lipisearch.retrieval.browse.results import FacetValue
 from lipisearch.retrieval.browse.values import GroupedValues
@@ -23,15 +23,18 @@ from lipisearch.retrieval.filter.languages import DETECTED, code_of
 
 def any_of(filters: Sequence[str]) -> str:
     """One filter for the documents that pass any of these filters of one facet."""
-    names = {text.partition(":")[0] for text in filters}
-    parsed = parse_filters(filters, lambda name: name in names).required
-    return str(Filter(tuple(x for each in parsed if isinstance(each, Filter) for x in each.values)))
+    parts = [text.partition(":") for text in many(filters)]
+    if len({name for name, _, _ in parts}) != 1 or parts[0][0].startswith("-"):
+        raise LipisearchError("any_of joins filters of one field, and needs at least one")
+    return f"{parts[0][0]}:{'|'.join(dict.fromkeys(value for _, _, value in parts))}"
 
 
 def facet_name(fields: FieldCatalog, name: str) -> str:
     """The name that filters use. Raises an error unless the field's values can be counted."""
     if field_name(name) in DETECTED:
         return field_name(name)
+    if field_name(name) in (ID, TITLE, "text"):
+        raise LipisearchError(f"facets count metadata, which {field_name(name)} is not")
     if (field := fields[name]).type == "text":
         raise LipisearchError(
             f"the field {field.name!r} has links or long texts, which are not counted; "

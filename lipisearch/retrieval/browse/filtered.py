@@ -1,8 +1,7 @@
 """A query's matches under its filters, and under other filters for the counts of facets."""
 
-from functools import cached_property
-
 from lipisearch.queries.syntax import Filter, Query
+from lipisearch.retrieval.browse.lazy import lazy
 from lipisearch.retrieval.browse.matches import Matches, Matching
 from lipisearch.retrieval.searchable import Searchable
 
@@ -13,7 +12,7 @@ class FilteredMatches:
     def __init__(self, index: Searchable, query: Query, filters: Query, matching: Matching) -> None:
         self.index, self._query, self._filters, self._matching = index, query, filters, matching
 
-    @cached_property
+    @lazy
     def matches(self) -> Matches:
         return self._under(self._filters)
 

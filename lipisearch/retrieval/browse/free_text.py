@@ -69,7 +69,7 @@ def by_any_term(best: Hit) -> Matching:
 
 def by_names(best: Hit) -> Matching | None:
     """If names alone explain the query as well as anything does in its best hit: all documents
-    with such names in the same fields. A query that is the best hit's whole title asks for that hit.
+    with such names in the same fields. None if the query is the best hit's whole title.
     """
     _, candidates, _, queries, query = best.source
     found, names = candidates[0], queries.names(query)

@@ -1,13 +1,12 @@
 """One query's hits in the order that was asked for, and its matches."""
 
-from functools import cached_property
-
 from lipisearch.indexer.analysis.presets import PRESETS
 from lipisearch.queries.syntax import Ids, Phrase, Query
 from lipisearch.retrieval.browse import free_text
 from lipisearch.retrieval.browse.boost import BOOST_PART, MAX_BOOST, boosted
 from lipisearch.retrieval.browse.closeness import is_close
 from lipisearch.retrieval.browse.filtered import FilteredMatches
+from lipisearch.retrieval.browse.lazy import lazy
 from lipisearch.retrieval.browse.matches import Matching, Order
 from lipisearch.retrieval.browse.plan import Plan
 from lipisearch.retrieval.browse.ranking import Ranking, hits_with
@@ -25,12 +24,12 @@ class Listing:
         self._has_words, self.notes = bool(WORD.search(typed.text)), typed.notes
         self.ranking = Ranking(plan.retriever, self._query)
 
-    @cached_property
+    @lazy
     def is_free(self) -> bool:
         """Whether the query has words outside its phrases."""
         return any(free_text.free_words(self._query))
 
-    @cached_property
+    @lazy
     def unfiltered(self) -> Ranking:
         """The hits that decide what a match is. A click on a facet must not change them."""
         required, excluded = (
@@ -40,7 +39,7 @@ class Listing:
         query = self._query._replace(required=required, excluded=excluded)
         return self.ranking if query == self._query else Ranking(self._plan.retriever, query)
 
-    @cached_property
+    @lazy
     def found(self) -> FilteredMatches:
         plan = self._plan
         return FilteredMatches(plan.retriever.index, self._typed, plan.filters, self._matching())
@@ -111,7 +110,7 @@ class Listing:
             x for x in hits if x.id not in listed
         ]
 
-    @cached_property
+    @lazy
     def _by_names(self) -> Matching | None:
         best = self.unfiltered.first(1)
         is_enough = best and best[0].similarity >= self._plan.min_similarity
@@ -134,7 +133,7 @@ class Listing:
     def has_phrases(self) -> bool:
         return any(isinstance(x, Phrase) for x, _ in self._query.conditions())
 
-    @property
+    @lazy
     def is_close(self) -> bool:
         if not self.is_free:
             return bool(self.hits(0, 1))

@@ -12,7 +12,7 @@ from lipisearch.retrieval.lexical.scorers import Scorer
 from lipisearch.settings import Settings
 
 FACET_SIZE = 10
-MAX_FACET_SIZE = 10_000
+MAX_FACETS, MAX_FACET_SIZE = 100, 10_000
 _DEFAULTS = Settings()
 
 

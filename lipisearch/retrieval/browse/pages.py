@@ -1,6 +1,6 @@
 """From queries to pages of results, with their facets and totals."""
 
-from functools import cached_property, partial
+from functools import partial
 
 from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.limits import MAX_GROUPED, MAX_GROUPS, MAX_K
@@ -8,6 +8,7 @@ from lipisearch.queries.syntax import Query
 from lipisearch.retrieval.browse.collapse import collapsed, first_depth
 from lipisearch.retrieval.browse.facets import facets_of
 from lipisearch.retrieval.browse.free_text import MOST_CLOSE
+from lipisearch.retrieval.browse.lazy import lazy
 from lipisearch.retrieval.browse.listing import Listing
 from lipisearch.retrieval.browse.plan import Plan
 from lipisearch.retrieval.browse.ranking import Ranking
@@ -59,7 +60,7 @@ class _Page:
         groups, self._has_more, self._is_cut_off = collapsed(first, self._end)
         return groups[self._start :]
 
-    @cached_property
+    @lazy
     def _goes_on(self) -> bool:
         """Whether there are hits past this page, even if a limit keeps them out of reach."""
         if self._plan.collapse or len(self.hits) < self._end - self._start:
@@ -98,7 +99,7 @@ class _Page:
     def total_is_exact(self) -> bool:
         return self._listing.found.matches.is_exact and not self._listing.is_crowded
 
-    @cached_property
+    @property
     def is_close(self) -> bool:
         return self._listing.is_close
 

@@ -11,7 +11,7 @@ from lipisearch.indexer.schema import field_name
 from lipisearch.queries.syntax import Ids, Query
 from lipisearch.retrieval.browse.facets import facet_name
 from lipisearch.retrieval.browse.matches import ID, TITLE, Order
-from lipisearch.retrieval.browse.options import SearchOptions, settings_of
+from lipisearch.retrieval.browse.options import MAX_FACETS, SearchOptions, settings_of
 from lipisearch.retrieval.browse.ranking import aligning_all
 from lipisearch.retrieval.browse.values import GroupedValues
 from lipisearch.retrieval.filter.validation import read_queries
@@ -46,7 +46,9 @@ class Plan:
         if (among := options.get("among")) is not None:
             ids = Ids(tuple(map(str, many(among))))
             filters = filters._replace(required=(*filters.required, ids))
-        sort, boost, facets = options.get("sort"), options.get("boost"), options.get("facets")
+        sort, boost = options.get("sort"), options.get("boost")
+        if len(facets := many(options.get("facets") or ())) > MAX_FACETS:
+            raise LipisearchError(f"a search has at most {MAX_FACETS} facets, not {len(facets):,}")
         return cls(
             aligning_all(retriever) if least else retriever,
             filters,
@@ -55,7 +57,7 @@ class Plan:
             least,
             _order(index.fields, sort) if sort else None,
             _numeric(index.fields, boost) if boost else None,
-            list(dict.fromkeys(facet_name(index.fields, name) for name in many(facets or ()))),
+            list(dict.fromkeys(facet_name(index.fields, name) for name in facets)),
         )
 
 

@@ -25,6 +25,8 @@ from lipisearch.text.names import name_sounds, name_words
 from lipisearch.text.normalization import plain_roman, plain_word
 
 _MOST_WORDS, _LONGEST = 8, 200
+_MOST_NUMBERS = 50_000
+"""Nobody picks from more distinct numbers or dates than this, so none of those is suggested."""
 _FEWEST_LETTERS = 3
 """With fewer, a Roman text goes by sound only to other scripts: `f` does not suggest Pradeep."""
 _WEAK_VOWEL = re.compile(r"(?<=[^aeiou ])a")
@@ -32,11 +34,13 @@ _WEAK_VOWEL = re.compile(r"(?<=[^aeiou ])a")
 
 def suggested(found: FilteredMatches, name: str, typed: str, k: int) -> list[FacetValue]:
     """The commonest such values among the matches. Those that start as typed come first."""
-    fields, typed = found.index.fields, " ".join(name_words(typed[:_LONGEST])[:_MOST_WORDS])
+    fields, typed = found.index.fields, " ".join(typed[:_LONGEST].split()[:_MOST_WORDS])
     if not typed or name in DETECTED:
         values = facets_of(found, [name], k)[name]
         start, code = plain_word(typed), name in DETECTED and code_of(name, typed)
         return [x for x in values if plain_word(x.value).startswith(start) or x.value == code]
+    if fields[name].is_numeric and not fields.values_within(name, False, _MOST_NUMBERS):
+        return []
     grouped = GroupedValues.of(fields, name)
     starts = fields.kept((_Starts, name), partial(_Starts, fields, name, grouped.texts))
     written, heard = (np.isin(grouped.groups, grouped.groups[x]) for x in starts.matching(typed))
@@ -53,13 +57,14 @@ class _Starts:
         field = fields[name]
         self._names = names_of(field, fields) if field.type in ("name", "names") else None
         self._is_roman = np.array([text.isascii() for text in texts], bool)
-        self._written = _Lines(list(map(_written, texts)))
+        self._spelled = _words if self._names else _whole
+        self._written = _Lines(list(map(self._spelled, texts)))
         sounds = _sounds(texts) if self._names else []
         self._heard, self._roughly = _Lines(sounds), _Lines(list(map(_rough, sounds)))
 
     def matching(self, typed: str) -> tuple[Array, Array]:
         """The indices of the texts that start as it is written, and as it sounds."""
-        written = self._written.starting(_written(typed))
+        written = self._written.starting(self._spelled(typed))
         if not self._names:
             return written, written
         (sounds,) = _sounds([typed], is_unfinished=True)
@@ -91,7 +96,12 @@ class _Lines:
         return np.unique(self._starts.searchsorted(offsets, "right") - 1)
 
 
-def _written(text: str) -> str:
+def _whole(text: str) -> str:
+    """The signs in a number, a date or a code are part of it."""
+    return plain_word(ascii_digits(text))
+
+
+def _words(text: str) -> str:
     words = name_words(ascii_digits(text))
     return " ".join(plain_roman(word) or plain_word(word) for word in words)
 
