@@ -7,12 +7,13 @@ document may be misspelled.
 """
 
 from collections.abc import Iterator
-from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
 
 from lipisearch.indexer.analysis import terms as kinds
 from lipisearch.indexer.analysis.readings import LIKELY
+from lipisearch.kernels.compiler import Array
 from lipisearch.queries.completion import completions
 from lipisearch.queries.syntax import Phrase, Query
 from lipisearch.retrieval.browse.matches import Matching
@@ -32,6 +33,16 @@ _NAME_MARGIN = 0.65
 _NAMES_MARGIN, _TITLE_SHARE = 0.1, 0.1
 
 
+class _Name(NamedTuple):
+    """A value of a field, which the query's words `first:end` may stand for."""
+
+    bit: int  # in a candidate's `names`
+    first: int
+    end: int
+    term: int
+    distance: float
+
+
 def free_words(query: Query) -> list[bool]:
     """For each word of the query's text, whether it stands outside its phrases."""
     quoted = {y for x in query.required if isinstance(x, Phrase) for y in WORD.findall(x.text)}
@@ -44,19 +55,20 @@ def by_words(query: Query, ranking: Ranking, settings: Settings) -> Matching:
         return NOTHING
     best, offsets = hits[0], [word.start() for word in WORD.finditer(query.text)]
     explained = [part for part in best.query_parts if part.field]
-    terms = _word_terms(best, query, settings)
-    for first, end, term in _names(best):
-        for word in terms[first:end]:
-            word.add(term)
-    clauses = {
-        frozenset(word)
-        for word, offset, is_free in zip(terms, offsets, free_words(query), strict=False)
+    needed = [
+        word
+        for word, (offset, is_free) in enumerate(zip(offsets, free_words(query), strict=True))
         if is_free and any(part.start <= offset < part.end for part in explained)
-    }
-    if not clauses and query.matches_all:
-        return Matching()
-    arrays = tuple(np.array(sorted(clause), np.int64) for clause in clauses)
-    return Matching(arrays or NOTHING.clauses, _close(hits))
+    ]
+    if not needed:
+        return Matching() if query.matches_all else NOTHING._replace(ids=(best.id,))
+    terms, names = _word_terms(best, query, settings), _names(best)
+    for name in names:
+        for word in terms[name.first : name.end]:
+            word.add(name.term)
+    clauses = dict.fromkeys(tuple(sorted(terms[word])) for word in needed)
+    close = tuple(_close(hits, needed, names))
+    return Matching(tuple(np.array(clause, np.int64) for clause in clauses), close)
 
 
 def by_any_term(best: Hit) -> Matching:
@@ -76,7 +88,7 @@ def by_names(best: Hit) -> Matching | None:
     is_title = found["parts"][TITLE_PART] > _TITLE_SHARE * best.score
     if is_title or found["similarities"][NAMES] < best.similarity - _NAMES_MARGIN:
         return None
-    fields, good = queries.searched.entries["field"], {term for *_, term in _names(best)}
+    fields, good = queries.searched.entries["field"], {name.term for name in _names(best)}
     clauses = []
     for used in queries._used(query, found, NAMES):
         is_alike = (names["first"] == used["first"]) & (names["end"] == used["end"])
@@ -111,31 +123,41 @@ def _word_terms(best: Hit, query: Query, settings: Settings) -> list[set[int]]:
     return terms
 
 
-def _names(best: Hit) -> Iterator[tuple[int, int, int]]:
-    """The first and the end of some of the query's words, and the term of a name that they are."""
-    names = best.source.queries.names(best.source.query)
-    rows, held = (
-        names[["first", "end", "term", "distance"]].tolist(),
-        int(best.source.candidates[0]["names"]),
-    )
-    nearest: dict[tuple[int, int], float] = {}
-    for bit, (first, end, _, distance) in enumerate(rows):
-        if held >> bit & 1:
+def _names(best: Hit) -> list[_Name]:
+    """The query's names, without those that are spelled less like it than the best hit's."""
+    records = best.source.queries.names(best.source.query)[["first", "end", "term", "distance"]]
+    names = [_Name(1 << i, *record) for i, record in enumerate(records.tolist())]
+    held, nearest = int(best.source.candidates[0]["names"]), dict[tuple[int, int], float]()
+    for bit, first, end, _, distance in names:
+        if held & bit:
             nearest[first, end] = min(distance, nearest.get((first, end), distance))
-    return (x[:3] for x in rows if x[3] <= nearest.get(x[:2], 0) + _NAME_MARGIN)
+    return [x for x in names if x.distance <= nearest.get((x.first, x.end), 0) + _NAME_MARGIN]
 
 
-def _closeness(hits: list[Hit]) -> list[float]:
-    """Each hit's similarity. The best hit and its copies count as perfect."""
-    found = hits[0].source.candidates[: len(hits)]
-    similarities = np.where(found["parts"][:, COPY_PART] > 0, 1, found["similarities"].max(1))
-    return [1, *similarities[1:].tolist()]
+def _early(hits: list[Hit]) -> Array:
+    """The candidates of the hits, up to the first that is far from the query and is no copy."""
+    found: Array = hits[0].source.candidates[: len(hits)]
+    is_far = (found["similarities"].max(1) < _FAR) & (found["parts"][:, COPY_PART] == 0)
+    return found[: max(is_far.argmax(), 1)] if is_far.any() else found
 
 
 def _have_fallen(hits: list[Hit]) -> bool:
-    return min(_closeness(hits)) < _FAR
+    return len(_early(hits)) < len(hits)
 
 
-def _close(hits: list[Hit]) -> tuple[str, ...]:
-    early = takewhile(lambda pair: pair[1] >= _FAR, zip(hits, _closeness(hits), strict=True))
-    return tuple(hit.id for hit, similarity in early if similarity >= _CLOSE)
+def _close(hits: list[Hit], needed: list[int], names: list[_Name]) -> Iterator[str]:
+    """The best hit, its copies, and the early hits that align closely with the needed words,
+    apart from those that their names explain."""
+    found = _early(hits)
+    similarities = found["similarities"][:, :NAMES]
+    spans = found["words"][np.arange(len(found)), similarities.argmax(1)].tolist()
+    columns = similarities.max(1).tolist(), found["parts"][:, COPY_PART].tolist()
+    for hit, span, held, similarity, copy in zip(
+        hits, spans, found["names"].tolist(), *columns, strict=False
+    ):
+        if copy or hit is hits[0]:
+            yield hit.id
+        elif similarity >= _CLOSE:
+            parts = [span, *((x.first, x.end) for x in names if held & x.bit)]
+            if all(any(first <= word < end for first, end in parts) for word in needed):
+                yield hit.id
