@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from lipisearch.backends.building import index_files as index_files
     from lipisearch.backends.building import reindex as reindex
+    from lipisearch.backends.locations import index_info as index_info
     from lipisearch.derom.adapt.adaptation import adapt as adapt
     from lipisearch.derom.deromanizer import Deromanizer as Deromanizer
     from lipisearch.derom.deromanizer import deromanize as deromanize
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from lipisearch.indexer.backups import restore as restore
     from lipisearch.indexer.fields.catalog import FieldInfo as FieldInfo
     from lipisearch.indexer.inspection import check_index as check_index
-    from lipisearch.indexer.inspection import index_info as index_info
     from lipisearch.indexer.readers.layout import Layout as Layout
     from lipisearch.retrieval.browse.facets import any_of as any_of
     from lipisearch.retrieval.browse.options import SearchOptions as SearchOptions
@@ -59,7 +59,8 @@ _MODULES = {
     "indexer.analysis.analyzer": ("Analyzer",),
     "indexer.backups": ("backup", "restore"),
     "indexer.fields.catalog": ("FieldInfo",),
-    "indexer.inspection": ("check_index", "index_info"),
+    "indexer.inspection": ("check_index",),
+    "backends.locations": ("index_info",),
     "indexer.readers.layout": ("Layout",),
     "retrieval.browse.facets": ("any_of",),
     "retrieval.browse.options": ("SearchOptions",),
