@@ -49,15 +49,6 @@ class TopK(Collector):
         return candidates_of(best_keys(self._keys, segments, self.depth))
 
 
-class MatchCount(Collector):
-    """Counts each query's matches. It stops at `depth`, so a low depth makes counting cheap."""
-
-    counts: Array | int = 0
-
-    def add(self, keys: Array) -> None:
-        self.counts = np.minimum(self.counts + np.count_nonzero(keys, axis=1), self.depth)
-
-
 @kernel
 def _appended(keys: Array, more: Array) -> Array:
     """Join the rows of two arrays, with as little padding as the fullest row allows."""

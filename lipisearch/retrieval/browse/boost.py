@@ -8,7 +8,7 @@ from lipisearch.retrieval.browse.addresses import candidates_at
 from lipisearch.retrieval.hit import Hit
 
 BOOST_PART = "boost"
-MAX_BOOST = 0.2
+MAX_BOOST = 0.25
 """The fraction of its score that the hit with the greatest number gains."""
 
 

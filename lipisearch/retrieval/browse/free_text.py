@@ -6,6 +6,7 @@ inflection. A document that ranks early and aligns closely is a match too, since
 document may be misspelled.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -54,15 +55,15 @@ def by_words(query: Query, ranking: Ranking, settings: Settings) -> Matching:
     if not (hits := ranking.until(_have_fallen, MOST_CLOSE)):
         return NOTHING
     best, offsets = hits[0], [word.start() for word in WORD.finditer(query.text)]
-    explained = [part for part in best.query_parts if part.field]
-    needed = [
-        word
-        for word, (offset, is_free) in enumerate(zip(offsets, free_words(query), strict=True))
-        if is_free and any(part.start <= offset < part.end for part in explained)
-    ]
+    names, held = _names(best), int(best.source.candidates[0]["names"])
+    explained = {word for x in names if held & x.bit for word in range(x.first, x.end)}
+    for part in best.query_parts:
+        words = range(bisect_left(offsets, part.start), bisect_left(offsets, part.end))
+        explained.update(words if part.field else ())
+    needed = [word for word, free in enumerate(free_words(query)) if free and word in explained]
     if not needed:
         return Matching() if query.matches_all else NOTHING._replace(ids=(best.id,))
-    terms, names = _word_terms(best, query, settings), _names(best)
+    terms = _word_terms(best, query, settings)
     for name in names:
         for word in terms[name.first : name.end]:
             word.add(name.term)

@@ -11,7 +11,9 @@
 
 import calendar
 import math
+from bisect import bisect_left, bisect_right
 from decimal import Decimal
+from functools import partial
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -43,15 +45,21 @@ def ranges_of(
         return _dates(int(max(low, _FIRST_YEAR * YEAR)), int(min(high, _LAST_YEAR * YEAR)), size)
     if field.is_year:
         return _years(int(max(low, _FIRST_YEAR)), int(min(high, _LAST_YEAR)), size, 1)
-    values = fields.values_within(field.name, False, _LISTED_NUMBERS)
-    numbers = fields.keys(field.name, values.texts) if values else []
-    known = sorted({x for x in numbers if isinstance(x, float) and low <= x <= high})
+    numbers = fields.kept((_numbers, field.name), partial(_numbers, fields, field.name))
+    known = numbers[bisect_left(numbers, low) : bisect_right(numbers, high)]
     is_whole = bool(known) and all(x.is_integer() and abs(x) < 2**53 for x in known)
     if low == high or (0 < len(known) <= size and (known[0], known[-1]) == (low, high)):
         return [Range(x, math.nextafter(x, math.inf), *_written(x)) for x in known or [low]]
     is_wide = low >= 0 and high >= _WIDE * max(low, 1)
     edges = _powers(low, high) if is_wide else _steps(low, high, max(size, 2), is_whole)
     return [_between(float(start), float(end), is_whole) for start, end in pairwise(edges)]
+
+
+def _numbers(fields: FieldCatalog, name: str) -> list[float]:
+    """A field's distinct numbers in rising order, or none if they are many."""
+    values = fields.values_within(name, False, _LISTED_NUMBERS)
+    numbers = {fields.number_of(name, text) for text in values.texts} if values else set()
+    return sorted(filter(math.isfinite, numbers))
 
 
 def _years(first: int, last: int, size: int, unit: int) -> list[Range]:

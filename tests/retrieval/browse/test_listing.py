@@ -8,7 +8,9 @@ from lipisearch import Index, LipisearchError, Settings
 from lipisearch.retrieval.browse import collapse, pages
 
 VERSE = "नीले पर्वत के पीछे सूरज सोता है\nठंडी हवा चुपके से खिड़की खोलती है\nकोई मुसाफ़िर दीपक जलाता है"
-ROMAN = "neele parvat ke peechhe sooraj sota hai\nthandi hawa chupke se khidki kholti hai\nkoi musafir deepak jalata hai"
+ROMAN = """neele parvat ke peechhe sooraj sota hai
+thandi hawa chupke se khidki kholti hai
+koi musafir deepak jalata hai"""
 
 
 def ids(hits):
@@ -115,7 +117,7 @@ def test_a_boost_orders_equal_matches_whatever_the_numbers(index_of):
 
 def test_a_boost_beats_a_slightly_better_match_but_not_a_clearly_better_one(index_of):
     texts = ["चाँद की रात", "आज फिर वही चाँद की रात आई है सजन", "चाँद की बात रात भर", "रात"]
-    plays = [10, 50_000, 10**9, 10**12]
+    plays = [10, 500_000, 10**6, 10**7]
     pairs = enumerate(zip(texts, plays, strict=True))
     index = index_of(*({"id": str(i), "text": x, "plays": y} for i, (x, y) in pairs))
     assert ids(index.search("chand ki raat")) == list("0123")

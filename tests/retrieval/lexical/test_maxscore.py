@@ -12,7 +12,6 @@ from lipisearch.kernels.ragged import Ragged, starts_of
 from lipisearch.queries.blends import Blends
 from lipisearch.queries.weights import WeightedTerms, with_terms
 from lipisearch.retrieval.candidates import ids_of
-from lipisearch.retrieval.collectors import MatchCount
 from lipisearch.retrieval.lexical import maxscore
 from lipisearch.retrieval.top_k import floor_of, reached_score
 
@@ -70,11 +69,6 @@ def test_pruned_results_equal_exhaustive_ones(collection, seed, monkeypatch):
         found = LocalFirstStage(snapshot, allowed, terms, scorer).best(k)
         rows = zip(ids_of(found, snapshot.segments), found["score"].tolist(), strict=True)
         return [list(zip(scores, map(int, ids), strict=False)) for ids, scores in rows]
-
-    count = MatchCount(np.arange(len(words)), k)
-    LocalFirstStage(snapshot, allowed, terms, scorer).collect(count)
-    matching = [(collection.counts[kept & collection.live][:, x] > 0).any(1).sum() for x in words]
-    assert count.counts.tolist() == np.minimum(matching, k).tolist()
 
     pruned = search()
     for prune_at in (0.99, 0.0):
