@@ -11,7 +11,7 @@ from lipisearch.backends.local.backend import LocalBackend
 from lipisearch.backends.opensearch import layout, migration
 from lipisearch.backends.opensearch.cluster import Cluster
 from lipisearch.backends.opensearch.counts import Counts
-from lipisearch.backends.opensearch.fetched_segments import segment_of
+from lipisearch.backends.opensearch.fetched_segments import FetchedSegment
 from lipisearch.backends.opensearch.mapping import Mapping
 from lipisearch.backends.opensearch.remote_index import RemoteIndex
 from lipisearch.backends.opensearch.scope import RemoteScope
@@ -77,7 +77,7 @@ class OpenSearch(RemoteIndex):
 
     def find(self, id: str) -> tuple[Segment, int] | None:
         found = packed_document(self.cluster, id, self.preset, self.mapping.stamp)
-        return (segment_of([found]), 0) if found and found.id == id else None
+        return (FetchedSegment([found]), 0) if found and found.id == id else None
 
     def documents(self) -> Iterator[Document]:
         return stored_documents(self.cluster, refuse)

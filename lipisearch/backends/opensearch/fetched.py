@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from lipisearch.backends.opensearch import layout
 from lipisearch.backends.opensearch.clauses import Clause
-from lipisearch.backends.opensearch.fetched_segments import ids_in, segment_of
+from lipisearch.backends.opensearch.fetched_segments import FetchedSegment, ids_in
 from lipisearch.backends.opensearch.packing import PackedDocument
 from lipisearch.backends.opensearch.phrase_checks import Phrases
 from lipisearch.backends.opensearch.remote_index import RemoteIndex, key_of
@@ -33,7 +33,7 @@ class Fetched:
     def add(self, documents: list[PackedDocument]) -> None:
         """A long document may be added again with more passages, and then has a new address."""
         if documents:
-            self.segments.append(segment := segment_of(documents, self.index.whole_record))
+            self.segments.append(segment := FetchedSegment(documents, self.index.whole_record))
             self.long |= {x.version: x for x in documents if x.version}
             for doc, id in enumerate(ids_in(segment)):
                 self.addresses[layout.order_of(id)] = len(self.segments) - 1, doc

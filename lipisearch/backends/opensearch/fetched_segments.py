@@ -1,16 +1,19 @@
 """Building fetched documents into a segment in memory, for the stages after the first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lipisearch.backends.opensearch.packing import TERM_BYTES, PackedDocument
 from lipisearch.indexer.analysis.detection import CODES
-from lipisearch.indexer.analysis.passages import BOUNDS, Passages
+from lipisearch.indexer.analysis.passages import BOUNDS, MOST_FIELD_TERMS, Passages
+from lipisearch.indexer.analysis.terms import FIELD, KIND_SHIFT
 from lipisearch.indexer.batches import Batch
 from lipisearch.indexer.fields.analysis import analyze_fields
-from lipisearch.indexer.schema import Entry, fields_of
+from lipisearch.indexer.fields.columns import Columns
+from lipisearch.indexer.schema import fields_of
 from lipisearch.indexer.store.builder import SegmentBuilder
 from lipisearch.indexer.store.segment import Segment, parsed
 from lipisearch.kernels.compiler import Array
@@ -32,55 +35,60 @@ class Joined(NamedTuple):
     """Their letters and bytes point into the above. Their other fields are the original's."""
 
 
-class _Abridged(Segment):
-    """A long document has only some of its passages here, so its record must be fetched."""
+class FetchedSegment(Segment):
+    """Its postings have only the terms of words and of the metadata.
 
-    def __init__(self, built: Segment, long: list[PackedDocument], fetch: WholeRecord) -> None:
+    A long document has only some of its passages here. Its record is that much of it, unless there
+    is a way to `fetch` the whole.
+    """
+
+    def __init__(self, documents: list[PackedDocument], fetch: WholeRecord | None = None) -> None:
+        built = _built(_batch(documents))
         super().__init__(built.file.path, built.digest, built.file.source)  # type: ignore[arg-type]
-        self._long, self._fetch = {x.id.encode(): x for x in long}, fetch
+        self._documents, self._fetch = documents, fetch
+        self._long = {x.id.encode(): x for x in documents if x.passages}
+
+    @cached_property
+    def fields(self) -> Columns:
+        """Few searches need the values, and analyzing them takes as long as all the rest."""
+        entries = [list(fields_of(parsed(x.record.decode()))) for x in self._documents]
+        bare = [x._replace(words=b"", passages=()) for x in self._documents]
+        return _built(_batch(bare)._replace(fields=analyze_fields(entries))).fields
 
     def record(self, doc: int) -> dict[str, Any]:
         document = self._long.get(self.store.ids[doc])
-        return self._fetch(document) if document else super().record(doc)
+        return self._fetch(document) if document and self._fetch else super().record(doc)
 
     def text_lengths(self, docs: Array) -> Array:
         long = map(self._long.get, self.store.ids[docs].tolist())
         return np.maximum(super().text_lengths(docs), [x.text_length if x else 0 for x in long])
 
 
-def segment_of(
-    documents: list[PackedDocument], fetch: WholeRecord | None = None, fields: bool = True
-) -> Segment:
-    """Its postings have only word terms and, with `fields`, those of the metadata.
-
-    Without `fetch`, the record of a long document has only the passages that are here.
-    """
+def _batch(documents: list[PackedDocument]) -> Batch:
     whole = [joined(x) if x.passages else x for x in documents]
     terms = _terms([x.words + b"".join(y.words for y in x.passages) for x in documents])
-    entries: list[Sequence[Entry]] = [
-        list(fields_of(parsed(x.record.decode()))) if fields else () for x in documents
-    ]
-    indexes = [
-        [codes.index(x.codes[i]) for x in documents] for i, codes in enumerate(CODES.values())
-    ]
-    columns = [np.diff(terms.starts), [x.title_length for x in documents], *indexes]
-    builder, long = SegmentBuilder(), [x for x in documents if x.passages]
-    batch = Batch(
-        [x.id for x in documents],
-        [x.record for x in whole],
-        Ragged.of_bytes([x.letters for x in whole]),
-        terms,
-        analyze_fields(entries),
-        np.array(columns, np.int64),
-    )
-    if long:
-        docs = np.repeat(range(len(documents)), [len(x.passages) for x in documents])
-        bounds = np.concatenate([x.bounds for x in whole if isinstance(x, Joined)])
-        words = _terms([passage.words for x in long for passage in x.passages])
-        batch = batch._replace(passages=Passages(docs, bounds, words, _terms([b""] * len(docs))))
-    builder.add(batch)
-    built = builder.in_memory()
-    return _Abridged(built, long, fetch) if long and fetch else built
+    codes = [[known.index(x.codes[i]) for x in documents] for i, known in enumerate(CODES.values())]
+    columns = np.array([np.diff(terms.starts), [x.title_length for x in documents], *codes])
+    ids, records = [x.id for x in documents], [x.record for x in whole]
+    letters, fields = Ragged.of_bytes([x.letters for x in whole]), analyze_fields([()] * len(ids))
+    batch = Batch(ids, records, letters, terms, fields, columns.astype(np.int64))
+    if not (long := [x for x in documents if x.passages]):
+        return batch
+    docs = np.repeat(range(len(documents)), [len(x.passages) for x in documents])
+    bounds = np.concatenate([x.bounds for x in whole if isinstance(x, Joined)])
+    words = _terms([passage.words for x in long for passage in x.passages])
+    names = _terms([own for x in long for own in [_field_terms(x)] * len(x.passages)])
+    return batch._replace(passages=Passages(docs, bounds, words, names))
+
+
+def _field_terms(document: PackedDocument) -> bytes:
+    terms = np.frombuffer(document.words, "<i8")
+    return terms[terms >> KIND_SHIFT == FIELD][:MOST_FIELD_TERMS].tobytes()
+
+
+def _built(batch: Batch) -> Segment:
+    (builder := SegmentBuilder()).add(batch)
+    return builder.in_memory()
 
 
 def joined(document: PackedDocument) -> Joined:

@@ -9,7 +9,7 @@
 | `values`, `partitions`, `shapes` | the metadata's `keywords` | counted |
 | `sorted` | the keywords of its numbers and of its title | counted, in order |
 | `script`, `label` | the codes of the detected script and language | filtered, counted |
-| `packed` | the record, its letters and its words' terms | fetched, for alignment and hits |
+| `packed` | the record, its letters, and some terms | fetched, for alignment and hits |
 | `order` | the id | sorted by, among equal scores |
 | `stamp` | the format, the preset and the analyzer's fingerprint | filtered |
 | `models` | the code and the fingerprint of the language that it was read in | filtered, counted |

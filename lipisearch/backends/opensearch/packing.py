@@ -44,7 +44,7 @@ class PackedDocument(NamedTuple):
     record: bytes
     letters: bytes
     words: bytes
-    """The distinct terms of its words, in eight bytes each, little-endian."""
+    """The distinct terms of its words and its metadata, in eight bytes each, little-endian."""
     version: str = ""
     """For a long document, a digest of all that its passages depend on."""
     passages: tuple[PackedPassage, ...] = ()
@@ -81,14 +81,17 @@ class PackedDocument(NamedTuple):
                 all(x in known for x, known in zip(codes, CODES.values(), strict=True))
                 and 0 <= title_length <= len(letters)
                 and not len(words) % TERM_BYTES
-                and all(len(x.bounds) == BOUNDS.itemsize for x in passages)
-                and not any(len(x.words) % TERM_BYTES for x in passages)
+                and all(map(_is_whole, passages))
             ):
                 parts = record, letters, words, version.decode(), passages, int(text_length)
                 return cls(str(id), title_length, codes, *parts)
         except (zlib.error, TypeError) as error:
             raise ValueError("not a packed document") from error
         raise ValueError("out of range")
+
+
+def _is_whole(passage: PackedPassage) -> bool:
+    return len(passage.bounds) == BOUNDS.itemsize and not len(passage.words) % TERM_BYTES
 
 
 def extended(

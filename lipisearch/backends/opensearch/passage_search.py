@@ -129,6 +129,8 @@ class PassageSearch:
             for hit in self._cluster.hits(body, 1 + len(long)):
                 words[long[hit["sort"][0]]] += map(int, hit.get("matched_queries", ()))
         return [
-            x._replace(words=np.array(words[x.version], "<i8").tobytes()) if x.version else x
+            x._replace(words=x.words + np.array(words[x.version], "<i8").tobytes())
+            if x.version
+            else x
             for x in documents
         ]

@@ -18,7 +18,7 @@ from lipisearch.backends.opensearch.clauses import (
     with_any_term,
 )
 from lipisearch.backends.opensearch.cluster import PAGE_SIZE
-from lipisearch.backends.opensearch.fetched_segments import ids_in, segment_of
+from lipisearch.backends.opensearch.fetched_segments import FetchedSegment, ids_in
 from lipisearch.backends.opensearch.packing import PackedDocument, extended
 from lipisearch.backends.opensearch.remote_index import BY_ID, RemoteIndex, key_of
 from lipisearch.backends.opensearch.transport import Json
@@ -93,7 +93,7 @@ class _Check:
         """The ids of those that have the phrase in what has been fetched of them."""
         if not documents:
             return set()
-        segment = segment_of(documents, fields=False)
+        segment = FetchedSegment(documents)
         flags = self._matcher.having(segment, np.arange(len(documents)))
         return set(compress(ids_in(segment), flags))
 

@@ -51,7 +51,10 @@ def sources_of(documents: list[Document], preset: str) -> dict[str, Sources]:
         document, terms = by_id[id], batch.terms.row(row)
         title_length, *indexes = batch.columns[1:, row].tolist()
         lang, script, label = codes = [x[i] for x, i in zip(CODES.values(), indexes, strict=True)]
-        arrays = batch.letters.row(row).tobytes(), _words(terms, PRESETS[preset])
+        names = np.unique(batch.fields.terms.row(row)).astype("<i8").tobytes()
+        is_long = batch.passages is not None and row in batch.passages.docs
+        words = b"" if is_long else _words(terms, PRESETS[preset])
+        arrays = batch.letters.row(row).tobytes(), words + names
         packed = PackedDocument(id, title_length, codes, document.stored, *arrays)
         source: Json = {"record": document.stored.decode(), "language": lang}
         if document.file_digest != NO_FILE:
@@ -66,7 +69,7 @@ def sources_of(documents: list[Document], preset: str) -> dict[str, Sources]:
             "models": layout.language_stamp(lang),
         }
         passages: dict[str, Json] = {}
-        if batch.passages and row in batch.passages.docs:
+        if batch.passages and is_long:
             packed = _split(source, packed, batch.passages, row, PRESETS[preset], passages)
         analysis["packed"] = packed.pack()
         analysis["checksum"] = xxh32_intdigest(analysis["packed"].encode())
@@ -138,7 +141,7 @@ def _split(
         }
     record = whole.record[: bounds["bytes"][0, 0]] + whole.record[bounds["bytes"][-1, 1] :]
     title = whole.letters[: bounds["letters"][0, 0]]
-    head = whole._replace(record=record, letters=title, words=b"", version=version)
+    head = whole._replace(record=record, letters=title, version=version)
     head = head._replace(text_length=len(whole.letters) - len(title))
     packed[1:] = (x._replace(words=b"") for x in packed[1:])  # the first has the title's
     analysis["whole"] = head.with_passages(packed).pack()

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from obvious_browsing import check_through_changes
 
 from lipisearch import Index
 from lipisearch.backends.opensearch import phrase_checks
@@ -37,6 +38,11 @@ def limited(node, url, ask):
     ask(f"{node}/_cluster/settings", "PUT", {"transient": dict.fromkeys(LIMITS)})
 
 
+@pytest.mark.parametrize(("seed", "shards"), [(0, 1), (1, 3)])
+def test_the_obvious_version_gives_the_same(url, seed, shards):
+    check_through_changes(Index.create(url, shards=shards), seed)
+
+
 def record(rng):
     metadata = {name: value(rng) for name, value in VALUES.items() if rng.random() < 0.85}
     id = rng.randrange(90)
@@ -67,6 +73,8 @@ def test_a_folder_gives_the_same_through_adds_and_deletes(limited, tmp_path):
                 assert ours == theirs, (query, k, options)
         for query, boost in (("", "plays"), ("lata", "year")):
             assert len({tuple(shown(x.search(query, boost=boost))[0]) for x in both}) == 1
+        for id in rng.sample(sorted(ids), 1):
+            assert len({frozenset(shown(x.similar(id, 90))[0]) for x in both}) == 1
         assert both[0].suggest("singer", "ki") == both[1].suggest("singer", "ki") != []
 
 
