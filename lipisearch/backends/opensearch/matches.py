@@ -44,8 +44,7 @@ class RemoteMatches:
 
     @cached_property
     def total(self) -> int:
-        body = {"size": 0, "track_total_hits": True, "query": self._clause.query}
-        return int(self._cluster.search([body])[0]["hits"]["total"]["value"])
+        return int(self._index.counts_of([self._clause.query])[0])
 
     def among(self, ids: Sequence[str]) -> list[bool]:
         found = set(self._by_id(self._clause & with_ids(ids), len(ids)))

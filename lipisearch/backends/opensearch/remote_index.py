@@ -108,16 +108,18 @@ class RemoteIndex:
         """How many documents and passages have each term."""
         known = self._frequencies if len(self._frequencies) < _MOST_REMEMBERED else {}
         new = [term for term in dict.fromkeys(terms.tolist()) if term not in known]
-        count = {"size": 0, "track_total_hits": True}
-        bodies = [count | {"query": {"term": {path_of(term): str(term)}}} for term in new]
-        counts = (min(x["hits"]["total"]["value"], self.rows) for x in self.cluster.search(bodies))
-        known.update(zip(new, counts, strict=True))
+        counts = self.counts_of([{"term": {path_of(term): str(term)}} for term in new])
+        known.update(zip(new, np.minimum(counts, self.rows).tolist(), strict=True))
         self._frequencies = known
         return np.array([known[term] for term in terms.tolist()], np.int64)
 
     def term_statistics(self, terms: Array) -> tuple[Array, Array]:
-        """Lucene tells these for the terms of a made-up document, one shard at a time."""
-        tokens, counts = as_tokens(terms), np.zeros((2, len(terms)), np.int64)
+        """Lucene tells these for the terms of a made-up document, one shard at a time.
+
+        It counts passages and replaced documents too. Where there are any, the documents are counted
+        again, and each of the others is taken to have had the term once.
+        """
+        tokens, counts, held = as_tokens(terms), np.zeros((2, len(terms)), np.int64), 0
         body = {"doc": {"analysis": {"terms": " ".join(tokens)}}, "fields": [layout.TERMS]}
         wanted = {"term_statistics": True, "positions": False, "offsets": False}
         for shard in range(self.counts.shards if tokens else 0):
@@ -125,7 +127,19 @@ class RemoteIndex:
             vectors = self.cluster.request("GET", path, body | wanted).get("term_vectors", {})
             found = vectors.get(layout.TERMS, {}).get("terms", {})
             counts += [[found.get(x, {}).get(n, 0) for x in tokens] for n in ("doc_freq", "ttf")]
-        return np.minimum(counts[0], self.doc_count), counts[1]
+            held += vectors.get(layout.TERMS, {}).get("field_statistics", {}).get("doc_count", 0)
+        df, cf = counts
+        if held <= self.doc_count:
+            return df, cf
+        clauses = (self.counts.searched & Clause({"term": {layout.TERMS: x}}) for x in tokens)
+        exact = self.counts_of([clause.query for clause in clauses])
+        return exact, np.maximum(cf - (df - exact), exact)
+
+    def counts_of(self, queries: list[Json]) -> Array:
+        """How many hits each query has."""
+        bodies = [{"size": 0, "track_total_hits": True, "query": query} for query in queries]
+        replies = self.cluster.search(bodies)
+        return np.array([reply["hits"]["total"]["value"] for reply in replies], np.int64)
 
 
 def key_of(hit: Json) -> str:

@@ -9,10 +9,12 @@ import subprocess
 import sys
 import urllib.request
 
+import numpy as np
 import pytest
 
 from lipisearch import BM25, DFR, Index, LipisearchError, index_files, reindex
 from lipisearch.cli.demo import SAMPLE
+from lipisearch.indexer.analysis.analyzer import Analyzer
 
 
 def shown(hits):
@@ -131,6 +133,17 @@ def test_statistics_are_global(remote, url, sample_queries, scorer):
     runs = (x.search_many(sample_queries, scorer=scorer, align=False) for x in (remote, Index(url)))
     for three, one in zip(*runs, strict=True):
         assert one and {x.id: x.score for x in three} == pytest.approx({x.id: x.score for x in one})
+
+
+def test_term_statistics_are_a_folders(remote, sample_index, sample_records, url):
+    records = sample_records[:5]
+    terms = np.unique([int(term) for x in records for term in Analyzer()(x["text"])])
+    ours, theirs = (x._backend().term_statistics(terms) for x in (remote, sample_index))
+    assert np.array_equal(ours, theirs) and ours[1].sum() > ours[0].sum() > len(terms)
+    (index := Index.create(url, shards=2)).add(records)
+    before, _ = index._backend().term_statistics(terms)
+    index.add(records[:2])
+    assert np.array_equal(index._backend().term_statistics(terms)[0], before)
 
 
 def test_a_scorer_that_the_cluster_lacks_is_refused(remote):
