@@ -78,6 +78,20 @@ def test_each_format_opens_whole_as_this_version_finds_it(name, tmp_path):
     assert_whole(Index.open(shutil.copytree(FROZEN / name, tmp_path / "old")), tmp_path)
 
 
+def test_old_metadata_becomes_searchable(old):
+    index = Index.open(old)
+    assert [[hit.id for hit in hits] for hits in index.search_many(["1961", "tags:rain"])] == [
+        ["007"],
+        ["b"],
+    ]
+
+
+def test_the_types_that_a_user_has_set_survive(tmp_path, monkeypatch):
+    monkeypatch.setattr(analyzer, "VERSION", -1)
+    index = Index.open(shutil.copytree(FROZEN / "format-5", tmp_path / "old"))
+    assert [(x.name, x.type) for x in index.fields() if x.chosen] == [("tags", "code")]
+
+
 def test_the_current_format_is_frozen():
     assert check_index(FROZEN / f"format-{manifest.FORMAT}") == 3
 

@@ -4,9 +4,11 @@ import random
 
 import pytest
 
-from lipisearch import BM25, Analyzer, Index, LipisearchError, Settings, romanize
+from lipisearch import BM25, Analyzer, Index, Settings, reindex, romanize
+from lipisearch.errors import DamagedIndex, LipisearchError
+from lipisearch.indexer import batches
 from lipisearch.indexer.analysis import cutting
-from lipisearch.indexer.store import arrayfile, openfile
+from lipisearch.indexer.store import arrayfile, builder, openfile
 from lipisearch.retrieval import views
 from lipisearch.retrieval.filter import phrases
 from lipisearch.text.tokens import WORD
@@ -191,6 +193,57 @@ def test_a_search_reads_and_scans_no_more_of_a_longer_book(index_of, monkeypatch
     assert 0 < max(scanned) < 3000
 
 
+def test_a_book_counts_once_in_totals_and_facets(index_of):
+    books = [
+        {"id": i, "text": f"{LINE}\n" * 900, "poet": "Meera", "year": 1960 + i} for i in (1, 2)
+    ]
+    index = index_of(*books, {"id": 3, "text": LINE, "poet": "Kabir", "year": 1950})
+    for query in ("", "neeli patang", '"badal chhukar"'):
+        results = index.search(query, facets=["poet"], sort="-year")
+        assert (results.total, [hit.id for hit in results]) == (3, ["2", "1", "3"])
+        assert [(x.value, x.count) for x in results.facets["poet"]] == [("Meera", 2), ("Kabir", 1)]
+        assert {hit.snippet for hit in results} == {LINE}
+
+
+def test_a_name_tells_two_books_with_one_line_apart(index_of):
+    poets = ["Meera Devi", "Kabir Sahni"]
+    index = index_of(*({"id": x, "text": book(i), "poet": x} for i, x in enumerate(poets)))
+    for poet in poets:
+        hit = index.search(f"neeli patang badal {poet}")[0]
+        assert (hit.id, hit.snippet, hit.metadata_highlights) == (poet, LINE, {"poet": [poet]})
+
+
+@pytest.mark.parametrize("text", [" " * 9000, "-" * 9000, "7" * 9000, "ka" * 4500, "北京" * 4500])
+def test_a_long_text_with_few_words_or_no_spaces(index_of, text):
+    index = index_of(text, f"{text} {LINE} {text}", {"id": "2", "title": LINE, "text": text})
+    assert [len(hit.snippet) < 500 for hit in index.search("")] == [True] * 3
+    for query in ("neeli patang", '"neeli patang"'):
+        hits = {hit.id: hit for hit in index.search(query)}
+        assert hits.keys() == {"1", "2"} and hits["1"].position.start == 9001
+    assert index.view("0", "original").text == text
+
+
+def test_a_segment_is_full_when_its_passages_are(index_of, monkeypatch):
+    monkeypatch.setattr(builder, "MAX_DOCS", 60)
+    monkeypatch.setattr(batches, "BATCH_DOCS", 1)
+    index = index_of(*(book(seed, 400) for seed in range(3)))
+    assert [segment.doc_count for segment in index._backend().segments] == [2, 1]
+
+
+def test_damage_to_a_passage_is_refused_and_repaired(index_of):
+    path = index_of(text := book(lines=3000)).path
+    (file,) = path.glob("segment-*")
+    damaged = bytearray(file.read_bytes())
+    damaged[damaged.index(LINE.encode()) + 2] ^= 1
+    file.write_bytes(damaged)
+    (hit,) = Index(path).search("neeli patang badal")
+    with pytest.raises(DamagedIndex):
+        hit.to_dict()
+    assert reindex(path) == 1
+    (hit,) = Index(path).search("neeli patang badal")
+    assert (hit.snippet, hit.document["text"]) == (LINE, text)
+
+
 def test_the_parts_of_a_view_follow_each_other(index_of):
     text = book()
     index = index_of({"id": "book", "title": "गीत", "text": text, "year": 1960}, LINE)
@@ -209,7 +262,7 @@ def test_the_parts_of_a_view_follow_each_other(index_of):
 
 
 def partial_view(index, script, start, end, id="book", **options):
-    return views.view_of(*index._backend().find(id), script, start, end, **options)
+    return index.view(id, script, start=start, end=end, **options)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

@@ -30,7 +30,7 @@ from lipisearch.text.stems import native_stems
 from lipisearch.text.tokens import Tokens
 
 VERSION = 5
-"""Raise this when a change to the code alters the letters or terms of any text."""
+"""Raise this when a change to the code alters the letters, terms or passages of any text."""
 _PAIR = np.dtype("V16")
 
 

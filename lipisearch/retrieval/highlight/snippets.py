@@ -1,6 +1,6 @@
 """Choosing the line of a document that matches, and the words to mark in it."""
 
-from bisect import bisect_left
+from collections import Counter
 from itertools import compress, count, islice
 from typing import Any, NamedTuple
 
@@ -99,12 +99,16 @@ def _find(text: str, character: str, start: int, end: int) -> int:
 
 def _densest(text: str, marks: list[Span]) -> list[Span]:
     """The run of marks, within one line and one snippet, whose distinct words are longest."""
-
-    def run(i: int) -> list[Span]:
-        end = _find(text, "\n", marks[i][1], marks[i][1] + SNIPPET_LENGTH)
-        return marks[i : bisect_left(marks, (end,), i)]
-
-    def size(spans: list[Span]) -> int:
-        return sum(map(len, {text[start:end].casefold() for start, end in spans}))
-
-    return max(map(run, range(len(marks))), key=size, default=[])
+    words, counts = [text[start:end].casefold() for start, end in marks], Counter[str]()
+    best, most, size, past = slice(0), 0, 0, 0
+    for first, (_, end) in enumerate(marks):
+        limit = _find(text, "\n", end, end + SNIPPET_LENGTH)
+        while past < len(marks) and marks[past][0] < limit:
+            size += 0 if counts[words[past]] else len(words[past])
+            counts[words[past]] += 1
+            past += 1
+        if size > most:
+            best, most = slice(first, past), size
+        counts[words[first]] -= 1
+        size -= 0 if counts[words[first]] else len(words[first])
+    return marks[best]

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lipisearch.retrieval.highlight.snippets import SNIPPET_LENGTH
+from lipisearch.retrieval.highlight.snippets import SNIPPET_LENGTH, _densest
 from lipisearch.retrieval.pairing import paired_letters
+from lipisearch.text.tokens import WORD
 
 
 def shown(text, spans):
@@ -62,6 +63,17 @@ def test_lines_without_words_do_not_shift_the_snippet(index_of):
 def test_a_word_that_only_starts_like_the_query_does_not_choose_the_line(index_of):
     (hit,) = index_of("पहली बात\nकिताबघर\nकिताबें").search("kitab machhli rassi gubbara")
     assert shown(hit.snippet, hit.highlights) == "[किताबें]"
+
+
+@given(st.lists(st.sampled_from(["la ", "La ", "raat ", "chaandni ", "\n", "-" * 70])).map("".join))
+def test_the_densest_run_of_marks_is_the_best_of_all_runs(text):
+    marks = [word.span() for word in WORD.finditer(text)]
+    runs = [
+        [(a, b) for a, b in marks[i:] if a < end + SNIPPET_LENGTH and "\n" not in text[start:a]]
+        for i, (start, end) in enumerate(marks)
+    ]
+    sizes = [sum(map(len, {text[a:b].lower() for a, b in run})) for run in runs]
+    assert _densest(text, marks) == (runs[sizes.index(max(sizes))] if runs else [])
 
 
 @given(*[st.lists(st.integers(0, 3), max_size=30)] * 2)
