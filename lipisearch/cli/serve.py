@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 import lipisearch
-from lipisearch.cli.options import IndexPath
+from lipisearch.cli.options import IndexPath, Translate
 from lipisearch.errors import needing
 
 HOST, PORT = "127.0.0.1", 8000
@@ -25,11 +25,29 @@ def serve(
         list[str] | None,
         Option(metavar="URL", help="Let this site's pages call the API. May be repeated."),
     ] = None,
+    facets: Annotated[
+        list[str] | None,
+        Option(metavar="LIST", help="The page's facets, as in singer,film. Default: inferred."),
+    ] = None,
+    sort: Annotated[
+        str | None, Option(metavar="FIELD", help="The order for an empty query, as in -year.")
+    ] = None,
+    boost: Annotated[
+        str | None, Option(metavar="FIELD", help="The default boost: a number such as plays.")
+    ] = None,
+    min_similarity: Annotated[
+        float | None, Option(min=0, max=1, metavar="X", help="The default least similarity.")
+    ] = None,
+    translate: Translate = True,
 ) -> None:
     """Serve the search page at /, and the API at /api."""
-    import_server()(
-        lipisearch.Index.open(path), host, port, allow_host or [], origins=allow_origin or []
-    )
+    run_server = import_server()
+    from lipisearch.web.defaults import Defaults
+    from lipisearch.web.schemas import field_list
+
+    defaults = Defaults(field_list(facets or ()), sort, boost, min_similarity, translate)
+    index = lipisearch.Index.open(path)
+    run_server(index, host, port, allow_host or [], origins=allow_origin or [], defaults=defaults)
 
 
 def import_server() -> Callable[..., None]:

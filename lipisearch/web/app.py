@@ -21,8 +21,10 @@ from lipisearch.index import Index
 from lipisearch.kernels.cancellation import Stopped
 from lipisearch.text.languages import LANGUAGES, language
 from lipisearch.web import schemas
+from lipisearch.web.defaults import NO_DEFAULTS, Defaults
+from lipisearch.web.links import links_of
 from lipisearch.web.origins import origin_of
-from lipisearch.web.replies import KEPT_BYTES, Replies, batch_key
+from lipisearch.web.replies import KEPT_BYTES, Replies, batch_key, not_found
 from lipisearch.web.scheduler import Busy, Scheduler, Work
 from lipisearch.web.static_files import static_file
 from lipisearch.web.time_sharing import Abandoned, TooCostly
@@ -39,7 +41,7 @@ _Item = TypeVar("_Item")
 _CALLING = Work[Callable[[], BaseModel], bytes](
     lambda functions: [function().model_dump_json().encode() for function in functions]
 )
-"""For every route but search: the item is a function that makes the reply."""
+"""For the routes that do not search: the item is a function that makes the reply."""
 
 
 def create_app(
@@ -48,6 +50,7 @@ def create_app(
     kept_bytes: int = KEPT_BYTES,
     *,
     origins: Iterable[str] = (),
+    defaults: Defaults = NO_DEFAULTS,
 ) -> FastAPI:
     """The ASGI app. It caches up to `kept_bytes` of search replies, until the index changes.
 
@@ -62,7 +65,7 @@ def create_app(
         redoc_url=None,
         responses={code: {"model": schemas.Problem} for code in ("4XX", 503)},
     )
-    replies, scheduler = Replies(index, kept_bytes), Scheduler()
+    replies, scheduler = Replies(index, kept_bytes, defaults), Scheduler()
     searching = Work(replies, batch_key, has_time_limit=True)
     deromanizers = {code: Deromanizer(code) for code in LANGUAGES}
 
@@ -72,17 +75,31 @@ def create_app(
 
     @app.get("/api/search", response_model=schemas.Results)
     async def search(request: Request, asked: Annotated[schemas.Search, Query()]) -> Response:
-        """A page of the best documents, each with its matching line."""
+        """A page of the best documents, each with its matching line, and the facets."""
+        return await answer(request, searching, asked)
+
+    @app.get("/api/suggest", response_model=schemas.Suggestions)
+    async def suggest(request: Request, asked: Annotated[schemas.Suggest, Query()]) -> Response:
+        """A field's values for what has been typed, counted among the matches of a query."""
+        return await answer(request, searching, asked)
+
+    @app.get("/api/similar", response_model=schemas.Hits)
+    async def similar(request: Request, asked: Annotated[schemas.Similar, Query()]) -> Response:
+        """The documents that are most like one."""
         return await answer(request, searching, asked)
 
     @app.get("/api/document", response_model=schemas.Document)
     async def document(request: Request, asked: Annotated[schemas.Fetch, Query()]) -> Response:
-        """A whole document: as it was added, in native script, or in Roman letters."""
+        """A document or a part of a long one: as it was added, in native script, or in Roman."""
 
         def reply() -> BaseModel:
-            if (view := replies.refresh().view(asked.id, asked.script)) is None:
-                raise HTTPException(404, f"no document has the id {asked.id!r}")
-            return schemas.Document(**view._asdict())
+            view = replies.refresh().view(
+                asked.id, asked.script, start=asked.start, end=asked.end, lang=asked.lang
+            )
+            if view is None:
+                raise not_found(asked.id)
+            links = links_of(index, replies.site(), view.metadata) if asked.links else {}
+            return schemas.Document.model_validate(view._asdict() | {"links": links})
 
         return await answer(request, _CALLING, reply)
 
@@ -96,6 +113,16 @@ def create_app(
             model = deromanizers[language(asked.lang).code]
             (line,) = model.analyze([asked.text], keep_english=not asked.all)
             return schemas.Deromanized.model_validate(line.as_dict())
+
+        return await answer(request, _CALLING, reply)
+
+    @app.get("/api/fields", response_model=schemas.Fields)
+    async def fields(request: Request) -> Response:
+        """The fields of the metadata, with their types."""
+
+        def reply() -> BaseModel:
+            described = [field._asdict() for field in replies.site().fields]
+            return schemas.Fields.model_validate({"fields": described})
 
         return await answer(request, _CALLING, reply)
 

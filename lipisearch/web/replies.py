@@ -7,34 +7,50 @@ from operator import itemgetter
 from typing import Any
 
 from cachetools import LRUCache
+from starlette.exceptions import HTTPException
 
 from lipisearch.errors import LipisearchError, Unavailable
 from lipisearch.index import Index
 from lipisearch.kernels.cancellation import checkpoint
-from lipisearch.limits import MAX_GROUPS
+from lipisearch.retrieval.browse.options import SearchOptions
+from lipisearch.retrieval.browse.results import Results
 from lipisearch.retrieval.hit import Hit
 from lipisearch.retrieval.readings_in_hits import BEST_HITS, readings_in_hits
-from lipisearch.web.schemas import MAX_OFFSET, Search
+from lipisearch.web.defaults import NO_DEFAULTS, Defaults
+from lipisearch.web.links import links_of
+from lipisearch.web.schemas import MAX_OFFSET, Search, Similar, Suggest
+from lipisearch.web.site import Site
+
+Request = Search | Suggest | Similar
 
 KEPT_BYTES = 32 << 20
-_ENTRY_BYTES = 1500
+_ENTRY_BYTES = 2000
 """The rough memory of a cache entry, not counting the texts of its request and reply."""
 _LONGEST_BATCHED_QUERY = 200
 _MOST_BATCHED_HITS = 50
 
 
-def batch_key(request: Search) -> Hashable | None:
+def batch_key(request: Request) -> Hashable | None:
     """Small searches that differ only in their queries are faster together. Others gain nothing."""
-    depth = request.offset + request.limit
-    if request.collapse or len(request.q) > _LONGEST_BATCHED_QUERY or depth > _MOST_BATCHED_HITS:
+    if not isinstance(request, Search) or request.collapse or request.facets or request.sort:
         return None
-    return depth, request.filter, request.prefix, request.plain, request.explain
+    is_small = request.offset + request.limit <= _MOST_BATCHED_HITS
+    if not (is_small and request.q.strip() and len(request.q) <= _LONGEST_BATCHED_QUERY):
+        return None
+    return tuple(value for name, value in vars(request).items() if name != "q")
+
+
+def not_found(id: str) -> HTTPException:
+    return HTTPException(404, f"no document has the id {id!r}")
 
 
 class Replies:
-    def __init__(self, index: Index, kept_bytes: int = KEPT_BYTES) -> None:
-        self._index, self._generation, self._lock = index, index.generation, threading.Lock()
-        self._cache = LRUCache[Search, tuple[bytes, int]](kept_bytes, getsizeof=itemgetter(1))
+    def __init__(
+        self, index: Index, kept_bytes: int = KEPT_BYTES, defaults: Defaults = NO_DEFAULTS
+    ) -> None:
+        self._index, self._defaults, self._lock = index, defaults, threading.Lock()
+        self._cache = LRUCache[Request, tuple[bytes, int]](kept_bytes, getsizeof=itemgetter(1))
+        self._generation, self._site = index.generation, Site(index, defaults)
 
     def refresh(self) -> Index:
         """The index at its last commit."""
@@ -44,60 +60,111 @@ class Replies:
             raise Unavailable(str(error)) from error
         return self._index
 
-    def __call__(self, requests: list[Search]) -> list[bytes]:
-        """The JSON replies for one request, or for several with the same `batch_key`."""
+    def site(self) -> Site:
+        """The site at the index's last commit. What was kept for an earlier one is dropped."""
         self.refresh()
         with self._lock:
             if (generation := self._index.generation) != self._generation:
                 self._cache.clear()
-                self._generation = generation
+                self._generation, self._site = generation, Site(self._index, self._defaults)
+            return self._site
+
+    def __call__(self, requests: list[Request]) -> list[bytes]:
+        """The JSON replies for one request, or for several with the same `batch_key`."""
+        site = self.site()
+        with self._lock:
             replies = {x: self._cache[x][0] for x in requests if x in self._cache}
         if new := [request for request in dict.fromkeys(requests) if request not in replies]:
-            replies.update(zip(new, self._search(new), strict=True))
+            replies.update(zip(new, map(_encoded, self._answers(new, site)), strict=True))
         with self._lock:
-            for request in new if generation == self._generation else ():  # or they may be stale
+            for request in new if site is self._site else ():  # or they may be stale
                 if (size := _size(request, replies[request])) <= self._cache.maxsize:
                     self._cache[request] = replies[request], size
         return [replies[request] for request in requests]
 
-    def _search(self, requests: list[Search]) -> list[bytes]:
-        first = requests[0]
-        found = self._index.search_many(
-            [request.q for request in requests],
-            min(max(first.offset + first.limit + 1, BEST_HITS if first.explain else 1), MAX_GROUPS),
-            plain=first.plain,
-            collapse=first.collapse,
-            prefix=first.prefix,
-            filters=first.filter,
+    def _answers(self, requests: list[Request], site: Site) -> list[dict[str, Any]]:
+        if isinstance(first := requests[0], Suggest):
+            return [self._suggestions(first, site)]
+        if isinstance(first, Similar):
+            return [self._similar(first)]
+        options = site.search_options(first)
+        searches = [request for request in requests if isinstance(request, Search)]
+        k = max(first.limit, BEST_HITS if first.explain and not first.offset else 1)
+        found = self._index.search_many([request.q for request in searches], k, **options)
+        return [self._page(*pair, options) for pair in zip(searches, found, strict=True)]
+
+    def _suggestions(self, request: Suggest, site: Site) -> dict[str, Any]:
+        options = site.matching_options(request)
+        values = self._index.suggest(
+            request.field, request.text, request.limit, query=request.q, **options
         )
-        return list(map(self._reply, requests, found))
+        return {"values": [value._asdict() for value in values]}
 
-    def _reply(self, request: Search, hits: list[Hit]) -> bytes:
-        end = request.offset + request.limit
-        reply = {
-            "hits": list(map(_described, hits[request.offset : end])),
-            "next_offset": end if end < len(hits) and end <= MAX_OFFSET else None,
-            "query": self._reading(request, hits) if request.explain else None,
+    def _similar(self, request: Similar) -> dict[str, Any]:
+        if self._index.view(request.id, "original", end=0) is None:
+            raise not_found(request.id)
+        hits = self._index.similar(
+            request.id, request.limit, filters=request.filter, copies=request.copies
+        )
+        return {"hits": [self._described(hit, request.links) for hit in hits]}
+
+    def _page(self, request: Search, results: Results, options: SearchOptions) -> dict[str, Any]:
+        hits, end = results[: request.limit], request.offset + request.limit
+        has_more = len(results) > len(hits) or results.has_more
+        stopped_short = None if has_more else results.stopped_short
+        if has_more and end > MAX_OFFSET:
+            stopped_short = f"Pages stop after {MAX_OFFSET:,} hits. Narrow the search to see more."
+        is_counted = request.total
+        return {
+            "hits": [self._described(hit, request.links) for hit in hits],
+            "next_offset": end if has_more and not stopped_short else None,
+            "stopped_short": stopped_short,
+            "total": results.total if is_counted else None,
+            "total_is_exact": results.total_is_exact if is_counted else None,
+            "partial_ids": [x.id for x in hits if not results.is_match(x)] if is_counted else None,
+            "is_close": results.is_close,
+            "notes": results.notes,
+            "sort": options["sort"],
+            "facets": {name: [x._asdict() for x in some] for name, some in results.facets.items()},
+            "query": self._reading(request, results, options) if request.explain else None,
         }
-        return json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode()
 
-    def _reading(self, request: Search, hits: list[Hit]) -> dict[str, Any]:
+    def _reading(self, request: Search, hits: list[Hit], options: SearchOptions) -> dict[str, Any]:
         checkpoint()
-        explanation = self._index.explain(request.q, plain=request.plain)
+        if request.offset:  # the readings are those of the best hits, whatever the page
+            from_the_top: SearchOptions = {**options, "offset": 0, "facets": None}
+            hits = self._index.search(request.q, BEST_HITS, **from_the_top)
+        explanation = self._index.explain(
+            request.q,
+            plain=request.plain,
+            translate=options["translate"],
+        )
         ends = [end for _, end in explanation.spans[-1:]]
         is_unfinished = request.prefix and ends == [len(request.q)]
         in_hits = readings_in_hits(explanation, hits, is_unfinished)
         words = zip(explanation.words, in_hits, strict=True)
-        return explanation.as_dict() | {"words": [x._asdict() | {"in_hits": y} for x, y in words]}
+        return explanation.as_dict() | {
+            "words": [word._asdict() | {"in_hits": natives} for word, natives in words],
+            "parts": [part._asdict() for hit in hits[:1] for part in hit.query_parts],
+        }
+
+    def _described(self, hit: Hit, with_links: bool) -> dict[str, Any]:
+        """The hit as JSON. Highlighting thousands of copies is slow, so each has a checkpoint."""
+        for each in (hit, *hit.copies):
+            checkpoint()
+            _ = each.snippet  # the hit caches it
+        described = hit.to_dict()
+        for one in (described, *described.get("copies", ())) if with_links else ():
+            checkpoint()
+            one["links"] = links_of(self._index, self._site, one["metadata"])
+        return described
 
 
-def _described(hit: Hit) -> dict[str, Any]:
-    """The hit as JSON. Highlighting thousands of copies is slow, so each has a checkpoint."""
-    for each in (hit, *hit.copies):
-        checkpoint()
-        _ = each.snippet  # the hit caches it
-    return hit.to_dict()
+def _encoded(reply: dict[str, Any]) -> bytes:
+    return json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode()
 
 
-def _size(request: Search, reply: bytes) -> int:
-    return _ENTRY_BYTES + len(reply) + 4 * sum(map(len, (request.q, *request.filter)))
+def _size(request: Request, reply: bytes) -> int:
+    values = (x if isinstance(x, tuple) else (x,) for x in vars(request).values())
+    texts = [text for some in values for text in some if isinstance(text, str)]
+    return _ENTRY_BYTES + len(reply) + 4 * sum(map(len, texts))

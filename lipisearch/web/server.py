@@ -5,6 +5,7 @@ import socket
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -15,11 +16,15 @@ from lipisearch.index import Index
 from lipisearch.indexer.analysis.detection import LABELS
 from lipisearch.text.tokens import WORD
 from lipisearch.web.app import LOOPBACK, create_app
+from lipisearch.web.defaults import NO_DEFAULTS, Defaults
 from lipisearch.web.origins import ANY_ORIGIN
 from lipisearch.web.replies import Replies
-from lipisearch.web.schemas import Search
+from lipisearch.web.schemas import MAX_TEXT, OFFERED_FACETS, Search, Similar, Suggest
 
 _WARM_UP = '"dil ki" baat -raat', "ekdoteen amartomaar bhalo", "दिल की बात", "আমার তোমার"
+_METADATA = {"singer": ["Ek Do Teen Band", "Amar Tomar Band"], "year": 2000}
+_NAMES = "name", "names"
+_AS_THE_PAGE_ASKS: dict[str, Any] = dict.fromkeys(("prefix", "collapse", "explain", "links"), True)
 
 
 def serve(
@@ -29,6 +34,7 @@ def serve(
     more_hosts: Iterable[str] = (),
     *,
     origins: Sequence[str] = (),
+    defaults: Defaults = NO_DEFAULTS,
 ) -> None:
     """Serve until interrupted. On a public address any Host is answered, unless some are named."""
     with listening(host, port) as listener:
@@ -38,8 +44,9 @@ def serve(
             raise LipisearchError("a Host to allow is a name, or *. and a domain")
         name = f"[{host}]" if ":" in host else host
         answered = [*LOOPBACK, name, *hosts] if is_private or hosts else ["*"]
-        app = create_app(index, answered, origins=origins)
-        warm_up(index)
+        app = create_app(index, answered, origins=origins, defaults=defaults)
+        check_defaults(index, defaults)
+        warm_up(index, defaults)
         reach = "" if is_private else " Anyone who can reach this machine can read them."
         if ANY_ORIGIN in origins:
             reach += " Any web site can read them through its visitors' browsers."
@@ -61,19 +68,37 @@ def listening(host: str, port: int) -> socket.socket:
     return listener
 
 
-def warm_up(index: Index) -> None:
+def check_defaults(index: Index, defaults: Defaults) -> None:
+    """Refuse a misspelled field at once. An empty index may yet get any."""
+    if len(index):
+        index.search("", 1, facets=defaults.facets, sort=defaults.sort)
+        index.search("", 1, boost=defaults.boost, min_similarity=defaults.min_similarity)
+
+
+def warm_up(index: Index, defaults: Defaults = NO_DEFAULTS) -> None:
     """Load the models and kernels, or compile them, before that counts towards a search's time."""
     if not len(index):  # its searches end before they reach any kernel
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             scratch = Index.create(folder)
-            scratch.add({"id": n, "text": text} for n, text in enumerate(_WARM_UP))
+            scratch.add({"id": n, "text": text, **_METADATA} for n, text in enumerate(_WARM_UP))
             warm_up(scratch)
         return
-    lines = [hit.snippet for lang in LABELS for hit in index.search(f"lang:{lang}", 1)]
-    words = [" ".join(WORD.findall(line)[:3]) for line in lines]
-    replies = Replies(index, kept_bytes=0)
-    for query in (*_WARM_UP, *words, *(f'"{phrase}"' for phrase in words)):
-        replies([Search(q=query, prefix=True, collapse=True, explain=True)])
+    hits = [hit for lang in LABELS for hit in index.search(f"lang:{lang}", 1)]
+    words = [_first_words(hit.snippet) for hit in hits]
+    replies = Replies(index, 0, defaults)
+    fields = [x for x in replies.site().fields if x.weight and x.examples and x.type in _NAMES][:1]
+    names = [f"{words[0]} {_first_words(field.examples[0])}" for field in fields]
+    for query in ("", *_WARM_UP, *words, *(f'"{phrase}"' for phrase in words), *names):
+        replies([Search(q=query[:MAX_TEXT], facets=(OFFERED_FACETS,), **_AS_THE_PAGE_ASKS)])
+    replies([Similar(id=hits[0].id, copies=False)])
+    for field in fields:
+        with suppress(LipisearchError):  # not every field's name can be written in a filter
+            replies([Suggest(field=field.name, text=field.examples[0][:4])])
+            replies([Search(q=_WARM_UP[1], sort=field.name, filter=(f"{field.name}:dil",))])
+
+
+def _first_words(text: str) -> str:
+    return " ".join(WORD.findall(text)[:3])
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:

@@ -90,7 +90,19 @@ def test_deromanize_and_health(url):
 @pytest.mark.parametrize(
     ("path", "parameters", "status", "cause"),
     [
-        ("search", {}, 422, "q: Field required"),
+        ("suggest", {}, 422, "field: Field required"),
+        ("suggest", {"field": "singr"}, 400, "'singer'"),
+        ("similar", {"id": "nothing"}, 404, "'nothing'"),
+        ("search", {"facets": "albun"}, 400, "'album'"),
+        ("search", {"facets": ",".join(map(str, range(21)))}, 422, "at most 20"),
+        ("search", {"sort": "-yeer"}, 400, "'year'"),
+        ("search", {"q": "a", "boost": "singer"}, 400, "'singer'"),
+        ("search", {"min_similarity": 1.5}, 422, "min_similarity:"),
+        ("search", {"min_similarity": "nan"}, 422, "min_similarity:"),
+        ("search", {"filter": "year:long ago"}, 400, "long ago"),
+        ("search", {"select": "-kind:verse"}, 400, "select"),
+        ("document", {"id": "hi-verse-11", "script": "native", "lang": "xx"}, 400, "'xx'"),
+        ("document", {"id": "hi-verse-11", "start": -1}, 422, "start:"),
         ("search", {"q": "a", "limit": 0}, 422, "limit:"),
         ("search", {"q": "a", "offset": "ten"}, 422, "offset:"),
         ("search", {"q": "a", "offset": 10**9}, 422, "offset:"),
@@ -121,7 +133,7 @@ def test_one_bad_query_fails_no_other(url):
 def test_it_is_read_only_and_private(url):
     assert urlsplit(url).hostname == "127.0.0.1"
     paths = request(url, "/openapi.json")[1]["paths"]
-    assert len(paths) == 4 and all(list(methods) == ["get"] for methods in paths.values())
+    assert len(paths) == 7 and all(list(methods) == ["get"] for methods in paths.values())
     origin = {"Origin": "https://other.example", "Access-Control-Request-Method": "GET"}
     for method in ("GET", "OPTIONS", "POST", "DELETE"):
         status, _, headers = request(url, "/api/health", method, origin)

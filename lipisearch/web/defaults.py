@@ -1,0 +1,16 @@
+"""What a site's owner chooses for the requests that do not say."""
+
+from typing import NamedTuple
+
+
+class Defaults(NamedTuple):
+    facets: tuple[str, ...] = ()
+    """Without any, the API counts none, and the page's are chosen from the fields."""
+    sort: str | None = None
+    """The order for an empty query. Others are ranked, unless a request asks for an order."""
+    boost: str | None = None
+    min_similarity: float | None = None
+    translate: bool = True
+
+
+NO_DEFAULTS = Defaults()
