@@ -64,6 +64,7 @@ def test_filters_and_more_results(visit, url):
     page.get_by_label("Field").select_option("kind")
     page.get_by_label("Value").fill("verse")
     page.keyboard.press("Enter")
+    expect(page.locator("#filters [aria-pressed=true]")).to_have_count(2)
     shared = visit(page.url)
     for each in (page, shared):
         expect(each.locator("#filters [aria-pressed=true]")).to_have_count(2)
@@ -83,7 +84,7 @@ def test_a_document_by_keyboard_in_each_script(visit, url):
     shared = visit(page.url, color_scheme="dark")
     expect(shared.locator("#text mark")).to_contain_text("ke do")
     page.keyboard.press("Escape")
-    expect(first(page).locator("a")).to_be_focused()
+    expect(first(page).locator("> a")).to_be_focused()
     expect(page).not_to_have_url(shared.url)
     page.keyboard.press("/")
     expect(page.locator("#q")).to_be_focused()
@@ -118,7 +119,7 @@ def test_documents_and_queries_stay_text(visit, serving, tmp_path):
         page.locator("#q").fill(MARKUP)
         page.keyboard.press("Enter")
         expect(page.locator("#reading")).to_contain_text("onerror")
-        first(page).locator("a").click()
+        first(page).locator("> a").click()
         expect(page.locator("#title")).to_have_text(MARKUP)
         expect(page.locator("#facts")).to_contain_text("<b>x</b>")
         expect(page.locator("main img, main script, dialog img, dialog b")).to_have_count(0)
@@ -139,6 +140,6 @@ def test_mistakes_in_a_link_are_shown(visit, url):
 
 def test_the_api_can_be_tried_from_its_docs(visit, url):
     page = visit(f"{url}/docs")
-    page.get_by_label("q", exact=True).fill("chand ki raat")
+    page.get_by_label("q", exact=True).first.fill("chand ki raat")
     page.keyboard.press("Enter")
     expect(page.locator("pre").first).to_contain_text("hi-verse-01")

@@ -31,7 +31,7 @@ def test_arrows_reach_copies_and_more_results(visit, site):
     page = visit(f"{site}/?q=hai")
     expect(page.locator("#more")).to_be_visible()
     page.locator("#hits details").first.evaluate("details => details.open = true")
-    stops = page.locator("#hits :is(a, summary):visible, #more").all()
+    stops = page.locator("#hits :is(a[data-id], summary):visible, #more").all()
     assert len(stops) > 13
     for key, order in (("ArrowDown", stops), ("ArrowUp", [*stops[-2::-1], page.locator("#q")])):
         for stop in order:
@@ -175,7 +175,7 @@ def test_every_part_of_a_card_opens_it(visit, site):
     for card in (page.locator(CARDS, has=page.locator("summary")).first, page.locator(CARDS).last):
         card.scroll_into_view_if_needed()
         size, id = card.bounding_box(), card.get_attribute("data-id")
-        for x, y in ((0.5, 0.6), (0.9, 0.8), (0.5, 0.96), (0.01, 0.5)):
+        for x, y in ((0.5, 0.4), (0.9, 0.8), (0.5, 0.96), (0.01, 0.5)):
             card.click(position={"x": x * size["width"], "y": y * size["height"]})
             expect(page).to_have_url(re.compile(f"doc={id}$"))
             page.keyboard.press("Escape")
@@ -196,7 +196,9 @@ def test_a_phone_has_one_row_of_readings_and_active_filters_first(visit, site, s
         expect(chip).to_have_text(label)
         expect(chip).to_be_in_viewport(ratio=1)
     expect(page.locator(CARDS).first).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name="Filter", exact=True).tap()
     page.get_by_text("More filters").tap()
+    page.get_by_label("Value").focus()
     expect(page.get_by_role("button", name="Add")).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
 
@@ -207,7 +209,7 @@ def test_the_docs_try_several_filters_and_show_the_url_and_status(visit, site):
     form.get_by_label("filter", exact=True).fill("script:bengali")
     form.get_by_label("filter 2").fill("kind:verse")
     page.keyboard.press("Enter")
-    url = f"{site}/api/search?q=&filter=script%3Abengali&filter=kind%3Averse"
+    url = f"{site}/api/search?filter=script%3Abengali&filter=kind%3Averse"
     expect(form.get_by_role("link")).to_have_text(url)
     expect(form.get_by_role("status")).to_have_text("Status 200 OK")
     expect(form.locator("pre")).to_contain_text('"id": "bn-verse')

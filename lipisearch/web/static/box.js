@@ -55,6 +55,8 @@ function search() {
   recordQuery(box.value, go);
 }
 
+export const isTyping = () => timer !== null;
+
 // Searches for what has been typed, without waiting for a pause.
 export function flushTyping() {
   if (timer !== null) search();

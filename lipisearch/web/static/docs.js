@@ -6,8 +6,9 @@ import "./guards.js";
 
 function typeOf(schema) {
   if (schema.$ref) return schema.$ref.split("/").pop();
-  if (schema.anyOf) return schema.anyOf.map(typeOf).join(" or ");
   if (schema.enum) return schema.enum.join(", ");
+  if (schema.anyOf) return schema.anyOf.map(typeOf).join(" or ");
+  if (schema.additionalProperties?.type) return `object of ${typeOf(schema.additionalProperties)}`;
   if (schema.prefixItems) return `[${schema.prefixItems.map(typeOf).join(", ")}]`;
   return schema.items ? `list of ${typeOf(schema.items)}` : schema.type;
 }
@@ -31,12 +32,15 @@ function input(name, schema, number = 1) {
 }
 
 function route(path, { description, parameters = [], responses }) {
-  const rows = parameters.flatMap((x) => row(x.name, x.schema, x.required, input(x.name, x.schema)));
+  const rows = parameters.flatMap(({ name, schema: { anyOf, ...rest }, required }) => {
+    const schema = { ...anyOf?.[0], ...rest }; // a parameter is null only by being left out
+    return row(name, schema, required, input(name, schema));
+  });
   const link = element("a", { className: "url" });
   const status = element("p", { role: "status" });
   const output = element("pre", { hidden: true, tabIndex: 0 });
   const newSignal = latestOnly();
-  // An empty box is left out, unless its parameter is required: an empty query is a query.
+  // An empty box is left out, unless its parameter is required.
   const isSent = ([name, value]) => value || parameters.some((x) => x.name === name && x.required);
   const onsubmit = async (event) => {
     event.preventDefault();

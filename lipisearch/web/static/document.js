@@ -1,61 +1,95 @@
-// The whole document, in a dialog, with its switch of scripts.
+// The open document, in a dialog, with its switch of scripts.
 
 import { ask, latestOnly } from "./api.js";
 import { watchBackdrop } from "./backdrop.js";
 import { byId, element, say } from "./dom.js";
-import { facts, languageTag } from "./labels.js";
-import { expectResults, focusHit, hitOf, showResults } from "./results.js";
+import { NAMES, fieldLabel, languageTag } from "./labels.js";
+import { metadataOf } from "./metadata.js";
+import { expectResults, focusHit, hitOf, searchEnded, showResults } from "./results.js";
+import { hideSimilar, showSimilar } from "./similar.js";
 import { current, entryNote, go } from "./state.js";
+import { addPart, clearText, markHit, parts, positionInText, scrollToMark, scrollToPosition } from "./text.js";
 
-// The first conversion may have to load a model, and a long document takes a while.
+// The first conversion may have to load a model.
 const PATIENCE_SECONDS = { native: 30, roman: 30 };
+// How many characters of a long document are fetched at a time.
+const PART = 8000;
+const STEPS = { earlier: "Earlier text", later: "Read on" };
 
 const dialog = byId("document");
 const article = dialog.querySelector("article");
 const newSignal = latestOnly();
 let openId = null;
 
-// The numbers of the lines that a hit's snippet is from. They are the same in every script.
-function matchingLines(text, hit) {
-  const snippet = hit?.highlights.length ? hit.snippet.replace(/^…|…$/g, "") : "";
-  const start = snippet ? text.indexOf(snippet) : -1;
-  if (start < 0) return [0, 0];
-  const first = text.slice(0, start).split("\n").length - 1;
-  return [first, first + snippet.split("\n").length];
+function fetchPart({ start, end }, signal) {
+  const { doc: id, view, lang } = current();
+  const chosen = view === "native" && lang !== null ? { lang } : {};
+  const parameters = { id, script: view, start: Math.max(start, 0), end, links: 1, ...chosen };
+  return ask("api/document", parameters, signal, PATIENCE_SECONDS[view]);
 }
 
-function showText(shown, hit) {
-  const lines = shown.text.split("\n");
-  const [first, end] = matchingLines(shown.original_text ?? shown.text, hit);
-  const match = end > first && element("mark", {}, lines.slice(first, end).join("\n"));
-  const before = lines.slice(0, first).map((line) => `${line}\n`).join("");
-  const after = (match ? "\n" : "") + lines.slice(end).join("\n");
-  byId("text").replaceChildren(...[before, match, after].filter(Boolean));
+function rangeAround(hit) {
+  const start = Math.max((hit?.position.start ?? 0) - PART / 2, 0);
+  return { start, end: start + PART };
 }
 
-function show(shown, view) {
+// The language of Roman words is a guess, which the reader may correct.
+function showLanguages(shown) {
+  const { view, lang } = current();
+  const names = Object.entries(NAMES.lang).filter(([code]) => !["en", "other"].includes(code) || code === shown.lang);
+  const menu = byId("lang");
+  menu.replaceChildren(...names.map(([code, name]) => new Option(name, code === shown.lang ? "" : code)));
+  menu.value = lang === shown.lang ? "" : (lang ?? "");
+  const hasRoman = shown.script === "roman" || /[a-z]/i.test(shown.original_text ?? shown.text);
+  byId("reading-as").hidden = view !== "native" || !hasRoman;
+}
+
+function showFacts(shown, hit) {
+  const rows = metadataOf(shown, hit?.metadata_highlights).flatMap(({ key, nodes }) => [
+    element("dt", {}, fieldLabel(key)),
+    element("dd", {}, ...nodes()),
+  ]);
+  byId("facts").replaceChildren(...rows);
+}
+
+function showSteps() {
+  const isShown = { earlier: parts[0]?.start > 0, later: parts.at(-1)?.end < parts[0]?.length };
+  for (const [id, label] of Object.entries(STEPS)) {
+    Object.assign(byId(id), { hidden: !isShown[id], textContent: label, ariaBusy: "false" });
+  }
+}
+
+function show(shown, hit) {
+  const { view, lang: chosen } = current();
   const script = { original: shown.script, roman: "roman" }[view];
-  const lang = script ? languageTag({ lang: shown.lang, script }) : shown.lang.replace("other", "");
+  const lang = script ? languageTag({ lang: shown.lang, script }) : (chosen ?? shown.lang).replace("other", "");
   byId("title").textContent = shown.title || shown.id;
-  showText(shown, null);
   for (const id of ["title", "text"]) Object.assign(byId(id), { lang, dir: "auto" });
   const isConverted = shown.original_text !== null;
   say(byId("note"), isConverted ? "Converted automatically. Some words may be wrong." : "");
-  const rows = facts(shown.metadata).flatMap(([name, value]) => [
-    element("dt", {}, name),
-    element("dd", {}, value),
-  ]);
-  byId("facts").replaceChildren(...rows);
+  showLanguages(shown);
+  showFacts(shown, hit);
+  clearText();
+  addPart(shown);
+  markHit(hit);
+  showSteps();
+  article.ariaBusy = "false";
   document.title = `${shown.title || shown.id} · lipisearch`;
 }
 
 function clear() {
-  for (const part of ["title", "text", "facts"]) byId(part).replaceChildren();
+  if (article.contains(document.activeElement)) article.focus();
+  for (const part of ["title", "facts"]) byId(part).replaceChildren();
+  byId("reading-as").hidden = true;
+  clearText();
+  showSteps();
+  hideSimilar();
 }
 
 function showFailure(error) {
   const isGone = error.status === 404;
   clear();
+  article.ariaBusy = "false";
   say(byId("note"), isGone ? `This document is gone: ${error.message}.` : error.message, "failed");
   byId("retry-document").hidden = !error.isWorthRetrying;
   if (isGone) { // The list behind the dialog may still have it.
@@ -64,40 +98,66 @@ function showFailure(error) {
   }
 }
 
-export const documentScroll = () => (dialog.open ? article.scrollTop : null);
+export const positionInDocument = () => (dialog.open ? positionInText() : null);
 
-// Every view is fetched anew and whole, so it is never old, and never a mix of two versions.
-// A document that has just been opened is scrolled to `scroll`, or else to its matching line.
-export async function showDocument(scroll = null) {
+// Every view is fetched anew, so it is never old. A document that has just been opened is scrolled
+// to `position`, or else to its matching line. In another script it stays where it was.
+export async function showDocument(position = null) {
   const { doc: id, view } = current();
   const [signal, lastId] = [newSignal(), openId];
   openId = id;
   if (id === null) {
     dialog.close();
+    hideSimilar();
     if (lastId !== null && !document.activeElement.closest("main")) focusHit(lastId);
     return;
   }
   for (const button of byId("views").children) button.ariaPressed = String(button.value === view);
   if (id !== lastId) clear();
-  const isNew = !byId("text").hasChildNodes();
+  const isNew = !parts.length;
+  if (!isNew) position = positionInText();
   if (!dialog.open) dialog.showModal();
   if (document.activeElement === byId("retry-document")) article.focus();
   byId("retry-document").hidden = true;
   say(byId("note"), "Loading…", "waiting");
   article.ariaBusy = "true";
   try {
-    const shown = await ask("api/document", { id, script: view }, signal, PATIENCE_SECONDS[view]);
-    article.ariaBusy = "false";
-    show(shown, view);
-    if (isNew) article.scrollTop = scroll ?? 0;
-    const hit = await hitOf(id);
+    let shown = await fetchPart(position ?? rangeAround(hitOf(id)), signal);
+    const wasWaiting = !hitOf(id);
+    show(shown, hitOf(id));
+    scrollToPosition(position ?? { scrolled: null });
+    if (isNew) showSimilar(id);
+    await searchEnded(); // A shared link's document does not wait for its search.
+    const hit = hitOf(id);
     if (signal.aborted || !hit) return;
-    showText(shown, hit);
-    if (isNew && scroll === null) byId("text").querySelector("mark")?.scrollIntoView({ block: "nearest" });
+    if (!position && hit.position.start >= shown.end && shown.end < shown.length) {
+      show((shown = await fetchPart(rangeAround(hit), signal)), hit);
+    } else if (wasWaiting) {
+      showFacts(shown, hit);
+      markHit(hit);
+    }
+    if (!position) scrollToMark();
+  } catch (error) {
+    if (!signal.aborted) showFailure(error);
+  }
+}
+
+async function showNextPart(button) {
+  if (button.ariaBusy === "true" || article.ariaBusy === "true") return;
+  const [{ start, length }, { end }, signal] = [parts[0], parts.at(-1), newSignal()];
+  const range = button.id === "earlier" ? { start: start - PART, end: start } : { start: end, end: end + PART };
+  showSteps();
+  Object.assign(button, { textContent: "Loading…", ariaBusy: "true" });
+  try {
+    const reply = await fetchPart(range, signal);
+    if (reply.length !== length) return showDocument(); // It has changed, so the parts would not join.
+    addPart(reply).node.focus({ preventScroll: true });
+    markHit(hitOf(openId));
+    showSteps();
   } catch (error) {
     if (signal.aborted) return;
-    article.ariaBusy = "false";
-    showFailure(error);
+    if (!error.isWorthRetrying) return showFailure(error);
+    Object.assign(button, { textContent: `${error.message} Try again`, ariaBusy: "false" });
   }
 }
 
@@ -107,9 +167,11 @@ dialog.onclose = () => {
   else go({ doc: null });
 };
 
+const change = (changes) => go(changes, { replace: true, note: entryNote() });
+
 watchBackdrop(dialog, article);
 byId("close").onclick = () => dialog.close();
 byId("retry-document").onclick = () => showDocument();
-for (const button of byId("views").children) {
-  button.onclick = () => go({ view: button.value }, { replace: true, note: entryNote() });
-}
+byId("lang").onchange = (event) => change({ lang: event.target.value || null });
+for (const button of byId("views").children) button.onclick = () => change({ view: button.value });
+for (const id of Object.keys(STEPS)) byId(id).onclick = () => showNextPart(byId(id));

@@ -1,66 +1,56 @@
 // A hit's card.
 
-import { element } from "./dom.js";
-import { NAMES, facts, languageTag } from "./labels.js";
+import { element, marked, pageLink } from "./dom.js";
+import { NAMES, fieldLabel, languageTag } from "./labels.js";
+import { metadataOf } from "./metadata.js";
 import { address, go } from "./state.js";
 
 const FACTS = 4;
 const LONGEST_FACT = 60;
 
-// The API counts code points, where JavaScript counts UTF-16 units.
-function marked(text, spans) {
-  const points = [...text];
-  const pieces = [];
-  let done = 0;
-  for (const [start, end] of spans) {
-    pieces.push(points.slice(done, start).join(""));
-    pieces.push(element("mark", {}, points.slice(start, end).join("")));
-    done = end;
-  }
-  return [...pieces, points.slice(done).join("")];
-}
-
-function link(hit, ...children) {
-  const onclick = (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    go({ doc: hit.id }, { note: "opened" });
-  };
-  const href = address({ doc: hit.id });
-  const node = element("a", { href, onclick }, ...children);
+// `note` goes with the entry of the history, and tells how the document's dialog is closed.
+export function documentLink(hit, note, ...children) {
+  const changes = { doc: hit.id, lang: null };
+  const node = pageLink(address(changes), () => go(changes, { note }), {}, ...children);
   node.dataset.id = hit.id;
   return node;
 }
 
+// The first few short values, and any that the query matched or that the hits are sorted by.
 function about(hit) {
-  const values = facts(hit.metadata).map(([, value]) => value);
-  const short = values.filter((value) => value.length <= LONGEST_FACT).slice(0, FACTS);
-  const parts = [NAMES.script[hit.script], ...short].map((part) => element("bdi", {}, part));
-  return element("p", { className: "about quiet" }, ...parts);
+  const all = metadataOf(hit, hit.metadata_highlights);
+  const first = all.filter((fact) => fact.text.length <= LONGEST_FACT).slice(0, FACTS);
+  const sortedBy = fieldLabel(hit.sortedBy?.replace(/^-|:(asc|desc)$/g, "") ?? "").toLowerCase();
+  const shown = all.filter((x) => first.includes(x) || x.isMatched || fieldLabel(x.key).toLowerCase() === sortedBy);
+  const items = shown.map(({ key, nodes }) =>
+    element("span", {}, element("small", {}, fieldLabel(key)), " ", element("bdi", {}, ...nodes()), " "));
+  const script = element("span", {}, NAMES.script[hit.script], " ");
+  const partial = hit.isPartial && element("em", {}, "Partial match");
+  return element("p", { className: "about quiet" }, ...items, script, partial);
 }
 
 function card(hit) {
   const writing = { lang: languageTag(hit), dir: "auto" };
-  const title = hit.title && element("h2", writing, ...marked(hit.title, hit.title_highlights));
-  const line = hit.snippet || hit.title ? marked(hit.snippet, hit.highlights) : [hit.id];
-  return link(hit, title, element("p", { className: "line", ...writing }, ...line), about(hit));
+  const title = hit.title && element("h2", writing, ...marked([...hit.title], hit.title_highlights));
+  const line = hit.snippet || hit.title ? marked([...hit.snippet], hit.highlights) : [hit.id];
+  return [documentLink(hit, "opened", title, element("p", { className: "line", ...writing }, ...line)), about(hit)];
 }
 
 function copies(hit) {
   if (!hit.copies) return null;
   const scripts = [...new Set(hit.copies.map((copy) => NAMES.script[copy.script]))].join(", ");
   const count = hit.copies.length === 1 ? "1 more copy" : `${hit.copies.length} more copies`;
-  const items = hit.copies.map((copy) => element("li", {}, card(copy)));
+  const items = hit.copies.map((copy) => element("li", {}, ...card(copy)));
   const summary = element("summary", {}, `${count}: ${scripts}`);
   return element("details", {}, summary, element("ul", {}, ...items));
 }
 
 export function hitItem(hit) {
-  const [own, folded] = [card(hit), copies(hit)];
-  const item = element("li", {}, own, folded);
+  const item = element("li", { className: hit.isPartial ? "partial" : "" }, ...card(hit), copies(hit));
   item.dataset.id = hit.id;
-  item.onclick = (event) => {
-    if (event.target === item || event.target === folded) own.click();
+  // A click on any other part of a card opens it too.
+  item.onclick = ({ target }) => {
+    if (!target.closest("a, summary")) target.closest("li").querySelector("a").click();
   };
   return item;
 }

@@ -1,16 +1,17 @@
 // Moving between the box and the hits with keys.
 
 import { box, flushTyping } from "./box.js";
-import { byId } from "./dom.js";
 import { focusFirstHitWhenItComes, isWaiting } from "./results.js";
 
-const STOPS = "#q, #retry, #hits > li > a, #hits summary, #hits details[open] a, #more";
+const STOPS = "#q, #retry, #hits > li > a, #hits summary, #hits details[open] a[data-id], #more";
 
-// Returns whether the key had a use. From a reading or a filter, it moves as from the box.
+// Returns whether the key had a use. From a reading or a filter, it moves as from the box,
+// and from a hit's singer as from the hit.
 function move(step) {
   const stops = [...document.querySelectorAll(STOPS)].filter((stop) => !stop.hidden);
-  const isAboveHits = document.activeElement.closest("#reading, .bar");
-  const place = isAboveHits ? 0 : stops.indexOf(document.activeElement);
+  const focused = document.activeElement;
+  const isAboveHits = focused.closest("#reading, #parts, .bar");
+  const place = isAboveHits ? 0 : stops.indexOf(focused.closest(".about")?.previousElementSibling ?? focused);
   if (place === 0 && step > 0 && isWaiting()) {
     box.focus();
     flushTyping();
@@ -24,7 +25,8 @@ function move(step) {
 
 addEventListener("keydown", (event) => {
   const isModified = event.ctrlKey || event.metaKey || event.altKey;
-  if (isModified || byId("document").open || event.target.closest("#filter")) return;
+  const isInControl = event.target !== box && event.target.matches("select, input:not([type=checkbox])");
+  if (isModified || isInControl || document.querySelector("dialog[open]")) return;
   const step = !event.shiftKey && { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step && move(step)) {
     event.preventDefault();

@@ -11,6 +11,11 @@ export function languageTag({ lang, script }) {
   return TAGS[script] ?? { hi: "hi-Latn", bn: "bn-Latn", en: "en" }[lang] ?? "";
 }
 
+export const fieldOf = (filter) => filter.split(":")[0];
+export const fieldLabel = (name) => name.replaceAll("_", " ").replace(/^./u, (x) => x.toUpperCase());
+export const numeral = (count) => count.toLocaleString("en");
+export const counted = (count, noun) => `${numeral(count)} ${noun}${count === 1 ? "" : "s"}`;
+
 export function facts(metadata) {
   const shown = (value) => {
     if (Array.isArray(value)) return value.map(shown).join(", ");

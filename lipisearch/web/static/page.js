@@ -1,20 +1,23 @@
 // The search page: showing what the address asks for, whenever that changes.
 
-import { box, setQuery, watchBox } from "./box.js";
-import { documentScroll, showDocument } from "./document.js";
+import { box, isTyping, setQuery, watchBox } from "./box.js";
+import { positionInDocument, showDocument } from "./document.js";
 import { showFilters } from "./filters.js";
 import "./guards.js";
 import "./keyboard.js";
+import "./more_filters.js";
 import { savePosition, savedPosition } from "./position.js";
 import { expectResults, positionInList, showResults } from "./results.js";
+import "./sheet.js";
 import { PAGE, current, record } from "./state.js";
 
 function show(position = null) {
   const { q } = current();
   document.title = q.trim() ? `${q} · lipisearch` : "lipisearch";
+  if (box.value !== q && !isTyping()) setQuery(q);
   showFilters();
   showResults(position);
-  showDocument(position?.documentScroll);
+  showDocument(position?.inDocument);
 }
 
 // After loading, and after the back and forward buttons.
@@ -24,7 +27,7 @@ function enter() {
 }
 
 function leave() {
-  savePosition({ ...positionInList(), documentScroll: documentScroll() });
+  savePosition({ ...positionInList(), inDocument: positionInDocument() });
 }
 
 addEventListener("addresschange", () => show());

@@ -12,7 +12,7 @@ export function savePosition(position) {
 }
 
 export function savedPosition() {
-  const top = { scroll: null, openCopies: [], focusedHit: null, documentScroll: null };
+  const top = { scroll: null, openCopies: [], focusedHit: null, inDocument: null };
   try {
     return { ...top, ...JSON.parse(sessionStorage.getItem(`position-${entryId()}`)) };
   } catch {

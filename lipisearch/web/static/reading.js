@@ -1,12 +1,13 @@
-// How the query was read. A click on a reading puts it in the word's place.
+// How the query was read. A click on a reading or a translation puts it in the word's place.
 
 import { box, setQuery } from "./box.js";
 import { byId, element } from "./dom.js";
-import { PAGE, go } from "./state.js";
+import { current, refine } from "./state.js";
 
 const WORDS = 12;
 const READINGS = 3;
 const READINGS_IN_HITS = 2;
+const TRANSLATIONS = 2;
 const LEAST_SHARE = 0.04;
 
 const row = byId("reading");
@@ -15,12 +16,20 @@ let explained = null;
 let wasChosen = false;
 
 // What the best hits have for the word comes before the deromanizer's own guesses.
-function offered(word) {
+function readingsOf(word) {
   const likely = Object.entries(word.readings)
     .filter(([, share], rank) => !rank || share >= LEAST_SHARE)
     .map(([native]) => native);
   const others = (natives) => [...new Set(natives)].filter((native) => native !== word.text);
-  return others([...others(word.in_hits).slice(0, READINGS_IN_HITS), ...likely]).slice(0, READINGS);
+  const inHits = others(word.in_hits).filter((native) => !isTranslation(word, native));
+  return others([...inHits.slice(0, READINGS_IN_HITS), ...likely]).slice(0, READINGS);
+}
+
+const isTranslation = (word, text) => Object.hasOwn(word.translations ?? {}, text) && !Object.hasOwn(word.readings, text);
+
+function translationsOf(word) {
+  const all = new Set([...word.in_hits, ...Object.keys(word.translations ?? {})]);
+  return [...all].filter((text) => isTranslation(word, text)).slice(0, TRANSLATIONS);
 }
 
 // A space after the query's last word says that it is finished, and no prefix.
@@ -31,14 +40,18 @@ function choose(native, [start, end]) {
   box.focus({ preventScroll: true });
   setQuery(q);
   wasChosen = true;
-  go({ q, shown: PAGE });
+  refine({ q });
 }
 
 function column(word, span) {
-  const buttons = offered(word).map((native) => {
-    const ariaLabel = `Search for ${native} in place of ${word.text}`;
-    return element("button", { ariaLabel, onclick: () => choose(native, span) }, native);
-  });
+  const button = (text, className) => {
+    const ariaLabel = `Search for ${className && "the translation "}${text} in place of ${word.text}`;
+    return element("button", { className, ariaLabel, onclick: () => choose(text, span) }, text);
+  };
+  const buttons = [
+    ...readingsOf(word).map((text) => button(text, "")),
+    ...translationsOf(word).map((text) => button(text, "translation")),
+  ];
   const isLikely = word.label !== "en" && !(word.text in word.readings);
   const typed = element("span", { className: "typed" }, word.text);
   const english = word.label === "en" && element("small", {}, "English");
@@ -47,15 +60,27 @@ function column(word, span) {
 
 // `reading` is the API's explanation of `q`, or null if there is none to show.
 export function showReading(q, reading) {
-  const { words = [], spans = [], required = [], excluded = [] } = reading ?? {};
-  const columns = words.slice(0, WORDS).map((word, place) => column(word, spans[place]));
+  const { words = [], spans = [], required = [], excluded = [], parts = [] } = reading ?? {};
+  const columns = words.slice(0, WORDS).map((word, place) => {
+    const [start] = spans[place];
+    const isName = parts.some((part) => part.value !== null && part.start <= start && start < part.end);
+    return column(isName ? { ...word, in_hits: [], translations: {} } : word, spans[place]);
+  });
   const conditions = [...required.map((x) => `with ${x}`), ...excluded.map((x) => `without ${x}`)];
   const notes = conditions.map((x) => element("div", { className: "word condition" }, x));
   if (row.contains(document.activeElement)) box.focus({ preventScroll: true });
   row.replaceChildren(...columns, ...notes);
   row.hidden = !row.children.length;
+  showSwitch(words.some((word) => translationsOf(word).length));
   if (explained !== null && explained !== q && !wasChosen) scrollToCaret(columns, spans);
   [explained, wasChosen, row.inert] = [q, false, false];
+}
+
+function showSwitch(hasTranslations) {
+  const { isTranslated } = current();
+  const isInUse = document.activeElement === byId("translate");
+  byId("translate").checked = isTranslated;
+  byId("translating").hidden = isTranslated && !hasTranslations && !isInUse;
 }
 
 // On a phone the row scrolls sideways, and the word that is being typed must be in sight.
@@ -67,5 +92,7 @@ function scrollToCaret(columns, spans) {
 
 // The readings of a query that is no longer in the box cannot be chosen.
 export function lockStaleReading() {
-  row.inert = box.value !== explained;
+  row.inert = byId("parts").inert = box.value !== explained;
 }
+
+byId("translate").onchange = (event) => refine({ isTranslated: event.target.checked });

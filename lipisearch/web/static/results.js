@@ -3,13 +3,18 @@
 import { ask, latestOnly } from "./api.js";
 import { box } from "./box.js";
 import { byId, say } from "./dom.js";
-import { refreshCounts } from "./filters.js";
+import { FACET_SIZE, showFacets } from "./facets.js";
+import { showFilters } from "./filters.js";
 import { hitItem } from "./hits.js";
+import { refreshHoldings } from "./holdings.js";
+import { counted } from "./labels.js";
+import { showParts } from "./parts.js";
 import { lockStaleReading, showReading } from "./reading.js";
-import { PAGE, current, entryNote, record } from "./state.js";
+import { showSort } from "./sorting.js";
+import { PAGE, current, entryNote, matchingParameters, record } from "./state.js";
 
 const LARGEST_PAGE = 100;
-const NOTHING = { hits: [], next_offset: null, query: null };
+const NOTHING = { hits: [], next_offset: null, query: null, sort: null, notes: [] };
 // A reply that comes sooner than this is not announced by "Searching…".
 const QUIET_MS = 250;
 
@@ -25,32 +30,46 @@ let waitingTimer = null;
 let positionToRestore = null;
 let isFocusWanted = false;
 
-const keyOf = ({ q, filters }) => JSON.stringify([q, filters]);
+const keyOf = (state) => JSON.stringify([matchingParameters(state), state.sort]);
+const isFiltered = ({ filters, selected }) => filters.length + selected.length > 0;
 const searchOf = (state) => `${keyOf(state)} ${state.shown}`;
-const linkTo = (id) => [...list.querySelectorAll("a")].find((link) => link.dataset.id === id);
+const linkTo = (id) => [...list.querySelectorAll("a[data-id]")].find((link) => link.dataset.id === id);
 export const isWaiting = () => list.ariaBusy === "true";
 
-// The hits from `start` up to the number that `state` shows.
-async function fetchHits({ q, filters, shown }, start, signal) {
-  const shared = [["q", q], ...filters.map((x) => ["filter", x]), ["prefix", 1], ["collapse", 1]];
-  const all = { hits: [], next_offset: start };
+// The hits from `start` up to the number that `state` shows, as one reply.
+async function fetchHits(state, start, signal) {
+  const { shown, sort } = state;
+  const shared = [...matchingParameters(state), ["collapse", 1], ["links", 1], ["total", 1]];
+  if (sort !== null) shared.push(["sort", sort]);
+  let all = { hits: [], next_offset: start };
   while (all.next_offset !== null && all.next_offset < shown) {
     const offset = all.next_offset;
     const page = { offset, limit: Math.min(shown - offset, LARGEST_PAGE), explain: !offset };
+    Object.assign(page, offset ? { facets: "" } : { facets: "*", facet_size: FACET_SIZE });
     const reply = await ask("api/search", [...shared, ...Object.entries(page)], signal);
-    all.hits.push(...reply.hits);
-    all.next_offset = reply.next_offset;
-    all.query ??= reply.query;
+    for (const hit of reply.hits) {
+      hit.isPartial = reply.is_close && reply.partial_ids.includes(hit.id);
+      hit.sortedBy = reply.sort;
+    }
+    const { next_offset, stopped_short } = reply;
+    all = { ...reply, ...all, hits: [...all.hits, ...reply.hits], next_offset, stopped_short };
   }
   return all;
 }
 
-function showCount(hasMore, { filters }) {
-  const count = listed.hits.length;
-  const advice = filters.length ? "without the filters" : "another line, or fewer words";
-  const found = `${hasMore ? "The best " : ""}${count} result${count === 1 ? "" : "s"}`;
-  say(byId("status"), count ? found : `Nothing found. Try ${advice}.`);
-  more.hidden = !hasMore;
+function outcome({ total, total_is_exact, is_close }, state) {
+  const isBlank = !state.q.trim() && !isFiltered(state);
+  const advice = isFiltered(state) ? "without the filters" : "another line, or fewer words";
+  if (!listed.hits.length) return isBlank ? "There are no documents yet." : `Nothing found. Try ${advice}.`;
+  if (!is_close || !total) return "Nothing matches closely. These are the nearest.";
+  return `${total_is_exact ? "" : "At least "}${counted(total, isBlank ? "document" : "result")}`;
+}
+
+function showCount(reply, state) {
+  const isDistant = listed.hits.length > 0 && (!reply.is_close || !reply.total);
+  say(byId("status"), outcome(reply, state), isDistant ? "distant" : "");
+  say(byId("more-status"), reply.stopped_short ?? "");
+  more.hidden = reply.next_offset === null;
 }
 
 function resetMore() {
@@ -85,10 +104,9 @@ function showList(hits, state) {
 }
 
 async function search(state, signal) {
-  const isBlank = !state.q.trim() && !state.filters.length;
   let [reply, failure] = [NOTHING, null];
   try {
-    if (!isBlank) reply = await fetchHits(state, 0, signal);
+    reply = await fetchHits(state, 0, signal);
   } catch (error) {
     if (signal.aborted) return;
     [failure, asked] = [error, null];
@@ -96,11 +114,16 @@ async function search(state, signal) {
   clearTimeout(waitingTimer);
   waitingTimer = null;
   list.ariaBusy = "false";
-  byId("welcome").hidden = !isBlank;
+  byId("welcome").hidden = Boolean(state.q.trim()) || isFiltered(state);
   showReading(state.q, reply.query);
+  showParts(state.q, reply);
+  say(byId("notes"), reply.notes.join(" "));
+  showFacets(reply.facets);
+  showFilters();
+  showSort(failure ? state.sort : reply.sort);
   showList(reply.hits, state);
-  showCount(reply.next_offset !== null, state);
-  if (failure || isBlank) say(byId("status"), failure?.message ?? "", failure ? "failed" : "");
+  showCount(reply, state);
+  if (failure) say(byId("status"), failure.message, "failed");
   retry.hidden = !failure?.isWorthRetrying;
   if (positionToRestore && !failure) {
     scrollTo(0, positionToRestore.scroll === null ? 0 : list.offsetTop + positionToRestore.scroll);
@@ -117,7 +140,7 @@ export function expectResults() {
   resetMore();
   waitingTimer ??= setTimeout(() => {
     say(byId("status"), "Searching…", "waiting");
-    byId("welcome").hidden = true;
+    byId("welcome").hidden ||= Boolean(box.value.trim());
   }, QUIET_MS);
 }
 
@@ -129,7 +152,7 @@ export function showResults(position = null) {
   asked = searchOf(state);
   positionToRestore = position ?? positionToRestore;
   answered = search(state, newSignal());
-  refreshCounts();
+  refreshHoldings();
 }
 
 // The next page starts with the last hit again. If that hit has moved, or the page repeats another,
@@ -157,8 +180,8 @@ async function showMore() {
     const items = [...list.children].slice(before.length);
     for (const item of items) item.classList.add("added");
     if (hadFocus) (items[0] ?? list.lastElementChild)?.querySelector("a").focus();
-    showCount(reply.next_offset !== null, state);
     resetMore();
+    showCount(reply, state);
     record({ shown: state.shown }, { replace: true, note: entryNote() });
     asked = searchOf(current());
   } catch (error) {
@@ -168,9 +191,11 @@ async function showMore() {
   }
 }
 
-// The document's hit, if it has one, once the search that is under way has ended.
-export async function hitOf(id) {
-  await answered;
+export const searchEnded = () => answered;
+
+// The document's hit, if the list has one and answers the address.
+export function hitOf(id) {
+  if (isWaiting()) return undefined;
   return listed.hits.flatMap((hit) => [hit, ...(hit.copies ?? [])]).find((hit) => hit.id === id);
 }
 
