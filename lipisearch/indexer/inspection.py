@@ -41,10 +41,6 @@ class Info(NamedTuple):
     field_types: list[FieldInfo]
 
 
-def index_info(path: StrPath) -> Info:
-    return folder_info(folder_of(path))
-
-
 def folder_info(folder: Path) -> Info:
     return with_last_commit(folder, _info)
 
