@@ -83,14 +83,12 @@ class Retriever:
                 end_boundary_scale=settings.prefix_end_boundary_scale,
                 whole_title_sharpness=settings.prefix_title_sharpness,
             )
-        understood = self._understood([query.text for query in queries], settings, complete)
-        rank = partial(self._ranked, scope, first.matches_all, settings)
+        understand = partial(self._understood, [x.text for x in queries], settings, complete)
+        understood, rank = understand(), partial(self._ranked, scope, first.matches_all, settings)
         if self.feedback:
-            # Ranking changes some weights in place, and must start from the same ones each time.
-            batch = understood.batch
-            terms = batch.terms._replace(weights=batch.terms.weights.copy())
-            best = rank(understood, self.feedback.docs)
-            terms = expanded(self.feedback, self.index, terms, scope.segments, best)
+            # Ranking changes weights and spare words in place, so each search reads the queries.
+            best, batch = rank(understand(), self.feedback.docs), understood.batch
+            terms = expanded(self.feedback, self.index, batch.terms, scope.segments, best)
             understood = understood._replace(batch=batch._replace(terms=terms))
         return _hits(scope.segments, understood, rank(understood, k))
 
