@@ -88,10 +88,16 @@ class Settings(NamedTuple):
     spare_word_cost: Cost = 1.0
     spare_scale: Factor = 0.2
     """While they are looked for, these two replace the three costs above."""
-    spare_similarity: Fraction = 0.85
-    spare_coverage: Fraction = 0.35
-    """The best candidate must match the others this well and, by text, this part of the query."""
-    text_cost: Cost = 5.0  # what a match by text loses to one by names, in choosing that candidate
+    text_cost: Cost = 5.0  # what a match by text loses to one by names, in choosing the suspects
+    spare_margin: Annotated[float, -10, 10] = -0.08
+    spare_name_margin: Annotated[float, -10, 10] = 0.3
+    """How much the similarity must gain without them: by text, and by names alone. To that gain
+    are added these bonuses if they end the query and if one is English."""
+    spare_ending_bonus: Factor = 0.15
+    spare_english_bonus: Factor = 0.12
+    spare_share_scale: Factor = 0.6
+    spare_coverage_scale: Factor = 0.5
+    """By text, it loses by their share of the query, and by the most words that a candidate has."""
 
     # Names: stretches of a query that are the value of a field. Costs are in nats. Tuned.
     name_tolerance: Fraction = 0.2  # the most that a name may differ, as a fraction of its length
@@ -117,10 +123,13 @@ class Settings(NamedTuple):
     whole_title_weight: Weight = 0.45
     whole_title_sharpness: Weight = 3.3
     """The exponent of the fraction of the title that the query covers."""
-    title_start_weight: Fraction = 0.3
+    title_start_weight: Factor = 0.6
+    title_start_words: Count = 4
+    """Beside names or spare words, a title's first words count as this much of a whole title, or
+    less in proportion if they are fewer than so many. Who adds such words has the title in mind."""
     name_weight: Weight = 7.0
-    """The weight of the similarity by names alone. At 0, plain queries search no field."""
-    name_halving_cost: Annotated[float, 0.1, 500] = 10.0
+    """The weight of a match by names alone. At 0, plain queries search no field."""
+    name_decay: Annotated[float, 0.1, 500] = 10.0  # that weight falls to 1/e at this cost
     name_overlap: Fraction = 0.85
     """How much of the smaller part is lost, when names and text both explain the query."""
     copy_boost: Fraction = 0.8

@@ -58,14 +58,15 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
                 kept = 1 - _sound_alike_cost(hit, batch, query, best_coverage, settings)
                 title, text = kept * title, kept * text
                 whole_title = title**power * hit.title_coverage**settings.whole_title_sharpness
-                is_part = hit.words[TITLE, 1] - hit.words[TITLE, 0] < len(words)
-                if is_part and hit.spans[TITLE, 0] == 0:
-                    whole_title = max(whole_title, settings.title_start_weight * title**power)
+                matched = hit.words[TITLE, 1] - hit.words[TITLE, 0]
+                if matched < len(words) and hit.spans[TITLE, 0] == 0:
+                    start = settings.title_start_weight * min(matched / settings.title_start_words, 1)
+                    whole_title = max(whole_title, start * title**power)
                 hit.parts[ALIGNMENT_PART] = weight * max(title, text) ** power
                 hit.parts[TITLE_PART] = weight * settings.whole_title_weight * whole_title
             if hit.similarities[NAMES]:
                 cost = max(1 - hit.similarities[NAMES], 0) * size
-                named = settings.name_weight * np.exp(-cost / settings.name_halving_cost)
+                named = settings.name_weight * np.exp(-cost / settings.name_decay)
                 shared = min(named, hit.parts[ALIGNMENT_PART] + hit.parts[TITLE_PART])
                 hit.parts[NAMES_PART] = named - settings.name_overlap * shared
             hit.score = hit.parts.sum()

@@ -11,7 +11,7 @@ from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.compiler import Array
 from lipisearch.queries.analysis import QueryBatch
 from lipisearch.retrieval.align.segmentation import UNEXPLAINED, Parts, parts_around
-from lipisearch.retrieval.candidates import NAMES, NAMES_PART, TEXT, TITLE
+from lipisearch.retrieval.candidates import ALIGNMENT_PART, NAMES, NAMES_PART, TEXT, TITLE
 from lipisearch.retrieval.names.marking import terms_in
 from lipisearch.retrieval.names.searched import SearchedNames
 from lipisearch.text.tokens import WORD
@@ -51,7 +51,7 @@ class Queries(NamedTuple):
         labels: list[_Label] = [("text" if has_it else None, None) for has_it in has]
         first, end = hit["words"][source].tolist()
         labels[first:end] = [("title" if source == TITLE else "text", None)] * (end - first)
-        for name in self._used(query, hit, source):
+        for name in self.used(query, hit, source):
             labels[name["first"] : name["end"]] = [self._label(name)] * (
                 name["end"] - name["first"]
             )
@@ -65,11 +65,7 @@ class Queries(NamedTuple):
         self, query: int, hit: Any, metadata: Mapping[str, Any]
     ) -> dict[str, list[str]]:
         """By the record's own key, the names in its value that explain words of the query."""
-        sources = {
-            _source_of(hit),
-            NAMES if hit["parts"].argmax() == NAMES_PART else _source_of(hit),
-        }
-        used = {(x["first"], x["end"]) for y in sources for x in self._used(query, hit, y)}
+        used = {(x["first"], x["end"]) for x in self.used(query, hit, _source_of(hit))}
         labels = [
             self._label(name)
             for bit, name in enumerate(self.names(query))
@@ -90,7 +86,7 @@ class Queries(NamedTuple):
         entry, searched = name["entry"], self.searched
         return searched.fields[searched.entries["field"][entry]], searched.texts[entry]
 
-    def _used(self, query: int, hit: Any, source: int) -> Array:
+    def used(self, query: int, hit: Any, source: int) -> Array:
         """The query's names in the cheapest cut around this source's span."""
         if not hit["names"]:
             return self.names(query)[:0]
@@ -123,5 +119,7 @@ class Queries(NamedTuple):
 
 def _source_of(hit: Any) -> int:
     """What explains most of the query. A span that was too weak to keep does not count."""
+    if hit["parts"][NAMES_PART] > hit["parts"][ALIGNMENT_PART] / 2:
+        return NAMES
     has_span = [*(hit["spans"][:, 1] > 0), True]
     return max((NAMES, TITLE, TEXT), key=lambda x: hit["similarities"][x] * has_span[x])

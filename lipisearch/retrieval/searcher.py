@@ -5,21 +5,18 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count, groupby, repeat
 
-from lipisearch.errors import LipisearchError
 from lipisearch.indexer.analysis.presets import PRESETS
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.batching import batches
 from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.threads import spread
-from lipisearch.limits import MAX_GROUPED, MAX_GROUPS
 from lipisearch.queries.analysis import analyze
 from lipisearch.queries.syntax import Query
 from lipisearch.retrieval.align.alignment import align
 from lipisearch.retrieval.align.segmentation import parts_of
 from lipisearch.retrieval.candidates import TERMS_PART, ids_of
 from lipisearch.retrieval.copies.boost import with_copies
-from lipisearch.retrieval.copies.signatures import groups_of
 from lipisearch.retrieval.feedback import Feedback, expanded
 from lipisearch.retrieval.final_score import rescore
 from lipisearch.retrieval.highlight.words import WordMatcher
@@ -31,8 +28,6 @@ from lipisearch.retrieval.passage_hits import keep_best_passages
 from lipisearch.retrieval.query_parts import Queries
 from lipisearch.retrieval.searchable import Scope, Searchable
 from lipisearch.settings import Settings
-
-_MIN_GROUPED = 100  # copies are grouped among at least this many hits
 
 
 @dataclass
@@ -53,23 +48,6 @@ class Retriever:
         runs = groupby(queries, lambda x: (x.required, x.excluded, x.matches_all, x.is_unfinished))
         alike = [batch for _, run in runs for batch in batches(run, max_items=size)]
         return list(chain.from_iterable(spread(partial(self._search_batch, k), alike)))
-
-    def search_groups(self, query: Query, k: int) -> list[Hit]:
-        """The best `k` hits that are not a copy of a better one, each with its `copies`."""
-        if k > MAX_GROUPS:
-            raise LipisearchError(f"with collapse, k is at most {MAX_GROUPS:,}, not {k:,}")
-        depth = max(2 * k, _MIN_GROUPED)
-        while True:
-            (hits,) = self.search([query], depth)
-            if not hits:
-                return []
-            segments, candidates, *_ = hits[0].source
-            groups = groups_of(segments, candidates[: len(hits)], k)
-            if len(groups) >= k or len(hits) < depth or depth == MAX_GROUPED:
-                for first, *others in groups:
-                    hits[first].copies = tuple(hits[rank] for rank in others)
-                return [hits[group[0]] for group in groups]
-            depth = min(4 * depth, MAX_GROUPED)
 
     def _search_batch(self, k: int, queries: list[Query]) -> list[list[Hit]]:
         """The queries differ only in their words."""
@@ -115,7 +93,7 @@ class Retriever:
         found = stage.candidates(settings.depth, k)
         checkpoint()
         mark_names(parts.names, scope.segments, found)
-        align(batch, parts, scope.segments, settings, found)
+        align(queries.texts, batch, parts, scope.segments, settings, found)
         rescore(found, batch, parts, settings)
         keep_best_passages(found, scope.segments)
         return with_copies(scope, found, k, settings)

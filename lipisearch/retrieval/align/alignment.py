@@ -4,6 +4,7 @@ A fast, unweighted edit distance locates a span in every candidate. The slower, 
 distance then scores a shortlist of those spans.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ from lipisearch.retrieval.align.segmentation import (
     similarity_of,
     words_in,
 )
-from lipisearch.retrieval.align.spare_words import mark_spare_words
+from lipisearch.retrieval.align.spare_words import english_words, mark_spare_words
 from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE
 from lipisearch.retrieval.top_k import floor_of
 from lipisearch.settings import Settings
@@ -49,7 +50,12 @@ class _Round(NamedTuple):
 
 
 def align(
-    batch: QueryBatch, parts: Parts, segments: list[Segment], settings: Settings, found: Array
+    texts: Sequence[str],
+    batch: QueryBatch,
+    parts: Parts,
+    segments: list[Segment],
+    settings: Settings,
+    found: Array,
 ) -> None:
     """Fill in the alignment of each query's first `settings.depth` candidates.
 
@@ -66,8 +72,9 @@ def align(
         best = np.ascontiguousarray(found[:, :first].view(np.uint8)).copy().view(found.dtype)
         aligner.by_names(strict, queries, first, best)
         aligner.fit(strict, _Round(queries, 0, first, LANES), best)
-        queries = queries[mark_spare_words(batch, strict, parts, settings, queries, best)]
-        if len(queries):
+        english = english_words([texts[query] for query in queries.tolist()])
+        spare = mark_spare_words(batch, (parts, strict), (found, best), queries, english, settings)
+        if len(queries := queries[spare]):
             is_open[queries] = False
             aligner.by_names(parts, queries, depth, found)
             aligner.by_text(parts, _Round(queries, 0, depth, settings.shortlist), found)

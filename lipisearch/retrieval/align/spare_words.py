@@ -1,49 +1,101 @@
 """Finding a query's *spare* words, which nothing explains, such as `lyrics` in `tum hi ho lyrics`.
 
 No list says which these are. The best candidates are aligned once more, at costs that would rather
-leave a word out than match it poorly. If the best of them then explains the other words well, those
-that it leaves out are spare. Leaving them out is free for every document.
+leave a word out than match it poorly. The words that the best of them then leaves out are suspects.
+But they may as well be misspelled words of a line, and dropping those would lose its song. So the
+evidence is weighed first. Leaving a spare word out is then free for every document.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
+from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.kernels.compiler import Array, inner, kernel
+from lipisearch.kernels.ragged import Ragged
 from lipisearch.queries.analysis import QueryBatch
 from lipisearch.retrieval.align.segmentation import UNEXPLAINED, Parts, parts_around, words_in
 from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE
 from lipisearch.settings import Settings
 
+_ENGLISH_EVIDENCE = 0.35
+"""A word is plainly English if it adds this much to the log likelihood of English."""
+
+
+def english_words(texts: Sequence[str]) -> Ragged:
+    """For each text and each of its words, whether that is plainly English."""
+    tokenized = tokenize(texts)
+    _, ids, starts = tokenized.tokens
+    is_english = tokenized.evidence[ids[ids > 0], -1] >= _ENGLISH_EVIDENCE
+    return Ragged(is_english, np.append(0, (ids > 0).cumsum())[starts])
+
 
 @kernel
 def mark_spare_words(
-    batch: QueryBatch, strict: Parts, parts: Parts, settings: Settings, queries: Array, found: Array
+    batch: QueryBatch,
+    parts: tuple[Parts, Parts],
+    found: tuple[Array, Array],
+    queries: Array,
+    english: Ragged,
+    settings: Settings,
 ) -> Array:
-    """Flag the spare words of these queries in `parts`, and return whether each query has any.
+    """Flag the spare words of these queries, and return whether each query has any.
 
-    `found` are their best candidates, aligned at the `strict` costs.
+    The pairs hold the usual costs and candidates, and then the strict ones.
     """
-    analysis, has_spare = batch.analysis, np.zeros(len(queries), np.bool_)
+    analysis, (usual, strict), has_spare = batch.analysis, parts, np.zeros(len(queries), np.bool_)
     for i, query in enumerate(queries):
-        rank, source = _best(batch, strict, settings, found[query])
+        rank, source = _best(batch, strict, settings, found[1][query])
         if rank < 0:
             continue
-        best = found[query, rank]
+        best = found[1][query, rank]
         words = words_in(strict, analysis, best.row)
-        is_spare, total, size, cost = np.zeros(len(words), np.bool_), 0.0, 0.0, 0.0
-        for first, end, name in parts_around(strict, analysis, query, best.row, best, source):
-            is_spare[first:end] = name == UNEXPLAINED
-        for w, word in enumerate(words):
-            total, size = total + word.size, size + word.size * is_spare[w]
-            cost += word.cost * is_spare[w]
-        is_whole = len(words) == analysis.starts[best.row + 1] - analysis.starts[best.row]
-        if not (is_whole and 0 < is_spare.sum() <= settings.max_spare_words and size < total):
+        if len(words) < analysis.starts[best.row + 1] - analysis.starts[best.row]:
             continue
-        similarity = 1 - ((1 - best.similarities[source]) * total - cost) / (total - size)
-        is_enough = source == NAMES or 1 - size / total >= settings.spare_coverage
-        has_spare[i] = is_enough and similarity >= settings.spare_similarity
+        suspects = np.zeros(len(words), np.bool_)
+        for first, end, name in parts_around(strict, analysis, query, best.row, best, source):
+            suspects[first:end] = name == UNEXPLAINED
+        is_english = english.values[english.starts[i] : english.starts[i + 1]]
+        match, candidates = (source, best.similarities[source]), found[0][query, : settings.depth]
+        has_spare[i] = _are_spare(words, suspects, is_english, match, candidates, settings)
         for row in batch.rows[query] if has_spare[i] else batch.rows[query, :0]:
-            _spare(words_in(strict, analysis, row), is_spare, words_in(parts, analysis, row))
+            _spare(words_in(strict, analysis, row), suspects, words_in(usual, analysis, row))
     return has_spare
+
+
+@inner
+def _are_spare(
+    words: Array,
+    suspects: Array,
+    is_english: Array,
+    match: tuple[int, float],
+    candidates: Array,
+    settings: Settings,
+) -> bool:
+    """`match` is the source and the strict similarity of the candidate that leaves `suspects` out.
+
+    They are spare if the rest matches much better than the whole query does, if it is most of the
+    query, and if no candidate has all the words. People add such words at the end, or in English.
+    """
+    total = left_out = cost = whole = coverage = 0.0
+    count, english, is_ending = 0, 0, True
+    for w, word in enumerate(words):
+        total, is_ending = total + word.size, is_ending and (suspects[w] or not count)
+        if suspects[w]:
+            left_out, cost, count = left_out + word.size, cost + word.cost, count + 1
+            english += is_english[w]
+    if not (0 < count <= settings.max_spare_words and left_out < total):
+        return False
+    for hit in candidates:
+        whole = max(whole, hit.similarities[TITLE], hit.similarities[TEXT])
+        coverage = max(coverage, hit.word_coverage)
+    source, similarity = match
+    gain = 1 - ((1 - similarity) * total - cost) / (total - left_out) - whole
+    gain += settings.spare_ending_bonus * is_ending + settings.spare_english_bonus * (english > 0)
+    if source == NAMES:
+        return bool(gain >= settings.spare_name_margin)
+    gain -= settings.spare_share_scale * left_out / total + settings.spare_coverage_scale * coverage
+    return bool(gain >= settings.spare_margin)
 
 
 @inner
