@@ -36,7 +36,7 @@ CANDIDATE = np.dtype(
         ("title_coverage", np.float32),  # the fraction of the title that the span takes up
         ("native_coverage", np.float32),  # of the query's native words, letter for letter in a span
         ("parts", np.float32, len(PARTS)),  # what the final score is the sum of
-        ("script", np.uint8),  # the index in `SCRIPTS`; it is set only for an aligned document
+        ("script", np.uint8),  # the index in `SCRIPTS`; alignment sets it if a passage has not
         ("ends_inside", np.bool_),  # whether a span ends inside a word
         ("is_rescored", np.bool_),  # whether it ranked within the depth, and so may get bonuses
     ],

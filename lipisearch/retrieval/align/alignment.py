@@ -330,7 +330,7 @@ def _fit(
             if batch.native_scripts[query] >= 0:
                 native = _native_coverage(analysis, first, first + words, docs.letters, start, end)
                 hit.native_coverage = max(hit.native_coverage, native)
-            hit.script = scripts[hit.doc]
+            hit.script = hit.script or scripts[hit.doc]
             if field == TITLE:
                 hit.title_coverage = (end - start) / docs.title_lengths[hit.doc]
 
