@@ -89,15 +89,12 @@ class Settings(NamedTuple):
     spare_scale: Factor = 0.2
     """While they are looked for, these two replace the three costs above."""
     text_cost: Cost = 5.0  # what a match by text loses to one by names, in choosing the suspects
-    spare_margin: Annotated[float, -10, 10] = -0.08
-    spare_name_margin: Annotated[float, -10, 10] = 0.3
-    """How much the similarity must gain without them: by text, and by names alone. To that gain
-    are added these bonuses if they end the query and if one is English."""
-    spare_ending_bonus: Factor = 0.15
-    spare_english_bonus: Factor = 0.12
-    spare_share_scale: Factor = 0.6
-    spare_coverage_scale: Factor = 0.5
-    """By text, it loses by their share of the query, and by the most words that a candidate has."""
+    spare_misfit: Factor = 1.15
+    spare_name_misfit: Factor = 0.68
+    """What the suspects must cost in the best match of the whole query, as a fraction of their
+    letters' costs, if the rest is text, and if it is names. These bonuses are added first."""
+    spare_ending_bonus: Factor = 0.38  # they end the query
+    spare_english_bonus: Factor = 0.4  # one of them is English
 
     # Names: stretches of a query that are the value of a field. Costs are in nats. Tuned.
     name_tolerance: Fraction = 0.2  # the most that a name may differ, as a fraction of its length
@@ -106,10 +103,10 @@ class Settings(NamedTuple):
     crowd_cost: Cost = 1.5  # times the log of how many names a document has in that field
     partial_name_cost: Cost = 3.0  # the query has only a part of the name
     short_name_cost: Cost = 1.0  # the document has only a part of it
-    mixing_cost: Cost = 4.0  # for each name beside a stretch of text
+    mixing_cost: Cost = 6.0  # for each name beside a stretch of text
     min_name_nats: Cost = 3.0
     """A name is searched if its words' negative log frequency exceeds its cost by this much."""
-    name_term_weight: Weight = 4.0  # in the first stage, for each nat of that excess
+    name_term_weight: Weight = 0.5  # in the first stage, for each nat of that excess
 
     # The final score, in which the best first-stage score counts 1. Tuned.
     alignment_weight: Weight = 4.5
@@ -123,11 +120,11 @@ class Settings(NamedTuple):
     whole_title_weight: Weight = 0.45
     whole_title_sharpness: Weight = 3.3
     """The exponent of the fraction of the title that the query covers."""
-    title_start_weight: Factor = 0.6
+    title_start_weight: Factor = 1.5
     title_start_words: Count = 4
     """Beside names or spare words, a title's first words count as this much of a whole title, or
     less in proportion if they are fewer than so many. Who adds such words has the title in mind."""
-    name_weight: Weight = 7.0
+    name_weight: Weight = 5.5
     """The weight of a match by names alone. At 0, plain queries search no field."""
     name_decay: Annotated[float, 0.1, 500] = 10.0  # that weight falls to 1/e at this cost
     name_overlap: Fraction = 0.85

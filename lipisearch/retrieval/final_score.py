@@ -60,7 +60,9 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
                 whole_title = title**power * hit.title_coverage**settings.whole_title_sharpness
                 matched = hit.words[TITLE, 1] - hit.words[TITLE, 0]
                 if matched < len(words) and hit.spans[TITLE, 0] == 0:
-                    start = settings.title_start_weight * min(matched / settings.title_start_words, 1)
+                    start = settings.title_start_weight * min(
+                        matched / settings.title_start_words, 1
+                    )
                     whole_title = max(whole_title, start * title**power)
                 hit.parts[ALIGNMENT_PART] = weight * max(title, text) ** power
                 hit.parts[TITLE_PART] = weight * settings.whole_title_weight * whole_title

@@ -36,6 +36,8 @@ from lipisearch.text.letters import LETTERS, WORD_START
 
 _MARGIN = 5
 """A span is widened by this many letters on each side, so it may hold a word the query lacks."""
+_TITLE_START = 0.2
+"""What the start of a title gains for the shortlist, if the query has other parts too."""
 _UNRELATED = 0.6
 """A span that needs more edits per letter is no closer than chance, and is dropped."""
 
@@ -256,6 +258,8 @@ def _locate_part(
             out.similarities[field] = 1 - distances[i] / located * np.sqrt(size / part[2])
             if field == TITLE:
                 out.title_coverage = min(size / docs.title_lengths[out.doc], 1)
+                is_start = size < len(pattern) and ends[i] - offset <= located + 1
+                out.similarities[field] += _TITLE_START * is_start
             out.spans[field, 0] = max(start - margin, spans[i, 0]) - offset
             out.spans[field, 1] = min(start + length + margin, spans[i, 1]) - offset
 

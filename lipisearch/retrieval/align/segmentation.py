@@ -23,6 +23,8 @@ from lipisearch.text.letters import LETTERS
 MAX_ALIGNED_LETTERS = 64
 """Only the words within a query's first letters are aligned."""
 UNEXPLAINED = -1
+_MOST_SIMILAR = 1.04
+"""A document that has the spare words too gains up to this, and they may match by chance."""
 
 
 WORD_COSTS = np.dtype(
@@ -118,7 +120,7 @@ def similarity_of(words: Array, cost: float) -> float:
     """1 for no cost but that of leaving out the spare words, and 0 for missing every letter."""
     for word in words:
         cost -= word.cost * word.is_spare
-    return max(1 - cost / size_of(words), 1e-6)
+    return min(max(1 - cost / size_of(words), 1e-6), _MOST_SIMILAR)
 
 
 @inner

@@ -18,6 +18,7 @@ from lipisearch.retrieval.align.segmentation import UNEXPLAINED, Parts, parts_ar
 from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE
 from lipisearch.settings import Settings
 
+_WORST_MISFIT = 0.8
 _ENGLISH_EVIDENCE = 0.35
 """A word is plainly English if it adds this much to the log likelihood of English."""
 
@@ -55,7 +56,9 @@ def mark_spare_words(
         suspects = np.zeros(len(words), np.bool_)
         for first, end, name in parts_around(strict, analysis, query, best.row, best, source):
             suspects[first:end] = name == UNEXPLAINED
-        is_english = english.values[english.starts[i] : english.starts[i + 1]]
+        is_english, explained = english.values[english.starts[i] :], np.flatnonzero(~suspects)
+        if source != NAMES and suspects[-1] and not is_english[: explained[0]].any():
+            suspects[: explained[0]] = False  # then these are likelier to be a misspelled start
         match, candidates = (source, best.similarities[source]), found[0][query, : settings.depth]
         has_spare[i] = _are_spare(words, suspects, is_english, match, candidates, settings)
         for row in batch.rows[query] if has_spare[i] else batch.rows[query, :0]:
@@ -74,28 +77,27 @@ def _are_spare(
 ) -> bool:
     """`match` is the source and the strict similarity of the candidate that leaves `suspects` out.
 
-    They are spare if the rest matches much better than the whole query does, if it is most of the
-    query, and if no candidate has all the words. People add such words at the end, or in English.
+    They are spare if even the best match of the whole query fits them poorly. People add such words
+    at the end, and often in English, so those need less evidence.
     """
-    total = left_out = cost = whole = coverage = 0.0
-    count, english, is_ending = 0, 0, True
+    total = size = cost = whole = 0.0
+    count, english, is_ending = 0, False, True
     for w, word in enumerate(words):
         total, is_ending = total + word.size, is_ending and (suspects[w] or not count)
         if suspects[w]:
-            left_out, cost, count = left_out + word.size, cost + word.cost, count + 1
-            english += is_english[w]
-    if not (0 < count <= settings.max_spare_words and left_out < total):
+            size, cost, count = size + word.size, cost + word.cost, count + 1
+            english |= is_english[w]
+    if not (0 < count <= settings.max_spare_words and size < total):
         return False
     for hit in candidates:
         whole = max(whole, hit.similarities[TITLE], hit.similarities[TEXT])
-        coverage = max(coverage, hit.word_coverage)
     source, similarity = match
-    gain = 1 - ((1 - similarity) * total - cost) / (total - left_out) - whole
-    gain += settings.spare_ending_bonus * is_ending + settings.spare_english_bonus * (english > 0)
-    if source == NAMES:
-        return bool(gain >= settings.spare_name_margin)
-    gain -= settings.spare_share_scale * left_out / total + settings.spare_coverage_scale * coverage
-    return bool(gain >= settings.spare_margin)
+    rest = (1 - similarity) * total - cost  # the cost of the other words
+    misfit = min(((1 - whole) * total - rest) / size, _WORST_MISFIT) - rest / (total - size)
+    misfit += settings.spare_ending_bonus * is_ending + settings.spare_english_bonus * english
+    return bool(
+        misfit >= (settings.spare_name_misfit if source == NAMES else settings.spare_misfit)
+    )
 
 
 @inner

@@ -12,12 +12,12 @@ MAX_SOUNDS = 96
 """Longer names are matched by their parts."""
 
 _EXACT = 100.0  # digits match only themselves
-_GAPS = {"aeiou": 0.6, "a": 0.45, "hy": 0.4, "v": 0.6, "n": 0.7, "_. ": 0.03, "0123456789?": _EXACT}
+_GAPS = {"aeiou": 0.6, "a": 0.3, "hy": 0.4, "v": 0.6, "n": 0.7, "_. ": 0.03, "0123456789?": _EXACT}
 _ALIKE = {
     "aeiou": 0.8,
     "_aeiou": 0.8,
     "ae ao au": 0.5,
-    "ei ou iy uv _e _u": 0.35,
+    "ei ou iy uv vy _e _u": 0.35,
     "_o": 0.15,
     "_a .e .i": 0.0,
     ".a": 0.25,
@@ -66,7 +66,7 @@ def length_of(sounds: Array) -> float:
     """The cost of missing every sound. A digit counts as a consonant."""
     length = 0.0
     for sound in sounds:
-        length += 0.45 if sound == ord("_") else min(GAPS[sound], 1)
+        length += 0.45 if sound == ord("_") or sound == ord("a") else min(GAPS[sound], 1)
     return length
 
 

@@ -35,7 +35,7 @@ _ENTRY = np.dtype(
         ("field", np.int32),
         ("weight", np.float32),
         ("crowd", np.float32),  # the log of how many names a document has in its field
-        ("idf", np.float32),
+        ("share", np.float32),  # of the index's documents that have it
         ("is_exact", np.bool_),  # a number or a code, which has no other spellings or parts
         ("is_person", np.bool_),
     ],
@@ -44,6 +44,7 @@ _ENTRY = np.dtype(
 _PER_FORM = 24
 """Of the many names that may share a word, only the commonest are searched."""
 _ROOM = 1024
+_ALIKE_NATS = 4.0
 
 
 class SearchedNames:
@@ -65,7 +66,7 @@ class SearchedNames:
             )
             entries["is_exact"] = field.is_numeric or field.type == "code"
             entries["is_person"] = field.type.startswith("name") and are_people(values.texts)
-        self.entries["idf"] = np.log1p(doc_count / np.maximum(counts, 1))
+        self.entries["share"] = np.maximum(counts, 1) / max(doc_count, 1)
         self._forms = NameIndex(self.texts, counts).forms if self.texts else None
 
     def find(self, texts: Sequence[str], analysis: Analysis, settings: Settings) -> Ragged:
@@ -119,12 +120,27 @@ def _find(
             if gains[best] < settings.min_name_nats:
                 break
             kept[out], entry = names[best], entries[names[best].entry]
-            weight = settings.name_term_weight * entry.weight * gains[best] / entry.idf
+            weight = settings.name_term_weight * entry.weight * gains[best]
+            # All the names for some words count as equally rare, so a rare spelling does not win.
+            weight *= np.log1p(1 / _share(entries, names[:size], names[best]))
+            weight /= np.log1p(1 / entry.share)
             for earlier in kept[starts[query] : out]:  # a term counts once, for its best match
                 weight *= earlier.term != entry.term
             kept[out].term, kept[out].weight = entry.term, weight
             starts[query + 1], gains[best] = out + 1, -np.inf
     return Ragged(kept[: starts[-1]].copy(), starts)
+
+
+@inner
+def _share(entries: Array, names: Array, name: np.void) -> float:
+    """The share of documents with a name that stands for the same words, and about as well."""
+    share = 0.0
+    for other in names:
+        is_alike = other.first == name["first"] and other.end == name["end"]
+        share += entries[other.entry].share * (
+            is_alike and other.cost <= name["cost"] + _ALIKE_NATS
+        )
+    return share
 
 
 @inner
