@@ -1,47 +1,88 @@
-"""hi-songs on a cluster, beside the embedded index."""
+"""Rankings on a cluster, beside those of an index in a folder that is given the same records."""
 
 import argparse
+import random
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from benchmarks.query_sets import MEASURE, QUERY_SETS, K, documents_path, load
+from benchmarks import books
+from benchmarks.query_sets import MEASURE, K, QuerySet, Topics, documents_path, load
 from benchmarks.report import print_table
-from benchmarks.speed.comparison import COLLECTION
 from benchmarks.speed.timing import rounded, timed
-from lipisearch import Index, index_files
+from lipisearch import Index
 from lipisearch.backends.opensearch.cluster import Cluster, NoSuchIndex
 from lipisearch.backends.opensearch.mapping import Mapping
 from lipisearch.eval.runs import make_run
+from lipisearch.indexer.readers import read_documents
+from lipisearch.indexer.store.segment import parsed
 from lipisearch.retrieval.lexical.scorers import SCORERS
 
-SHARDS = 3
+SHARDS, BOOK = 3, "book"
+SETS = {
+    "hi-songs": ("roman-to-native", "native-to-roman", "mixed-titles"),
+    "hi-catalogue": ("line-and-name", "line-and-wish", "names"),
+    "hi-qa": ("questions", "hinglish", "english"),
+}
+_BESIDE_THE_BOOK = 2000
+
+Collection = tuple[str, list[dict[str, Any]], list[Topics]]
+
+
+def collections(data: Path, name: str, split: str) -> Iterator[Collection]:
+    """The book is 300 songs among 2,000 others. It is compared with the same songs apart."""
+    if name != BOOK:
+        records = [parsed(x.stored.decode()) for x in read_documents(documents_path(data, name))]
+        yield name, records, [load(data, QuerySet(name, x), split) for x in SETS[name]]
+        return
+    rng = random.Random(split)
+    records = rng.sample(books.records_of(data, "hi-songs"), books.SONGS + _BESIDE_THE_BOOK)
+    songs = records[: books.SONGS] = [x | {"title": ""} for x in records[: books.SONGS]]
+    topics, bound = books.quoted_lines(songs, rng), [[song["id"] for song in songs]]
+    yield f"apart-{split}", records, [topics]
+    yield (
+        f"{BOOK}-{split}",
+        books.bound(records, bound, "lines"),
+        [books.judged_by_book(topics, bound)],
+    )
+
+
+def loaded(url: str, records: list[dict[str, Any]]) -> Index:
+    try:
+        Mapping.read(Cluster(url))
+    except NoSuchIndex:
+        Index.create(url, shards=SHARDS, replicas=0).add(records)
+    return Index.open(url)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.opensearch", description=__doc__)
     parser.add_argument("data", type=Path, help="the data folder")
-    parser.add_argument("url", help="of an index, which is loaded if it is not there, and left")
+    parser.add_argument(
+        "url", help="each index is URL-NAME; it is loaded if it is not there, and left"
+    )
+    parser.add_argument("--only", nargs="+", choices=[*SETS, BOOK], default=[*SETS, BOOK])
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--scorer", choices=("bm25", "dfr-g"), default="bm25")
     args = parser.parse_args()
-    sets = [load(args.data, s, args.split) for s in QUERY_SETS if s.collection == COLLECTION]
-    source, scorer = documents_path(args.data, COLLECTION), SCORERS[args.scorer]
 
-    def scores(index: Index) -> list[str]:
-        results = (x.evaluate(make_run(index, x.queries, K, scorer=scorer)) for x in sets)
-        return [f"{result.means[MEASURE]:.4f}" for result in results]
+    def score(index: Index, topics: Topics) -> float:
+        run = make_run(index, topics.queries, K, scorer=SCORERS[args.scorer])
+        return topics.evaluate(run).means[MEASURE]
 
-    try:
-        Mapping.read(Cluster(args.url))
-    except NoSuchIndex:
-        index_files([source], args.url, shards=SHARDS, replicas=0)
-    rows, count = [], sum(len(topics.queries) for topics in sets)
-    with tempfile.TemporaryDirectory() as folder:
-        index_files([source], folder)
-        for name, path in (("a folder", folder), (f"{SHARDS} shards", args.url)):
-            seconds, own = timed(scores, Index.open(path))
-            rows.append((name, *own, rounded(count / seconds)))
-    print_table((MEASURE, *(x.name for x in sets), "queries/s"), rows)
+    rows = []
+    for name, records, sets in (
+        x for y in args.only for x in collections(args.data, y, args.split)
+    ):
+        with tempfile.TemporaryDirectory() as scratch:
+            both = books.index_of(records, Path(scratch)), loaded(f"{args.url}-{name}", records)
+            for topics in sets:
+                seconds, scores = zip(*(timed(score, index, topics) for index in both), strict=True)
+                rates = (rounded(len(topics.queries) / x) for x in seconds)
+                rows.append((f"{name} {topics.name}", *(f"{x:.4f}" for x in scores), *rates))
+    kinds = "a folder", f"{SHARDS} shards"
+    print_table((MEASURE, *kinds, *(f"queries/s, {kind}" for kind in kinds)), rows)
 
 
 if __name__ == "__main__":

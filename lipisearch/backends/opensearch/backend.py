@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from lipisearch.backends.local.backend import LocalBackend
-from lipisearch.backends.opensearch import layout, migration
+from lipisearch.backends.opensearch import migration
 from lipisearch.backends.opensearch.cluster import Cluster
 from lipisearch.backends.opensearch.counts import Counts
 from lipisearch.backends.opensearch.fetched_segments import FetchedSegment
@@ -42,11 +42,6 @@ def open_index(cluster: Cluster, lists: ValueLists) -> Backend:
 
 class OpenSearch(RemoteIndex):
     """Searches see the documents as they are now, and `latest` brings the counts up to date."""
-
-    @property
-    def candidates_per_batch(self) -> int:
-        """A long document is fetched with the passages that one query needs, so it has no batch."""
-        return 1 if self.counts.parts[layout.PASSAGE] else 2000
 
     @cached_property
     def summary(self) -> Summary:

@@ -83,7 +83,7 @@ def _batch(documents: list[PackedDocument]) -> Batch:
 
 def _field_terms(document: PackedDocument) -> bytes:
     terms = np.frombuffer(document.words, "<i8")
-    return terms[terms >> KIND_SHIFT == FIELD][:MOST_FIELD_TERMS].tobytes()
+    return bytes(terms[terms >> KIND_SHIFT == FIELD][:MOST_FIELD_TERMS].data)
 
 
 def _built(batch: Batch) -> Segment:

@@ -121,7 +121,8 @@ class PassageSearch:
         if not (long := {layout.order_of(x.id): x.version for x in documents if x.version}):
             return documents
         within = (self._index.counts.searched & any_of(layout.ORDER, list(long))).query
-        terms, words = word_terms(self._terms, PRESETS[self._index.preset]), defaultdict(list)
+        terms = word_terms(self._terms, PRESETS[self._index.preset])
+        words = defaultdict[str, list[int]](list)
         for some in batches(map(str, terms.tolist()), max_items=self._cluster.clause_limit // 2):
             named = [{"term": {layout.TERMS: {"value": x, "_name": x}}} for x in some]
             query = {"bool": {"filter": within, "should": named}}

@@ -43,6 +43,8 @@ class RemoteIndex:
         self.doc_count = counts.langs.total()
         self.rows = self.doc_count + counts.parts[layout.PASSAGE]
         """The documents and passages, which the cluster's statistics do not tell apart."""
+        # A long document is fetched with the passages that one query needs, so it has no batch.
+        self.candidates_per_batch = 1 if counts.parts[layout.PASSAGE] else 2000
         self.lang_counts = lang_counts(counts.langs, counts.labels)
         self._frequencies: dict[int, int] = {}
         self.verdicts = lru_cache(_MOST_PHRASES)(lambda _: dict[str, bool]())
@@ -116,7 +118,7 @@ class RemoteIndex:
     def term_statistics(self, terms: Array) -> tuple[Array, Array]:
         """Lucene tells these for the terms of a made-up document, one shard at a time.
 
-        It counts passages and replaced documents too. Where there are any, the documents are counted
+        It counts passages and replaced documents too. If there are any, the documents are counted
         again, and each of the others is taken to have had the term once.
         """
         tokens, counts, held = as_tokens(terms), np.zeros((2, len(terms)), np.int64), 0

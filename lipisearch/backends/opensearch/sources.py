@@ -146,7 +146,7 @@ def _split(
     packed[1:] = (x._replace(words=b"") for x in packed[1:])  # the first has the title's
     analysis["whole"] = head.with_passages(packed).pack()
     analysis |= {"version": version, "balance": weight * len(packed)}
-    opening = 1 + bounds["letters"][:, 1].searchsorted(len(title) + OPENING_LETTERS)
+    opening = 1 + int(bounds["letters"][:, 1].searchsorted(len(title) + OPENING_LETTERS))
     return head.with_passages(packed[: min(opening, _MOST_OPENING)])
 
 

@@ -21,7 +21,10 @@ def files_with(word, url, ask):
 
 
 def test_deleted_text_is_in_no_file_of_the_node(url, ask, sample_records, monkeypatch, caplog):
-    """It is one of a hundred, was written a moment ago, and has an earlier version."""
+    """It is one of a hundred, was written a moment ago, and has an earlier version.
+
+    A long document goes with it, whose passages are written later than all else.
+    """
     monkeypatch.setattr(erasure, "PATIENCE", 120)
     index = Index.create(url, shards=2, replicas=0)
     index.add([*sample_records, {"id": "x", "text": REPLACED}, {"id": "y", "text": KEPT}])
@@ -29,7 +32,11 @@ def test_deleted_text_is_in_no_file_of_the_node(url, ask, sample_records, monkey
     index.add([{"id": "x", "text": SECRET}])
     assert files_with(SECRET, url, ask) == {"index", "translog"}
     assert files_with(REPLACED, url, ask) == {"index"}
-    assert index.delete(["x"]) == 1
+    index.add([{"id": "book", "text": "\n".join(x["text"] for x in sample_records)}])
+    last = {"sort": [{"analysis.number": "desc"}], "size": 1}
+    (hit,) = ask(f"{url}/_search", "POST", last)["hits"]["hits"]
+    assert "index" in files_with(passage := hit["_source"]["analysis"]["packed"][40:52], url, ask)
+    assert index.delete(["x", "book"]) == 2 and not files_with(passage, url, ask)
     assert not files_with(SECRET, url, ask) and not files_with(REPLACED, url, ask)
     assert files_with(KEPT, url, ask) == {"index"} and len(index) == 101
     assert "may stay" not in caplog.text

@@ -223,7 +223,9 @@ def test_the_commands(url, serving):
     assert run("index", SAMPLE / "docs.jsonl", "--shards", "2", "--preset", "fire-run3").stderr
     assert "hi-verse-01" in run("search", "chand ki raat").stdout
     assert run("run", SAMPLE / "topics.tsv", "-k", "2").stdout.count("\n") == 60
-    assert "not on OpenSearch" in run("info").stderr
+    info = json.loads(run("info", "--json").stdout)
+    assert (info["documents"], info["preset"], info["current"]) == (100, "fire-run3", True)
+    assert {x["name"]: x["type"] for x in info["field_types"]}["year"] == "number"
     with serving("serve", "--index", url) as address:
 
         def found():
