@@ -14,7 +14,7 @@ from lipisearch.queries.syntax import Filter, Query, parse, parse_filters
 from lipisearch.retrieval.filter.fields import DETECTED, selection_of
 
 _SHORT_WORD = 4
-_LAST_CLAUSE = re.compile(r'(?<!\S)(?:[^\s"“”]*["“][^"“”]*|\S+)$')
+_LAST_CLAUSE = re.compile(r'(?<!\S)(?:(?:OR|AND|NOT) +\S*|[^\s"“”]*["“][^"“”]*|\S+)$')
 
 
 class HasFields(Protocol):

@@ -202,6 +202,8 @@ def test_a_filter_that_is_still_being_typed_waits(index):
         results = index.search(query, prefix=True)
         assert [hit.id for hit in results] == [hit.id for hit in index.search("raat ")]
         assert "left out" in results.notes[0]
+    for end in ("OR", "OR ", "OR sin", "OR singer:", "NOT "):
+        assert ids(index, f"singer:rafi {end}", prefix=True) == "adf"
 
 
 def test_the_order_of_day_and_month_comes_from_the_column(index_of):
