@@ -244,11 +244,11 @@ class Index:
     def explain(self, query: str, **options: Unpack[ReadingOptions]) -> Explanation:
         """How `search` reads the query. Each hit's `query_parts` and `parts` explain the rest."""
         check_options(1, options, ReadingOptions)
-        plan, (parsed,) = self._planned([query], {**options})
+        plan, (parsed,) = self._planned([query], options)
         return explain(plan.retriever.index, parsed, plan.retriever.settings)
 
-    def _planned(self, texts: list[str], options: SearchOptions) -> tuple[Plan, list[Query]]:
-        backend = self._backend()
+    def _planned(self, texts: list[str], given: Mapping[str, Any]) -> tuple[Plan, list[Query]]:
+        backend, options = self._backend(), cast(SearchOptions, given)
         backend.check(scorer := options.get("scorer") or backend.scorer)
         plain, prefix = options.get("plain", False), options.get("prefix", False)
         return Plan.of(backend, scorer, options), read_queries(backend, texts, (), plain, prefix)

@@ -43,7 +43,7 @@ def test_index_search_run_and_eval(lipisearch, tmp_path):
     assert (first["id"], second["id"]) == ("bn-verse-01", "bn-verse-11")
     assert first["snippet"][slice(*first["highlights"][0])] == "বৃষ্টি"
     assert first["score"] > second["score"] and first["title"] and first["metadata"]["kind"]
-    assert lipisearch("search", "", "--index", "i") == ("", ["No hits."])
+    assert lipisearch("search", "?!", "--index", "i") == ("", ["No hits."])
 
     out, _ = lipisearch("run", SAMPLE / "topics.tsv", "--index", "i")
     lipisearch("run", SAMPLE / "topics.tsv", "--index", "i", "--output", "run")

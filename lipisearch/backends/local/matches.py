@@ -38,7 +38,7 @@ class LocalMatches:
         if matching.clauses:
             self._flags &= self._having(matching)
         if pending:
-            unchecked = no_candidates(1, np.count_nonzero(self._flags))
+            unchecked = no_candidates(1, int(self._flags.sum()))
             unchecked["segment"], unchecked["doc"] = self._columns.addresses(*self._flags.nonzero())
             pending.check(unchecked)
             self._flags &= _joined(allowed)

@@ -115,7 +115,7 @@ def _chosen(found: FilteredMatches, name: str) -> dict[str, tuple[str, Value]]:
             chosen[str(Filter((value,)))] = value.text.replace("..<", "–").replace("..", "–"), value
         elif value.is_exact:
             values = GroupedValues.of(fields, name)
-            group = values.by_key.get(*fields.keys(name, [value.text]))
+            group = values.by_key.get(fields.keys(name, [value.text])[0])
             label = value.text if group is None else values.labels[group]
             chosen[exact_filter(name, [label])] = label, value
     return chosen

@@ -67,7 +67,8 @@ def check_options(k: int, options: Mapping[str, Any], known: Any) -> None:
         ("min_similarity", Real, 0, 1),
     ):
         value: Any = options.get(name)
-        if value is not None and not (isinstance(value, kind) and low <= value <= high):
+        is_number = isinstance(value, kind)
+        if value is not None and not (is_number and low <= value <= high):
             wanted = f"a {'whole ' * (kind is Integral)}number from {low} to {high:,}"
             raise LipisearchError(f"{name} must be {wanted}, not {value!r}")
 

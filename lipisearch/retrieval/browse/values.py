@@ -46,5 +46,5 @@ class GroupedValues:
     def ranks(self) -> Array:
         """Each text's place in a sorted list, or -1 if it says that the value is missing."""
         keys = [None if is_blank(text) else sort_key(text) for text in self.texts]
-        ranks = {key: rank for rank, key in enumerate(sorted(set(keys) - {None}))}
-        return np.array([ranks.get(key, -1) for key in keys], np.int64)
+        ranks = {key: rank for rank, key in enumerate(sorted({x for x in keys if x is not None}))}
+        return np.array([-1 if key is None else ranks[key] for key in keys], np.int64)
