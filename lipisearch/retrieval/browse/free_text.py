@@ -91,7 +91,7 @@ def by_names(best: Hit) -> Matching | None:
         return None
     fields, good = queries.searched.entries["field"], {name.term for name in _names(best)}
     clauses = []
-    for used in queries._used(query, found, NAMES):
+    for used in queries.used(query, found, NAMES):
         is_alike = (names["first"] == used["first"]) & (names["end"] == used["end"])
         is_alike &= fields[names["entry"]] == fields[used["entry"]]
         clauses.append(

@@ -20,6 +20,7 @@ class ReadingOptions(TypedDict, total=False):
     """How a query is read."""
 
     plain: bool  # quotes, colons and minus signs mean nothing
+    prefix: bool  # the last word may be unfinished
     translate: bool  # whether words are searched by their translations too, as they are by default
     settings: Settings | None
 
@@ -27,7 +28,6 @@ class ReadingOptions(TypedDict, total=False):
 class MatchingOptions(ReadingOptions, total=False):
     """Which documents match a query."""
 
-    prefix: bool  # the last word may be unfinished
     filters: Iterable[str]  # each is `field:value` or `-field:value`
     among: Iterable[str] | None  # the ids of the documents to rank; each of them is a hit
     min_similarity: float | None  # the least `similarity` of a hit
