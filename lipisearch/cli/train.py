@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lipisearch.errors import needing
+from lipisearch.errors import LipisearchError, needing
 from lipisearch.formats.textfile import expanded
 
 
@@ -24,13 +24,18 @@ def train(
         list[str] | None, typer.Option(metavar="CODE", help="Build only this language. Repeatable.")
     ] = None,
     shared: Annotated[bool, typer.Option("--shared", help="Build only the shared models.")] = False,
+    translations: Annotated[
+        bool, typer.Option("--translations", help="Build only the translation tables.")
+    ] = False,
 ) -> None:
     """Build the models from a data folder. Run it again to resume after an interruption."""
     with needing("train"):
         from lipisearch.derom.train import pipeline
     from lipisearch.text.languages import LANGUAGES
 
+    if translations and shared:
+        raise LipisearchError("give --translations or --shared, not both")
     output = expanded(output)
     work = expanded(work or f"{output.resolve()}.work")
     langs = lang or ([] if shared else list(LANGUAGES))
-    pipeline.train(data, output, work, effort, langs, shared or not lang)
+    pipeline.train(data, output, work, effort, langs, shared or not lang, translations)

@@ -1,8 +1,10 @@
+import json
 import lzma
 import random
 import shutil
 import sys
 
+import numpy as np
 import pytest
 
 from lipisearch.derom.train.data import english
@@ -37,11 +39,39 @@ def data(tmp_path_factory):
             files[name] = f"{words[1]}\t5\n" if ".tsv" in name else "\n".join(n for _, n in sides)
     files |= dict.fromkeys(english.SENTENCE_FILES, "The water is cold.\n")
     files[english.COUNT_FILE] = "water\t5\n"
+    glosses = ["house (of a family); to live", "plural of x", "a place where one was born"]
+    files["dict/wiktionary/hi-en.jsonl"] = json.dumps({"word": "घर", "glosses": glosses})
+    files["parallel/tales/en-hi.tsv"] = "The night's water.\tरात, पानी।\n"
+    files["parallel/ntrex/en-hi.tsv"] = "long\tलंबी\n"
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         content = text.encode()
         (folder / name).write_bytes(lzma.compress(content) if name.endswith(".xz") else content)
     return folder
+
+
+class RandomEncoder:
+    """Stands in for LaBSE, which is too large to download. It stops after `left` words."""
+
+    left = 10**9
+
+    def tokenizer(self, words):
+        return {"input_ids": words}
+
+    def encode(self, words, **options):
+        if (left := self.left - len(words)) < 0:
+            raise SystemExit
+        self.left = left
+        rows = np.array([np.random.default_rng(list(x.encode())).normal(size=16) for x in words])
+        return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    with pytest.MonkeyPatch.context() as patch:
+        made = RandomEncoder()
+        patch.setattr("lipisearch.derom.train.translation.vectors.load_encoder", lambda _: made)
+        yield made
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,1 @@
+"""Training the table of translations between English and one language."""

@@ -1,0 +1,133 @@
+"""Choosing and weighing each word's translations, by an encoder and by word alignment.
+
+The encoder knows rare words, but gives every word neighbours, even one that has no translation.
+Alignment is sure of common words and of names, and knows nothing of the rest. A translation's
+weight is the probability that either is right. The numbers were tuned on hi-qa's dev topics.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from lipisearch.derom.train.translation.numbers import add_numbers
+from lipisearch.derom.train.translation.sources import TextPair
+from lipisearch.derom.train.translation.vectors import Neighbours, nearest
+from lipisearch.derom.train.translation.word_alignment import linked_counts
+from lipisearch.derom.translations import Headwords, native_keys
+from lipisearch.kernels.compiler import Array
+from lipisearch.text.stems import english_stems
+
+BEST_NEIGHBOUR, FALL = 0.7, 15.0
+"""The nearest word has the first weight. Others lose so many nats for each unit of cosine."""
+SURE_COSINE, DOUBT = 0.9, 10.0
+"""All of them lose so many nats for each unit that the nearest word's cosine is below the first."""
+LINK_SMOOTHING, LINK_POWER, LINK_FRACTION = 2.0, 0.7, 0.05
+"""An aligned word weighs a power of its count over the best one's, which is smoothed. It weighs
+less if the count is below this fraction of all its links, as that of a function word is."""
+LEAST_LINK, LEAST_WEIGHT = 0.02, 0.05
+ENGLISH_SIZES = {10_000: 12, 25_000: 7, 10**9: 4}
+NATIVE_SIZES = {8_000: 6, 20_000: 4, 10**9: 3}
+"""The most translations of a word, up to each rank by frequency. They keep a table under 1.5 MB."""
+LEAST_UNLISTED_WEIGHT = 0.3
+"""A word that only the dictionaries have is kept if its best translation has this weight."""
+MOST_HEADWORDS = 65_000
+"""Their numbers must fit into 16 bits, with room to spare for the numerals."""
+
+Rows = dict[str, dict[str, float]]
+"""For each word, the weight of each of its translations."""
+
+
+class Vocabulary(NamedTuple):
+    """One language's words: first the encoded ones, commonest first, then those of the bitext."""
+
+    words: list[str]
+    stems: Array  # each word's, as a number
+    usual: list[str]  # for each stem, its commonest word
+    numbers: dict[str, int]  # each word's stem again
+
+    @classmethod
+    def of(cls, words: Iterable[str], stem: Callable[[list[str]], list[str]]) -> "Vocabulary":
+        distinct, usual = list(dict.fromkeys(words)), dict[str, str]()
+        for word, key in zip(distinct, keys := stem(distinct), strict=True):
+            usual.setdefault(key, word)
+        numbers = {key: n for n, key in enumerate(usual)}
+        stems = [numbers[key] for key in keys]
+        return cls(
+            distinct, np.array(stems), list(usual.values()), dict(zip(distinct, stems, strict=True))
+        )
+
+
+def train_table(
+    english: list[str],
+    native: list[str],
+    pairs: list[TextPair],
+    encode: Callable[[list[str]], Array],
+) -> tuple[Headwords, Headwords]:
+    """The English headwords and the native ones, from each language's commonest words."""
+    sides = (
+        Vocabulary.of([*english, *(x for pair in pairs for x in pair.english)], english_stems),
+        Vocabulary.of([*native, *(x for pair in pairs for x in pair.native)], native_keys),
+    )
+    numbered = [
+        (np.array([sides[0].numbers[x] for x in a]), np.array([sides[1].numbers[x] for x in b]))
+        for a, b, _ in pairs
+    ]
+    links = linked_counts(numbered, (len(sides[0].usual), len(sides[1].usual)))
+    links.data[links.data < LEAST_LINK] = 0
+    links.eliminate_zeros()
+    vectors = encode(english), encode(native)
+    forward = _rows(*sides, nearest(*vectors), links, ENGLISH_SIZES, every_form=True)
+    backward = _rows(*sides[::-1], nearest(*vectors[::-1]), links.T.tocsr(), NATIVE_SIZES, False)
+    forward, backward = (dict(islice(x.items(), MOST_HEADWORDS)) for x in (forward, backward))
+    add_numbers(forward, backward, pairs, {x: sides[1].usual[sides[1].numbers[x]] for x in native})
+    english_words = {word: word for word in sorted(forward)}
+    native_words = dict(sorted(zip(native_keys(list(backward)), backward, strict=True)))
+    return _packed(english_words, forward, native_words), _packed(
+        native_words, backward, english_words
+    )
+
+
+def _rows(
+    sources: Vocabulary,
+    targets: Vocabulary,
+    near: Neighbours,
+    links: sparse.csr_array,
+    sizes: dict[int, int],
+    every_form: bool,
+) -> Rows:
+    """The translations of each stem's usual word and, with `every_form`, of each encoded word."""
+    cosines = near.cosines.max(1, keepdims=True)
+    doubts = FALL * (cosines - near.cosines) + DOUBT * np.maximum(SURE_COSINE - cosines, 0)
+    by_encoder, totals, rows = BEST_NEIGHBOUR * np.exp(-doubts), links.sum(0), {}
+    for rank, (word, stem) in enumerate(zip(sources.words, sources.stems.tolist(), strict=True)):
+        is_encoded = rank < len(cosines)
+        if word != sources.usual[stem] and not (every_form and is_encoded):
+            continue
+        weights = defaultdict[int, float](float)
+        if is_encoded:
+            stems = targets.stems[near.words[rank]].tolist()
+            for target, weight in zip(stems, by_encoder[rank].tolist(), strict=True):
+                weights[target] = max(weights[target], weight)
+        span = slice(*links.indptr[stem : stem + 2])
+        most = max(counts := links.data[span].tolist(), default=0)
+        for target, count in zip(links.indices[span].tolist(), counts, strict=True):
+            weight = (count / (most + LINK_SMOOTHING)) ** LINK_POWER
+            weight *= math.sqrt(min(count / totals[target] / LINK_FRACTION, 1))
+            weights[target] = 1 - (1 - weights[target]) * (1 - weight)
+        size = next(size for limit, size in sizes.items() if rank < limit)
+        best = sorted(weights, key=lambda x: -weights[x])[:size]
+        if is_encoded or (best and weights[best[0]] >= LEAST_UNLISTED_WEIGHT):
+            rows[word] = {targets.usual[x]: weights[x] for x in best if weights[x] >= LEAST_WEIGHT}
+    return rows
+
+
+def _packed(words: dict[str, str], rows: Rows, others: dict[str, str]) -> Headwords:
+    """A translation that is not among the `others` is left out."""
+    numbers = {word: n for n, word in enumerate(others.values())}
+    best = (sorted(rows[word].items(), key=lambda pair: -pair[1]) for word in words.values())
+    return Headwords.of(words, [[(numbers[x], p) for x, p in row if x in numbers] for row in best])
