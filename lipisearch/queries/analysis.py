@@ -5,15 +5,27 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from lipisearch.indexer.analysis.analyzer import read
+from lipisearch.errors import LipisearchError
+from lipisearch.indexer.analysis.analyzer import Reading, read
 from lipisearch.indexer.analysis.detection import IS_NATIVE
 from lipisearch.indexer.analysis.presets import PRESETS
 from lipisearch.indexer.analysis.readings import Analysis, best_letters
-from lipisearch.indexer.analysis.tokenized import tokenize
+from lipisearch.indexer.analysis.tokenized import Texts, tokenize
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.queries.completion import with_completions
-from lipisearch.queries.weights import WeightedTerms, weigh_by_count, weigh_by_kind
+from lipisearch.queries.synonyms import Synonyms
+from lipisearch.queries.translation.members import Languages
+from lipisearch.queries.translation.reach import Reach
+from lipisearch.queries.translation.translator import Translated, translate
+from lipisearch.queries.weights import (
+    NO_EMPHASIS,
+    WeightedTerms,
+    weigh_by_count,
+    weigh_by_kind,
+    with_blends,
+    with_terms,
+)
 from lipisearch.settings import Settings
 
 
@@ -38,37 +50,84 @@ class QueryBatch(NamedTuple):
     is_native: Array  # whether it is mostly in an Indic script
     native_scripts: Array  # the index in `SCRIPTS` of its main Indic script, or -1
     english: Array  # the probability that it is plain English, meant for English documents
+    translated: Array  # the fraction of it that has a sure translation, or a user's synonym
+
+
+class Understanding(NamedTuple):
+    """A batch of queries, read and translated, before its terms are weighed."""
+
+    tokens: Texts
+    reading: Reading
+    letters: Ragged
+    languages: Languages
+    english: Array
+    likeliest: Array  # each query's row in its likeliest language
+    letter_counts: Array
+    translated: Translated | None
+
+
+def understand(
+    texts: Sequence[str], index: IndexStatistics, settings: Settings, synonyms: Synonyms | None
+) -> Understanding:
+    """Only a preset with word terms can search for translations."""
+    tokens, has_words = tokenize(texts), PRESETS[index.preset].has_word_terms
+    if synonyms and not has_words:
+        raise LipisearchError(f"synonyms need the default preset, but the index has {index.preset}")
+    reach = Reach.of(index.lang_counts, settings)
+    to_english = has_words and reach.to_english > 0
+    english, odds = language_probabilities(tokens.scores, index, settings, to_english)
+    reading = read(tokens, odds > 0, settings.readings, expand=settings.readings > 1)
+    letters = best_letters(reading.analysis)
+    rows, likeliest, lengths = _rows(reading.analysis, letters, odds)
+    # Where English is translated, its own documents must not outweigh the others by their stems.
+    as_english = english * max(1 - reach.to_indic, 0.0) if reach.to_indic else english
+    languages = Languages(rows, odds, as_english)
+    found = translate(tokens, reading, languages, reach, settings, synonyms) if has_words else None
+    return Understanding(tokens, reading, letters, languages, english, likeliest, lengths, found)
 
 
 def analyze(
-    texts: Sequence[str], index: IndexStatistics, settings: Settings, complete: bool = False
+    texts: Sequence[str],
+    index: IndexStatistics,
+    settings: Settings,
+    complete: bool = False,
+    synonyms: Synonyms | None = None,
 ) -> QueryBatch:
     """With `complete`, each text ends in an unfinished word, whose completions are added."""
-    tokens, preset = tokenize(texts), PRESETS[index.preset]
-    english, languages = language_probabilities(tokens.scores, index, settings)
-    reading = read(tokens, languages > 0, settings.readings, expand=settings.readings > 1)
-    analysis, letters = reading.analysis, best_letters(reading.analysis)
-    rows, likeliest, lengths = _rows(analysis, letters, languages)
-    terms = WeightedTerms(*weigh_by_kind(analysis, letters, rows, languages, english, settings))
+    understood, preset = understand(texts, index, settings, synonyms), PRESETS[index.preset]
+    tokens, reading, letters, languages, english, likeliest, lengths, translated = understood
+    analysis, (rows, odds, _) = reading.analysis, languages
+    emphasis = translated.emphasis if translated else NO_EMPHASIS
+    terms = WeightedTerms(*weigh_by_kind(analysis, letters, *languages, emphasis, settings))
     if complete:
-        terms = with_completions(terms, texts, letters, rows, languages, settings)
-    highlight_terms = Ragged(terms.values, terms.starts)
+        terms = with_completions(terms, texts, letters, rows, odds, settings)
+    shown, fractions = terms, translated.fractions if translated else np.zeros(len(rows))
+    if translated and len(translated.blends.weights):
+        shown = with_terms(
+            terms, translated.highlighted, np.zeros(len(translated.highlighted.values))
+        )
+        terms = with_blends(terms, translated.blends)
     if not preset.has_word_terms:
         terms = WeightedTerms(*weigh_by_count(preset.terms(*reading), likeliest))
-    scripts = IS_NATIVE[tokens.scripts], tokens.native_scripts
-    return QueryBatch(analysis, letters, rows, terms, highlight_terms, lengths, *scripts, english)
+    by_query = lengths, IS_NATIVE[tokens.scripts], tokens.native_scripts, english, fractions
+    return QueryBatch(analysis, letters, rows, terms, Ragged(shown.values, shown.starts), *by_query)
 
 
 def language_probabilities(
-    scores: Array, index: IndexStatistics, settings: Settings
+    scores: Array, index: IndexStatistics, settings: Settings, to_english: bool
 ) -> tuple[Array, Array]:
     """Each query's probability of being plain English and, if it is not, of each language.
 
     `scores` are the log likelihoods of its words. The index's documents give the priors, so a
-    language that the index does not hold is never loaded.
+    language that the index does not hold is never loaded. But where queries are translated
+    `to_english`, one that is not English may be meant for the English documents, in any language.
     """
+    counts = index.lang_counts
+    if to_english:
+        is_indic = scores[:, :-1].max(1, keepdims=True) > scores[:, -1:]
+        counts = np.maximum(counts, is_indic * counts[-1])
     with np.errstate(divide="ignore"):
-        priors = settings.language_prior * np.log(index.lang_counts)
+        priors = settings.language_prior * np.log(counts)
     return _normalized(scores + priors, settings.min_language_odds)
 
 

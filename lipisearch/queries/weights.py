@@ -12,11 +12,39 @@ from lipisearch.kernels.hash_table import first_slot, next_slot
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.queries.blends import NO_BLENDS, Blends
 from lipisearch.settings import Settings
+from lipisearch.text.letters import WORD_START
 
 _CONTEXT = 8
 """The grams of an alternative reading may reach this many letters into the neighbouring words."""
 _Plain = tuple[Array, Array, Array]
 """The fields of `WeightedTerms` without its blends."""
+_TRACE = 1e-6
+"""A spelling counts as a word of the query only if it has a weight, so a member's gets this."""
+CROSSING_WEIGHT = 0.5
+"""In a question, whose words are rarely in a document's order, a gram across words weighs this."""
+
+EMPHASIS = np.dtype(
+    [
+        ("is_set", np.bool_),  # if not, the word has the usual weights, and all else is 0
+        ("is_number", np.bool_),
+        ("slot", np.int64),  # its index among the words that were looked up
+        ("longness", np.float64),  # of its query
+        ("english", np.float64),  # the probability that it is an English word
+        ("rarity", np.float64),  # its negative log frequency, where it is commonest
+        ("topic", np.float64),  # how much it says about the query's topic, up to 1
+        ("whole", np.float64),  # the weight of its sound and stem; a common word has less
+        ("share", np.float64),  # the fraction of that which goes to its blend instead
+        ("letters", np.float64),  # the weight of its grams and skeletons
+        ("translated", np.float64),  # how surely it has a translation or a synonym
+        # The factors on the probabilities of its alternatives:
+        ("to_indic", np.float64),
+        ("to_english", np.float64),
+        ("native_synonyms", np.float64),
+    ],
+    align=True,
+)
+"""The weights of one word of a query that has translations, or is a question."""
+NO_EMPHASIS = np.zeros(0, EMPHASIS)
 
 
 class WeightedTerms(NamedTuple):
@@ -32,6 +60,13 @@ def with_terms(terms: WeightedTerms, added: Ragged, weights: Array) -> WeightedT
     """Give each query a row of `added` terms too. Repeated ones are merged by `merge_repeats`."""
     joined = _joined(Ragged(terms.values, terms.starts), terms.weights, added, weights)
     return WeightedTerms(*joined, terms.blends)
+
+
+def with_blends(terms: WeightedTerms, blends: Blends) -> WeightedTerms:
+    """Give the queries these blends, whose members join their terms at no weight."""
+    members = Ragged(blends.members.values, blends.members.starts[blends.starts])
+    weights = _TRACE * (members.values >> KIND_SHIFT == kinds.SPELLING)
+    return with_terms(terms._replace(blends=blends), members, weights)
 
 
 @kernel
@@ -90,10 +125,13 @@ def weigh_by_kind(
     rows: Array,
     languages: Array,
     english: Array,
+    emphasis: Array,
     settings: Settings,
 ) -> _Plain:
     """The default preset's terms. A term's weight is summed over its occurrences and over the
     query's languages, by their probabilities, and is then multiplied by the weight of its kind.
+
+    `emphasis` has a record for each word of the analysis, or is empty.
     """
     room = 0
     for form in analysis.readings.flatten():
@@ -105,11 +143,14 @@ def weigh_by_kind(
         for lang in np.flatnonzero(languages[query]):
             row, row_start = rows[query, lang], size
             text = letters.values[letters.starts[row] : letters.starts[row + 1]]
-            size += _row_terms(analysis, row, text, settings, terms[size:], weights[size:])
+            own = _emphasis_of(analysis, row, emphasis)
+            size += _row_terms(analysis, row, text, own, settings, terms[size:], weights[size:])
             weights[row_start:size] *= languages[query, lang]
         starts[query + 1] = size = first + merge_repeats(terms[first:size], weights[first:size])
         row = rows[query, languages[query].argmax()]
-        words = analysis.starts[row + 1] - analysis.starts[row]
+        words = float(analysis.starts[row + 1] - analysis.starts[row])
+        for word in _emphasis_of(analysis, row, emphasis):
+            words -= 1 - word.topic
         _kind_weights(words, english[query], settings, by_kind)
         for i in range(first, size):
             weights[i] *= by_kind[terms[i] >> KIND_SHIFT]
@@ -117,10 +158,23 @@ def weigh_by_kind(
     return terms[: starts[-1]].copy(), starts, weights[: starts[-1]].copy()
 
 
+@kernel
+def _emphasis_of(analysis: Analysis, row: int, emphasis: Array) -> Array:
+    """The records of a row's words, or none if they are not set."""
+    own = emphasis[analysis.starts[row] : analysis.starts[row + 1]]
+    return own if len(own) and own[0].is_set else own[:0]
+
+
 @inner
-def _kind_weights(words: int, english: float, settings: Settings, out: Array) -> None:
+def length_weight(words: float, settings: Settings) -> float:
+    """Long queries are usually topical, so their word terms gain this factor over their grams."""
+    return float(max(words / settings.short_query_words, 1.0) ** settings.long_query_power)
+
+
+@inner
+def _kind_weights(words: float, english: float, settings: Settings, out: Array) -> None:
     """Write the weight of each kind of term, for a query of so many words."""
-    length = max(words / settings.short_query_words, 1.0) ** settings.long_query_power
+    length = length_weight(words, settings)
     indic, plain = length * (1 - english), length * english
     out[kinds.GRAM], out[kinds.SKELETON] = 1, settings.skeleton_weight
     out[kinds.PREFIX], out[kinds.TITLE] = settings.prefix_weight, settings.title_weight
@@ -133,7 +187,13 @@ def _kind_weights(words: int, english: float, settings: Settings, out: Array) ->
 
 @kernel
 def _row_terms(
-    analysis: Analysis, row: int, letters: Array, settings: Settings, terms: Array, weights: Array
+    analysis: Analysis,
+    row: int,
+    letters: Array,
+    emphasis: Array,
+    settings: Settings,
+    terms: Array,
+    weights: Array,
 ) -> int:
     """Write the distinct terms of one row, and their weights; return their number.
 
@@ -142,24 +202,59 @@ def _row_terms(
     is_short = grams(letters, GRAM_FOLD, 1, kinds.GRAM, terms) <= settings.prefix_letters
     forms, size, end = analysis.forms, _letter_terms(letters, is_short, terms), 0
     weights[:size] = 1
-    for w in range(analysis.starts[row], analysis.starts[row + 1]):
+    if len(emphasis):
+        count = _weigh_grams(letters, GRAM_FOLD, kinds.GRAM_SIZE, emphasis, weights)
+        _weigh_grams(letters, kinds.SKELETON_FOLD, kinds.SKELETON_SIZE, emphasis, weights[count:])
+    for i, w in enumerate(range(analysis.starts[row], analysis.starts[row + 1])):
         start, end = end, end + _length(analysis, analysis.readings[w, 0])
+        whole, topic, kept, of_letters = (
+            min(analysis.rarities[w] / settings.rare_word_nats, 1),
+            1.0,
+            1.0,
+            1.0,
+        )
+        if len(emphasis):
+            own = emphasis[i]
+            whole, topic, kept = own.whole, own.topic, 1 - own.share
+            of_letters = own.letters * (1 + _crossing(own.longness)) / 2
         first, size = size, append_written(analysis, w, terms, size)
         if _starts_pair(analysis, w) or (w > 0 and _starts_pair(analysis, w - 1)):
             terms[first], size = terms[size - 1], size - 1  # one character of a word is no match
-        weights[first:size] = 1
+        for t in range(first, size):
+            weights[t] = topic * (kept if terms[t] >> KIND_SHIFT == kinds.ENGLISH_STEM else 1)
         for r, form in enumerate(analysis.readings[w]):
             if form < 0:
                 break
             weight = -np.exp(-settings.other_reading_power * analysis.costs[w, r]) if r else 1.0
             first, size = size, append_spoken(analysis, form, True, terms, size)
-            weights[first:size] = weight * min(analysis.rarities[w] / settings.rare_word_nats, 1)
+            for t in range(first, size):
+                weights[t] = weight * whole * (1 if terms[t] >> KIND_SHIFT == kinds.TITLE else kept)
             if r:
                 word = forms.values[forms.starts[form] : forms.starts[form + 1]]
                 run = letters[max(start - _CONTEXT, 0) : start], word, letters[end : end + _CONTEXT]
                 added = _letter_terms(np.concatenate(run), is_short, terms[size:])
-                weights[size : size + added], size = weight, size + added
+                weights[size : size + added], size = weight * of_letters, size + added
     return merge_repeats(terms[:size], weights[:size])
+
+
+@kernel
+def _weigh_grams(letters: Array, table: Array, n: int, emphasis: Array, weights: Array) -> int:
+    """Give each n-gram of a row the weight of its word's letters; return their number."""
+    owners, size, word, last = np.empty(len(letters), np.int64), 0, -1, 0
+    for letter in letters:
+        word += letter >= WORD_START
+        owners[size] = word
+        size, last = size + kinds.is_heard(table[letter], last), table[letter]
+    for i in range(size - n + 1):
+        first, final = emphasis[owners[i]], emphasis[owners[i + n - 1]]
+        weights[i] = max(first.letters, final.letters)
+        weights[i] *= 1 if owners[i] == owners[i + n - 1] else _crossing(first.longness)
+    return max(size - n + 1, 0)
+
+
+@inner
+def _crossing(longness: float) -> float:
+    return 1 + longness * (CROSSING_WEIGHT - 1)
 
 
 @inner

@@ -15,6 +15,7 @@ from lipisearch.indexer.analysis.analyzer import read_each
 from lipisearch.indexer.analysis.terms import GRAM_FOLD, SOUND_FOLD
 from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.queries.explanation import Explanation
+from lipisearch.queries.translation.entries import word_terms
 from lipisearch.retrieval.highlight.snippets import SNIPPET_LENGTH
 from lipisearch.retrieval.hit import Hit
 from lipisearch.text.languages import LANGUAGES
@@ -38,13 +39,19 @@ def readings_in_hits(
 ) -> list[list[str]]:
     """For each word of the query, the highlighted words that stand for it, commonest first.
 
-    A highlighted word stands for the query word whose readings sound most like it. With
-    `is_unfinished`, the last word's best reading may be only the start of it.
+    A highlighted word stands for the query words that it translates, or else for the one whose
+    readings sound most like it. With `is_unfinished`, the last word's best reading may be only the
+    start of it.
     """
     words = [_sounds(list(word.readings)) for word in explanation.words[:_MAX_WORDS]]
     found: list[list[str]] = [[] for _ in explanation.words]
     natives = _highlighted(hits[:BEST_HITS]) if words else []
+    translations = [_stems(" ".join(word.translations).split()) for word in explanation.words]
     for native, sound in zip(natives, _sounds(natives), strict=True):
+        if translated := [i for i, stems in enumerate(translations) if stems & _stems([native])]:
+            for i in translated:
+                found[i].append(native)
+            continue
         similarity = np.array([_similarity(sound, readings) for readings in words])
         if is_unfinished and len(words) == len(found) and sound.startswith(tuple(words[-1][:1])):
             similarity[-1] = 1
@@ -74,6 +81,10 @@ def _highlighted(hits: Sequence[Hit]) -> list[str]:
             if word.span() in highlights[line] and script_of(natives[form]):
                 counts[natives[form]] += weights[line]
     return sorted(counts, key=lambda native: -counts[native])[:_MAX_NATIVES]
+
+
+def _stems(words: list[str]) -> set[int]:
+    return {term for term, _ in word_terms(words)}
 
 
 def _sounds(natives: list[str]) -> list[bytes]:

@@ -1,0 +1,1 @@
+"""Searching words by their translations and synonyms, and weighing them by what they say."""

@@ -1,0 +1,132 @@
+"""What a language's table says about a query's words, as records that kernels can read."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from lipisearch.derom import modelfiles
+from lipisearch.derom.langid.word_features import English
+from lipisearch.derom.translations import Translation, TranslationTable, load_translations
+from lipisearch.indexer.analysis.terms import KIND_SHIFT, STEM, spoken_terms, written_terms
+from lipisearch.kernels.batch_cache import BatchCache, packed, unpacked
+from lipisearch.kernels.compiler import Array
+from lipisearch.kernels.ragged import Ragged
+from lipisearch.text.languages import LANGUAGES
+from lipisearch.text.letters import letters_of
+from lipisearch.text.normalization import plain_native, plain_roman
+from lipisearch.text.scripts import language_of
+from lipisearch.text.stems import native_stems
+
+MOST_ALTERNATIVES = 14
+PIVOTS, SYNONYMS_PER_PIVOT = 2, 4
+"""A native word's synonyms are the best translations of its best translations."""
+UNKNOWN_CHATTINESS, UNKNOWN_RARITY = -1.2, 20.0
+_CACHED_WORDS = 20_000
+
+ENTRY = np.dtype(
+    [
+        # The word's alternatives, which are its translations and its native synonyms:
+        ("terms", np.int64, MOST_ALTERNATIVES),
+        ("sounds", np.int64, MOST_ALTERNATIVES),  # of the native ones, for highlighting
+        ("weights", np.float32, MOST_ALTERNATIVES),
+        ("count", np.int32),
+        ("chattiness", np.float32),  # these are as in `Usage`
+        ("rarity", np.float32),
+        ("indic_rarity", np.float32),
+    ],
+    align=True,
+)
+
+
+@BatchCache
+def word_terms(words: list[str]) -> list[tuple[int, int]]:
+    """The term by which each word is found in all its inflections, and a native word's sound.
+
+    A very short stem is shared by unrelated words, so the word's sound takes its place.
+    """
+    romans = [word for word in words if plain_roman(word)]
+    natives = [word for word in words if not plain_roman(word)]
+    found = {
+        x: (term, 0) for x, (_, term) in zip(romans, written_terms(romans).tolist(), strict=True)
+    }
+    forms = (Ragged.of_bytes(letters_of(x)) for x in (natives, native_stems(natives)))
+    for word, (sound, stem) in zip(natives, spoken_terms(*forms).tolist(), strict=True):
+        found[word] = stem if stem >> KIND_SHIFT == STEM else sound, sound
+    return [found[word] for word in words]
+
+
+@cache
+def _english_words() -> English:
+    return modelfiles.load(English, modelfiles.BUNDLED)
+
+
+class Entries:
+    """An `ENTRY` for each word of a query that is read in one language. An empty word has none."""
+
+    def __init__(self, lang: str) -> None:
+        self._language, self.table = LANGUAGES[lang], load_translations(lang)
+        self._typed = BatchCache(self._typed_entries, _CACHED_WORDS)
+        self._read = BatchCache(self._read_entries, _CACHED_WORDS)
+
+    def as_typed(self, words: Sequence[str]) -> Array:
+        """The entries of words that are taken for English, or are numbers."""
+        return unpacked(self._typed(words), ENTRY)
+
+    def as_read(self, natives: Sequence[str]) -> Array:
+        """The entries of native words."""
+        return unpacked(self._read(natives), ENTRY)
+
+    def of_english(self, words: Sequence[str]) -> list[list[Translation]]:
+        """The translations of English words. A number gets its names in both languages."""
+        keys = [str(int(x)) if x.isdecimal() and len(x) < 4 else plain_roman(x) for x in words]
+        if not (table := self.table):
+            return [[] for _ in words]
+        rows = zip(keys, table.from_english(keys), strict=True)
+        return [row + table.to_english([x])[0] if x.isdecimal() else row for x, row in rows]
+
+    def of_native(self, native: str) -> list[Translation]:
+        """A word's English translations, and then its synonyms."""
+        if not (table := self._table_of(native)):
+            return []
+        (english,) = table.to_english([native])
+        pivots = [pair for pair in english if not pair[0].isdecimal()][:PIVOTS]
+        rows = zip(pivots, table.from_english([word for word, _ in pivots]), strict=True)
+        synonyms = [(x, p * q) for (_, p), row in rows for x, q in row[:SYNONYMS_PER_PIVOT]]
+        best = dict(sorted(synonyms, key=lambda pair: pair[1]))
+        return english[: MOST_ALTERNATIVES - len(best)] + list(best.items())
+
+    def _table_of(self, native: str) -> TranslationTable | None:
+        """A word in another script is in that script's language, whatever the index holds."""
+        if self._language.writes(native):
+            return self.table
+        return load_translations(lang) if native and (lang := language_of(native)) else None
+
+    def _typed_entries(self, words: list[str]) -> list[bytes]:
+        romans = list(map(plain_roman, words))
+        entries = self._entries(romans, self.of_english(words))
+        entries["rarity"] = np.minimum(entries["rarity"], -_english_words().look_up(romans)[0])
+        return packed(entries)
+
+    def _read_entries(self, words: list[str]) -> list[bytes]:
+        natives = list(map(plain_native, words))
+        return packed(self._entries(natives, list(map(self.of_native, natives))))
+
+    def _entries(self, words: list[str], alternatives: list[list[Translation]]) -> Array:
+        entries, rows = np.zeros(len(words), ENTRY), [x[:MOST_ALTERNATIVES] for x in alternatives]
+        entries["count"] = list(map(len, rows))
+        if pairs := [pair for row in rows for pair in row]:
+            filled = np.arange(MOST_ALTERNATIVES) < entries["count"][:, None]
+            others, entries["weights"][filled] = zip(*pairs, strict=True)
+            entries["terms"][filled], entries["sounds"][filled] = np.array(word_terms(others)).T
+        usage = np.tile([UNKNOWN_CHATTINESS, UNKNOWN_RARITY, UNKNOWN_RARITY], (len(words), 1))
+        if self.table and any(words):
+            listed, is_listed = self.table.usage(words)
+            usage[is_listed] = listed[is_listed]
+        entries["chattiness"], entries["rarity"], entries["indic_rarity"] = usage.T
+        return entries
+
+
+@cache
+def load_entries(lang: str) -> Entries:
+    return Entries(lang)
