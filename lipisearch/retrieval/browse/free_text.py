@@ -2,12 +2,13 @@
 
 The best hit shows which words matter: `lyrics` does not in `tum hi ho lyrics`. A match has each
 word that the best hit explains, in its title, its text or a searched name, in any spelling or
-inflection. A document that ranks early and aligns closely is a match too, since the query or the
-document may be misspelled.
+inflection. If the best hit has a word only as a name, as a film's songs have `sholay`, a match must
+too. A document that ranks early and aligns closely is a match too, since the query or the document
+may be misspelled.
 """
 
-from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from lipisearch.retrieval.browse.matches import Matching
 from lipisearch.retrieval.browse.ranking import Ranking
 from lipisearch.retrieval.candidates import COPY_PART, NAMES, TITLE_PART
 from lipisearch.retrieval.hit import Hit
+from lipisearch.retrieval.names.marking import terms_in
 from lipisearch.settings import Settings
 from lipisearch.text.tokens import WORD
 
@@ -31,7 +33,10 @@ _CLOSE, _FAR = 0.9, 0.7
 """Similarities. Once the hits have fallen below the second, no more of them can be close."""
 _NAME_MARGIN = 0.65
 """A name counts if it is at most this much further from the words than the best hit's name is."""
-_NAMES_MARGIN, _TITLE_SHARE = 0.1, 0.1
+_NAMES_MARGIN = 0.1
+"""Names alone explain a query if their similarity is at most this much below that of the text."""
+_TITLE_SHARE = 0.1
+"""A hit that has this fraction of its score from the title part was asked for by its title."""
 
 
 class _Name(NamedTuple):
@@ -54,22 +59,32 @@ def by_words(query: Query, ranking: Ranking, settings: Settings) -> Matching:
     """The matches of a query whose hits, without any filters, are `ranking`."""
     if not (hits := ranking.until(_have_fallen, MOST_CLOSE)):
         return NOTHING
-    best, offsets = hits[0], [word.start() for word in WORD.finditer(query.text)]
-    names, held = _names(best), int(best.source.candidates[0]["names"])
-    explained = {word for x in names if held & x.bit for word in range(x.first, x.end)}
-    for part in best.query_parts:
-        words = range(bisect_left(offsets, part.start), bisect_left(offsets, part.end))
-        explained.update(words if part.field else ())
-    needed = [word for word, free in enumerate(free_words(query)) if free and word in explained]
-    if not needed:
+    best, is_free = hits[0], free_words(query)
+    terms, names = _word_terms(best, query, settings), _names(best)
+    held = int(best.source.candidates[0]["names"])
+    in_text = _in_text(best, terms)
+    in_names = {word for x in names if held & x.bit for word in range(x.first, x.end)}
+    if not (needed := [word for word in sorted(in_text | in_names) if is_free[word]]):
         return Matching() if query.matches_all else NOTHING._replace(ids=(best.id,))
-    terms = _word_terms(best, query, settings)
+    for word in in_names - in_text:
+        terms[word].clear()
     for name in names:
-        for word in terms[name.first : name.end]:
-            word.add(name.term)
+        for word in range(name.first, name.end):
+            terms[word].add(name.term)
     clauses = dict.fromkeys(tuple(sorted(terms[word])) for word in needed)
-    close = tuple(_close(hits, needed, names))
+    close = tuple(_close(hits, needed, names, in_text))
     return Matching(tuple(np.array(clause, np.int64) for clause in clauses), close)
+
+
+def _in_text(best: Hit, terms: list[set[int]]) -> set[int]:
+    """The words that a hit's title or text has, or aligns with. `terms` are those of each word."""
+    found, flat = best.source.candidates[0], np.array([x for word in terms for x in word], np.int64)
+    owners = (word for word, some in enumerate(terms) for _ in some)
+    words = set(compress(owners, terms_in(*best.address, flat).tolist()))
+    source = found["similarities"].argmax()
+    if source != NAMES and found["spans"][source, 1]:
+        words.update(range(*found["words"][source].tolist()))
+    return words
 
 
 def by_any_term(best: Hit) -> Matching:
@@ -146,7 +161,9 @@ def _have_fallen(hits: list[Hit]) -> bool:
     return len(_early(hits)) < len(hits)
 
 
-def _close(hits: list[Hit], needed: list[int], names: list[_Name]) -> Iterator[str]:
+def _close(
+    hits: list[Hit], needed: list[int], names: list[_Name], in_text: set[int]
+) -> Iterator[str]:
     """The best hit, its copies, and the early hits that align closely with the needed words,
     apart from those that their names explain."""
     found = _early(hits)
@@ -159,6 +176,6 @@ def _close(hits: list[Hit], needed: list[int], names: list[_Name]) -> Iterator[s
         if copy or hit is hits[0]:
             yield hit.id
         elif similarity >= _CLOSE:
-            parts = [span, *((x.first, x.end) for x in names if held & x.bit)]
-            if all(any(first <= word < end for first, end in parts) for word in needed):
+            named = (range(x.first, x.end) for x in names if held & x.bit)
+            if in_text.intersection(range(*span)).union(*named).issuperset(needed):
                 yield hit.id

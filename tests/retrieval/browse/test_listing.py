@@ -47,12 +47,20 @@ def test_an_empty_index_lists_nothing(tmp_path):
         ("chand lata", ["1"]),
         ('"ki" kishore', ["3", "4"]),
         ('"chand ki" -safar', ["0"]),
+        ("safar songs", ["0", "1"]),
         ("qqq", []),
     ],
 )
 def test_matches_have_every_word_that_the_best_hit_explains(songs, query, expected):
     assert ids(songs.search(query, sort="id")) == expected
     assert songs.search(query, 1).total == len(expected)
+
+
+def test_a_word_that_the_best_hit_has_only_as_a_name_must_be_a_name(index_of):
+    songs = [("Toofan", "नाव चली"), ("Toofan", "लहर उठी"), ("Sawan", "कल रात बड़ा तूफ़ान आया था")]
+    index = index_of(*({"id": str(i), "film": x, "text": y} for i, (x, y) in enumerate(songs)))
+    assert ids(index.search("toofan songs", sort="id")) == ["0", "1"]
+    assert ids(index.search("bada toofan", sort="id")) == ["2"]
 
 
 def test_an_unfinished_word_is_completed_in_the_matches(songs):
