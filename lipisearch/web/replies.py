@@ -89,7 +89,7 @@ class Replies:
             return [self._similar(first)]
         options = site.search_options(first)
         searches = [request for request in requests if isinstance(request, Search)]
-        k = max(first.limit, BEST_HITS if first.explain and not first.offset else 1)
+        k = max(first.limit + 1, BEST_HITS if first.explain and not first.offset else 1)
         found = self._index.search_many([request.q for request in searches], k, **options)
         return [self._page(*pair, options) for pair in zip(searches, found, strict=True)]
 
@@ -110,11 +110,12 @@ class Replies:
 
     def _page(self, request: Search, results: Results, options: SearchOptions) -> dict[str, Any]:
         hits, end = results[: request.limit], request.offset + request.limit
-        has_more = len(results) > len(hits) or results.has_more
+        has_more = len(results) > len(hits)  # one more was asked for, which spares a second search
         stopped_short = None if has_more else results.stopped_short
         if has_more and end > MAX_OFFSET:
             stopped_short = f"Pages stop after {MAX_OFFSET:,} hits. Narrow the search to see more."
-        is_counted = request.total
+        if (is_counted := request.total) is None:
+            is_counted = bool(options["facets"] or options["sort"] or not request.q.strip())
         return {
             "hits": [self._described(hit, request.links) for hit in hits],
             "next_offset": end if has_more and not stopped_short else None,
@@ -137,6 +138,7 @@ class Replies:
         explanation = self._index.explain(
             request.q,
             plain=request.plain,
+            prefix=request.prefix,
             translate=options["translate"],
         )
         ends = [end for _, end in explanation.spans[-1:]]

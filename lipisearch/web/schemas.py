@@ -82,7 +82,11 @@ class Search(Matching):
     facet_size: int = Field(
         default=FACET_SIZE, ge=1, le=MAX_LIMIT, description="The most values of each facet."
     )
-    total: bool = Field(default=True, description="Count the matches.")
+    total: bool | None = Field(
+        default=None,
+        description="Count the matches. By default, only where that costs nothing more: "
+        "with facets, an order or an empty query.",
+    )
     collapse: bool = Field(default=False, description="Group copies of a text under the best one.")
     explain: bool = Field(default=False, description="Say how the query was read.")
     links: _WithLinks = False
@@ -208,7 +212,7 @@ class Hits(BaseModel):
 class Results(Hits):
     next_offset: int | None = Field(description="The next page's offset, if there is one.")
     stopped_short: str | None = Field(description="Why there is none, though hits are left.")
-    total: int | None = Field(description="The documents that match, unless total is off.")
+    total: int | None = Field(description="The documents that match, if they were counted.")
     total_is_exact: bool | None = Field(description="If false, there are at least so many.")
     partial_ids: list[str] | None = Field(description="The hits that the total does not count.")
     is_close: bool = Field(description="False if nothing matches the query closely.")

@@ -32,7 +32,10 @@ def test_an_empty_query_lists_and_counts_everything(url):
     assert sorted(hit["id"] for hit in reply["hits"]) == sorted(BY_PLAYS)
     assert (reply["total"], reply["total_is_exact"], reply["next_offset"]) == (100, True, None)
     assert counts(reply["facets"]["kind"]) == Counter(x["kind"] for x in RECORDS)
-    assert get(url, "search", total=False)["total"] is None
+    assert [get(url, "search", q='"chand ki"', **x)["total"] for x in ({}, {"total": 1})] == [
+        None,
+        2,
+    ]
 
 
 @pytest.mark.parametrize("q", ["", "lalten toli", "raat"])
@@ -40,7 +43,9 @@ def test_a_facets_count_is_the_total_after_selecting_it(url, q):
     facets = get(url, "search", q=q, facets=["singer, year", "album"], facet_size=3)["facets"]
     assert list(facets) == ["singer", "year", "album"] and all(facets.values())
     for value in (value for values in facets.values() for value in values):
-        assert get(url, "search", q=q, select=value["filter"])["total"] == value["count"]
+        assert (
+            get(url, "search", q=q, select=value["filter"], total=True)["total"] == value["count"]
+        )
 
 
 def test_selected_values_are_alternatives_within_a_field(url):
@@ -121,6 +126,12 @@ def test_the_pages_facets_leave_out_what_divides_nothing(served, index_of):
         )
     )
     assert list(get(served(index), "search", facets="*")["facets"]) == ["music_director", "year"]
+
+
+def test_the_pages_facets_leave_out_a_field_that_cannot_be_counted(served, index_of):
+    days = ["03/04/2020", "05/06/2021"]  # the day or the month may come first
+    index = index_of(*({"id": x, "text": "dil", "day": x, "plays": n} for n, x in enumerate(days)))
+    assert list(get(served(index), "search", facets="*")["facets"]) == ["plays"]
 
 
 def test_a_default_whose_field_is_gone_fails_no_search(served, index_of, caplog):

@@ -85,6 +85,12 @@ def test_ranges_as_people_type_them(visit, served, index_of):
     expect(page.locator("#status")).to_have_text("3 results")
 
 
+def test_a_half_typed_filter_waits(visit, url):
+    page = visit(f"{url}/?q=chand year:>")
+    expect(page.locator("#notes")).to_contain_text("year:>")
+    expect(page.locator(CARDS).first).to_be_visible()
+
+
 def test_a_click_on_a_singer_of_a_duet(visit, url):
     page = visit(f"{url}/?q=pehli baarish&filter=script:roman")
     page.locator(CARDS).first.get_by_role("link", name="Laalten Toli").click()
