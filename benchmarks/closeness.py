@@ -9,7 +9,6 @@ from lipisearch import Index
 from lipisearch.queries.syntax import Ids, Query
 from lipisearch.retrieval.browse.closeness import is_close
 from lipisearch.retrieval.browse.plan import Plan
-from lipisearch.retrieval.hit import Hit
 
 MORE_SETS = [
     *(QuerySet("hi-catalogue", name) for name in ("line-and-name", "line-and-wish", "names")),
@@ -17,14 +16,15 @@ MORE_SETS = [
 ]
 
 
-def best_hits(index: Index, topics: Topics, is_removed: bool) -> list[list[Hit]]:
-    """Each query's best hit, if it has one. Removed documents still count in the statistics."""
+def flagged(index: Index, topics: Topics, is_removed: bool) -> float:
+    """The fraction of queries. Removed documents still count in the index's statistics."""
     retriever = Plan.of(index._backend(), index.scorer, {}).retriever
     queries = [
         Query(text, excluded=(Ids(tuple(topics.qrels[qid])),) if is_removed else ())
         for qid, text in topics.queries.items()
     ]
-    return retriever.search(queries, 1)
+    pairs = zip(queries, retriever.search(queries, 1), strict=True)
+    return sum(not (x and is_close(x[0], query, retriever)) for query, x in pairs) / len(queries)
 
 
 def main() -> None:
@@ -33,12 +33,14 @@ def main() -> None:
     parser.add_argument("indexes", type=Path, help="where indexes are built, and kept for reuse")
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     args = parser.parse_args()
-    sets = [load(args.data, x, args.split) for x in dict.fromkeys([*QUERY_SETS, *MORE_SETS])]
+    sets = [
+        load(args.data, x, args.split)
+        for x in {x[:2]: x for x in [*QUERY_SETS, *MORE_SETS]}.values()
+    ]
     indexes, rows = build(args.data, sets, args.indexes), []
     for topics in sets:
-        found = (best_hits(indexes[topics.collection], topics, x) for x in (False, True))
-        flagged = [sum(not (x and is_close(x[0])) for x in each) / len(each) for each in found]
-        rows.append((f"{topics.collection} {topics.name}", *(f"{100 * x:.1f}" for x in flagged)))
+        fractions = (flagged(indexes[topics.collection], topics, x) for x in (False, True))
+        rows.append((f"{topics.collection} {topics.name}", *(f"{100 * x:.1f}" for x in fractions)))
     print_table(("Flagged, %", "wanted documents present", "removed"), rows)
 
 

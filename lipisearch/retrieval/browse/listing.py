@@ -137,5 +137,5 @@ class Listing:
     def is_close(self) -> bool:
         if not self.is_free:
             return bool(self.hits(0, 1))
-        best = self.ranking.first(1)
-        return bool(best) and (not self._plan.retriever.align or is_close(best[0]))
+        best, retriever = self.ranking.first(1), self._plan.retriever
+        return bool(best) and (not retriever.align or is_close(best[0], self._query, retriever))

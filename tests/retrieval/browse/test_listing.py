@@ -160,6 +160,13 @@ def test_a_song_that_is_not_there_does_not_match_closely(songs):
         assert songs.search(query).is_close, query
 
 
+def test_a_topic_matches_closely_by_its_rare_words(songs):
+    for query in ("chitthi sataye", "majhi kis jagah par nadi mein milta hai"):
+        results = songs.search(query)
+        assert results.is_close and results[0].similarity < 0.8
+    assert not songs.search("bharat ki rajdhani kis jagah par hai").is_close
+
+
 def test_results_are_a_list_that_pickles_with_all_it_shows(songs):
     results = songs.search("chand ki raat", 3, facets=["year"])
     copy = pickle.loads(pickle.dumps(results))
