@@ -89,11 +89,11 @@ class Settings(NamedTuple):
     spare_scale: Factor = 0.2
     """While they are looked for, these two replace the three costs above."""
     text_cost: Cost = 5.0  # what a match by text loses to one by names, in choosing the suspects
-    spare_misfit: Factor = 1.15
+    spare_misfit: Factor = 1.25
     spare_name_misfit: Factor = 0.68
     """What the suspects must cost in the best match of the whole query, as a fraction of their
     letters' costs, if the rest is text, and if it is names. These bonuses are added first."""
-    spare_ending_bonus: Factor = 0.38  # they end the query
+    spare_ending_bonus: Factor = 0.5  # they end the query
     spare_english_bonus: Factor = 0.4  # one of them is English
 
     # Names: stretches of a query that are the value of a field. Costs are in nats. Tuned.

@@ -18,6 +18,10 @@ from lipisearch.retrieval.candidates import (
 )
 from lipisearch.settings import Settings
 
+_WHOLE_LINE = 0.85
+"""If some text is this similar, the query is one line, and a match of a title's start is no better
+than any other."""
+
 
 @kernel
 def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -> None:
@@ -26,7 +30,7 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
     Bonuses are never negative, so the candidates past `settings.depth`, which get none, stay last.
     """
     for query, row in enumerate(found):
-        top, best_coverage = row[0].score, 0.0
+        top, best_coverage, best_similarity = row[0].score, 0.0, 0.0
         words = words_in(parts, batch.analysis, batch.rows[query, 0])
         size = size_of(words)
         letters = batch.letter_counts[query] * (size / words["size"].sum() if size else 1)
@@ -36,6 +40,8 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
         weight = settings.alignment_weight * (1 + english)
         for hit in row[: settings.depth]:
             best_coverage = max(best_coverage, hit.variant_coverage)
+            best_similarity = max(best_similarity, hit.similarities[TEXT])
+        has_extras = letters < batch.letter_counts[query] or best_similarity < _WHOLE_LINE
         for rank in range(len(row)):
             hit = row[rank]
             title, text = hit.similarities[TITLE], hit.similarities[TEXT]
@@ -59,7 +65,8 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
                 title, text = kept * title, kept * text
                 whole_title = title**power * hit.title_coverage**settings.whole_title_sharpness
                 matched = hit.words[TITLE, 1] - hit.words[TITLE, 0]
-                if matched < len(words) and hit.spans[TITLE, 0] == 0:
+                is_part = matched < len(words) and (has_extras or hit.names != 0)
+                if is_part and hit.spans[TITLE, 0] == 0:
                     start = settings.title_start_weight * min(
                         matched / settings.title_start_words, 1
                     )

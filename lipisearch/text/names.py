@@ -38,7 +38,7 @@ _SILENT = re.compile(
     re.VERBOSE,
 )
 _NOT_IN_KEYS = re.compile(r"[.]|(?<!\d) | (?!\d)")
-_WEAK_VOWEL = re.compile(r"(?<=[^aeiou\n])a(?=[^aeiou\n])")
+_WEAK_VOWEL = re.compile(r"(?<=[^aeiou\n])[ao](?=[^aeiou\n])")  # Bengali names often have o
 _LOOSELY = str.maketrans("vy", "be")
 _LONG_KEY = 7
 """Without its weak vowels a shorter name would be taken for others, as Anaadi for Aandhi."""

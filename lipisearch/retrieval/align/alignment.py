@@ -128,7 +128,7 @@ def _docs(segment: int, work: _Round, found: Array) -> Array:
 def _undecided(
     letter_counts: Array, settings: Settings, depth: int, found: Array
 ) -> tuple[Array, Array]:
-    """Per query: whether it has no clear winner within `depth`, and whether it has no close match."""
+    """Per query: whether it lacks a clear winner within `depth`, and whether a close match."""
     is_open, is_poor = np.empty((2, len(found)), np.bool_)
     for query in range(len(found)):
         close = named = 0

@@ -159,7 +159,7 @@ def _keep_least(row: Array, out: Array) -> None:
 def _load(
     letters: Array, windows: Array, costs: Costs, tile: _Tile, starts: Array, ends: Array
 ) -> None:
-    """Put each window in a lane, with the costs of starting and of ending at each of its letters."""
+    """Put each window in a lane, with the costs of starting and of ending at each letter."""
     starts[:], ends[:], tile.slots[:] = 0, _UNREACHED, 0
     for lane in range(len(windows)):
         start, end = windows[lane, 0], windows[lane, 1]

@@ -10,25 +10,30 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lipisearch.indexer.analysis.readings import Analysis
 from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.queries.analysis import QueryBatch
-from lipisearch.retrieval.align.segmentation import UNEXPLAINED, Parts, parts_around, words_in
+from lipisearch.retrieval.align.segmentation import UNEXPLAINED, Parts, parts_around, size_of, words_in
 from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE
 from lipisearch.settings import Settings
 
 _WORST_MISFIT = 0.8
-_ENGLISH_EVIDENCE = 0.35
-"""A word is plainly English if it adds this much to the log likelihood of English."""
+_ENGLISH_EVIDENCE, _ENGLISH_LETTERS = 0.25, 4
+"""A word is plainly English if it adds this much to the log likelihood of English, and is this
+long. Shorter ones, such as `he` and `to`, are often Hindi too."""
+_SAME_NAME = 0.4
+"""A word is no suspect if the candidate has a name within this distance of it."""
 
 
 def english_words(texts: Sequence[str]) -> Ragged:
     """For each text and each of its words, whether that is plainly English."""
     tokenized = tokenize(texts)
-    _, ids, starts = tokenized.tokens
-    is_english = tokenized.evidence[ids[ids > 0], -1] >= _ENGLISH_EVIDENCE
-    return Ragged(is_english, np.append(0, (ids > 0).cumsum())[starts])
+    words, ids, starts = tokenized.tokens
+    is_long = np.fromiter(map(len, words), int, len(words)) >= _ENGLISH_LETTERS
+    is_english = is_long & (tokenized.evidence[:, -1] >= _ENGLISH_EVIDENCE)
+    return Ragged(is_english[ids[ids > 0]], np.append(0, (ids > 0).cumsum())[starts])
 
 
 @kernel
@@ -46,24 +51,37 @@ def mark_spare_words(
     """
     analysis, (usual, strict), has_spare = batch.analysis, parts, np.zeros(len(queries), np.bool_)
     for i, query in enumerate(queries):
-        rank, source = _best(batch, strict, settings, found[1][query])
-        if rank < 0:
-            continue
-        best = found[1][query, rank]
-        words = words_in(strict, analysis, best.row)
-        if len(words) < analysis.starts[best.row + 1] - analysis.starts[best.row]:
-            continue
-        suspects = np.zeros(len(words), np.bool_)
-        for first, end, name in parts_around(strict, analysis, query, best.row, best, source):
-            suspects[first:end] = name == UNEXPLAINED
-        is_english, explained = english.values[english.starts[i] :], np.flatnonzero(~suspects)
-        if source != NAMES and suspects[-1] and not is_english[: explained[0]].any():
-            suspects[: explained[0]] = False  # then these are likelier to be a misspelled start
-        match, candidates = (source, best.similarities[source]), found[0][query, : settings.depth]
-        has_spare[i] = _are_spare(words, suspects, is_english, match, candidates, settings)
-        for row in batch.rows[query] if has_spare[i] else batch.rows[query, :0]:
-            _spare(words_in(strict, analysis, row), suspects, words_in(usual, analysis, row))
+        is_english, candidates = english.values[english.starts[i] :], found[0][query]
+        for rank, source in _explanations(batch, strict, settings, found[1][query]):
+            best = found[1][query, rank]
+            if has_spare[i] or not best.similarities[source]:
+                continue
+            words, match = words_in(strict, analysis, best.row), (source, best.similarities[source])
+            suspects = _suspects(strict, analysis, query, best, source, is_english)
+            has_spare[i] = _are_spare(words, suspects, is_english, match, candidates, settings)
+            for row in batch.rows[query] if has_spare[i] else batch.rows[query, :0]:
+                _spare(words_in(strict, analysis, row), suspects, words_in(usual, analysis, row))
     return has_spare
+
+
+@kernel
+def _suspects(
+    strict: Parts, analysis: Analysis, query: int, hit: np.void, source: int, is_english: Array
+) -> Array:
+    """Flag the words that a candidate leaves out. A query too long to be aligned whole has none."""
+    row, names = hit["row"], strict.names
+    suspects = np.zeros(strict.counts[row], np.bool_)
+    if len(suspects) < analysis.starts[row + 1] - analysis.starts[row]:
+        return suspects
+    for first, end, name in parts_around(strict, analysis, query, row, hit, source):
+        suspects[first:end] = name == UNEXPLAINED
+    for i, had in enumerate(names.values[names.starts[query] : names.starts[query + 1]]):
+        if hit["names"] >> i & 1 and had.distance <= _SAME_NAME:
+            suspects[had.first : had.end] = False
+    start = suspects.argmin()
+    if source != NAMES and suspects[-1] and not is_english[:start].any():
+        suspects[:start] = False  # these are likelier to be a misspelled start
+    return suspects
 
 
 @inner
@@ -93,7 +111,8 @@ def _are_spare(
         whole = max(whole, hit.similarities[TITLE], hit.similarities[TEXT])
     source, similarity = match
     rest = (1 - similarity) * total - cost  # the cost of the other words
-    misfit = min(((1 - whole) * total - rest) / size, _WORST_MISFIT) - rest / (total - size)
+    mixing = settings.mixing_cost * (source == NAMES)
+    misfit = min(((1 - whole) * total - rest - mixing) / size, _WORST_MISFIT) - rest / (total - size)
     misfit += settings.spare_ending_bonus * is_ending + settings.spare_english_bonus * english
     return bool(
         misfit >= (settings.spare_name_misfit if source == NAMES else settings.spare_misfit)
@@ -109,21 +128,18 @@ def _spare(strict: Array, is_spare: Array, words: Array) -> None:
 
 
 @kernel
-def _best(
+def _explanations(
     batch: QueryBatch, parts: Parts, settings: Settings, candidates: Array
-) -> tuple[int, int]:
-    """The rank of the candidate that explains most, and the source of its similarity; or -1.
+) -> tuple[tuple[int, int], tuple[int, int]]:
+    """The rank and source of the best match by names, and of the best by text; the better first.
 
-    A text has many places where a word or two may match by chance, so names alone count for more.
+    A text has many places where a word or two may match by chance, so names count for more.
     """
-    best, most = (-1, 0), 0.0
-    for rank, hit in enumerate(candidates):
-        for source in (NAMES, TITLE, TEXT):
-            similarity = np.float64(hit.similarities[source])
-            if similarity and source == NAMES:
-                similarity += (
-                    settings.text_cost / words_in(parts, batch.analysis, hit.row)["size"].sum()
-                )
-            if similarity > most:
-                best, most = (rank, source), similarity
-    return best
+    similarities = candidates["similarities"]
+    named, by_title = similarities[:, NAMES].argmax(), similarities[:, TITLE].argmax()
+    by_text = similarities[:, TEXT].argmax()
+    is_title = similarities[by_title, TITLE] >= similarities[by_text, TEXT]
+    text, names = (by_title, TITLE) if is_title else (by_text, TEXT), (named, NAMES)
+    size = size_of(words_in(parts, batch.analysis, candidates[named].row))
+    is_named = similarities[names] + settings.text_cost / size > similarities[text]
+    return (names, text) if is_named else (text, names)

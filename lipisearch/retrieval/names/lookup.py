@@ -5,6 +5,7 @@ same sounds share one *form*. Forms are looked up by a hash of their consonants,
 left out (as in SymSpell), and those that turn up are then compared by `distance`.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, reduce
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from lipisearch.kernels.compiler import Array, bisect, inner, kernel
 from lipisearch.kernels.hashing import hash_values
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.retrieval.names.distance import MAX_SOUNDS, SPACE, distance, length_of
-from lipisearch.text.names import name_sounds
+from lipisearch.text.names import name_sounds, name_words
 
 MAX_WORDS = 12
 RUN = np.dtype(
@@ -43,7 +44,7 @@ _LONGEST_TOLERATED = 11
 _FILTER_TOLERANCE = 0.11
 """A filter's value may differ from a name by this fraction of its length."""
 _FILTER_MARGIN = 0.65
-_FUNCTION_WORD_NATS, _TITLES_SHARE, _SAMPLE = 6.5, 0.1, 200
+_FUNCTION_WORD_NATS, _TITLES_SHARE, _SAMPLE, _COMMONEST = 6.5, 0.08, 300, 12
 """Names are titles, and not people, if this share of them has a word as common as `ki` or `dil`."""
 
 _CLASSES = np.zeros(
@@ -115,12 +116,15 @@ class NameIndex:
 
 
 def are_people(texts: Sequence[str]) -> bool:
-    """Whether names are of people, which have short forms. A film `Dil` is not short for `Dil Se`."""
-    if not (sample := texts[:: len(texts) // _SAMPLE + 1]):
+    """Whether names are of people, who have short names. A film `Dil` is not short for `Dil Se`."""
+    sample = [set(name_words(x.casefold())) for x in texts[:: len(texts) // _SAMPLE + 1]]
+    counts = Counter(word for words in sample for word in sorted(words) if len(word) > 1)
+    if not (words := [word for word, _ in counts.most_common(_COMMONEST)]):
         return False
-    analysis = read_each(tokenize(sample), [None] * len(sample)).analysis
-    common = np.append(0, (analysis.rarities < _FUNCTION_WORD_NATS).cumsum())
-    return bool(np.mean(np.diff(common[analysis.starts]) > 0) < _TITLES_SHARE)
+    analysis = read_each(tokenize(words), [None] * len(words)).analysis
+    is_common = np.append(0, (analysis.rarities < _FUNCTION_WORD_NATS).cumsum())[analysis.starts]
+    common = {words[i] for i in analysis.texts[np.diff(is_common) > 0]}
+    return sum(not common.isdisjoint(words) for words in sample) < _TITLES_SHARE * len(sample)
 
 
 @inner
