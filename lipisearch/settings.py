@@ -88,13 +88,15 @@ class Settings(NamedTuple):
     spare_word_cost: Cost = 1.0
     spare_scale: Factor = 0.2
     """While they are looked for, these two replace the three costs above."""
-    text_cost: Cost = 5.0  # what a match by text loses to one by names, in choosing the suspects
+    text_cost: Cost = 3.0  # what a match by text loses to one by names, in choosing the suspects
     spare_misfit: Factor = 1.25
     spare_name_misfit: Factor = 0.68
     """What the suspects must cost in the best match of the whole query, as a fraction of their
     letters' costs, if the rest is text, and if it is names. These bonuses are added first."""
     spare_ending_bonus: Factor = 0.5  # they end the query
     spare_english_bonus: Factor = 0.4  # one of them is English
+    spare_title_bonus: Factor = 0.3  # the rest is the first words of a title, three or more
+    spare_doubt_cost: Factor = 0.3  # for each sign that they belong to the line after all
 
     # Names: stretches of a query that are the value of a field. Costs are in nats. Tuned.
     name_tolerance: Fraction = 0.2  # the most that a name may differ, as a fraction of its length

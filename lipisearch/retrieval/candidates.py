@@ -27,6 +27,7 @@ CANDIDATE = np.dtype(
         ("spelling_coverage", np.float32),  # exactly as typed
         ("variant_coverage", np.float32),  # native words only, unweighted, in any variant spelling
         ("names", np.int64),  # a bit for each of the query's names that the document has
+        ("name_weight", np.float32),  # the mean weight of the fields whose names explain words
         ("row", np.int32),  # of the query's analysis, in the document's language
         ("window", np.int32, 2),  # the letters of a long text to align with; zeros for all
         # The best match that alignment found for `TITLE`, `TEXT` and `NAMES`:

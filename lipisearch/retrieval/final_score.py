@@ -75,7 +75,7 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
                 hit.parts[TITLE_PART] = weight * settings.whole_title_weight * whole_title
             if hit.similarities[NAMES]:
                 cost = max(1 - hit.similarities[NAMES], 0) * size
-                named = settings.name_weight * np.exp(-cost / settings.name_decay)
+                named = settings.name_weight * hit.name_weight * np.exp(-cost / settings.name_decay)
                 shared = min(named, hit.parts[ALIGNMENT_PART] + hit.parts[TITLE_PART])
                 hit.parts[NAMES_PART] = named - settings.name_overlap * shared
             hit.score = hit.parts.sum()

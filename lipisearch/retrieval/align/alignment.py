@@ -159,27 +159,27 @@ def _by_names(
     """
     table, rows = new_table(), np.empty((MAX_ALIGNED_LETTERS, 3), np.int64)
     for query in queries:
-        row, having, similarity, first, end = -1, 0, 0.0, 0, 0
+        row, having, similarity, weight, first, end = -1, 0, 0.0, 0.0, 0, 0
+        names = parts.names.values[parts.names.starts[query] :]
         for hit in found[query, :depth]:
             if hit.doc < 0 or hit.segment != segment:
                 continue
             hit.row = batch.rows[query, docs.langs[hit.doc]]
             if hit.row != row or hit.names != having:
-                row, having, similarity = hit.row, hit.names, 0.0
+                row, having, similarity, weight, used = hit.row, hit.names, 0.0, 0.0, 0
                 words = words_in(parts, batch.analysis, row)
                 fill(parts, words, query, having, False, table)
                 is_left = ~words["is_spare"]
                 for i in range(cut(table, len(words), np.int64(0), np.int64(0), rows)):
                     if rows[i, 2] != UNEXPLAINED:
                         similarity = similarity_of(words, table.after[0])
+                        used += 1
+                        weight += (names[rows[i, 2]].field_weight - weight) / used
                         is_left[rows[i, 0] : rows[i, 1]] = False
                 left = np.flatnonzero(is_left if is_left.any() else ~words["is_spare"])
                 first, end = (left[0], left[-1] + 1) if len(left) else (0, 0)
-            hit.similarities[NAMES], hit.words[:NAMES, 0], hit.words[:NAMES, 1] = (
-                similarity,
-                first,
-                end,
-            )
+            hit.similarities[NAMES], hit.name_weight = similarity, weight
+            hit.words[:NAMES, 0], hit.words[:NAMES, 1] = first, end
 
 
 @kernel

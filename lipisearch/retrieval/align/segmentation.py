@@ -60,13 +60,17 @@ def parts_of(batch: QueryBatch, names: Ragged, settings: Settings, strict: bool 
     """At `strict` costs, leaving a word out is cheaper than matching it poorly."""
     usual = settings.unexplained_cost, settings.unexplained_word_cost, settings.unexplained_scale
     costs = (0.0, settings.spare_word_cost, settings.spare_scale) if strict else usual
-    return Parts(*_words(batch.analysis, _deletions(settings), *costs), names, settings.mixing_cost)
+    deletions = _deletions(settings, frozenset(batch.analysis.langs.tolist()))
+    return Parts(*_words(batch.analysis, deletions, *costs), names, settings.mixing_cost)
 
 
 @lru_cache(64)
-def _deletions(settings: Settings) -> Array:
-    """By language and letter."""
-    return np.array([costs_of(settings, lang).deletions for lang in range(len(LANGUAGES))]) / NAT
+def _deletions(settings: Settings, langs: frozenset[int]) -> Array:
+    """By language and letter. Only these languages are loaded."""
+    deletions = np.zeros((len(LANGUAGES), LETTERS))
+    for lang in langs:
+        deletions[lang] = costs_of(settings, lang).deletions[:LETTERS] / NAT
+    return deletions
 
 
 @kernel

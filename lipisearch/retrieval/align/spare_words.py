@@ -15,7 +15,13 @@ from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.queries.analysis import QueryBatch
-from lipisearch.retrieval.align.segmentation import UNEXPLAINED, Parts, parts_around, size_of, words_in
+from lipisearch.retrieval.align.segmentation import (
+    UNEXPLAINED,
+    Parts,
+    parts_around,
+    size_of,
+    words_in,
+)
 from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE
 from lipisearch.settings import Settings
 
@@ -23,6 +29,7 @@ _WORST_MISFIT = 0.8
 _ENGLISH_EVIDENCE, _ENGLISH_LETTERS = 0.25, 4
 """A word is plainly English if it adds this much to the log likelihood of English, and is this
 long. Shorter ones, such as `he` and `to`, are often Hindi too."""
+_NEARLY = 0.03
 _SAME_NAME = 0.4
 """A word is no suspect if the candidate has a name within this distance of it."""
 
@@ -56,9 +63,11 @@ def mark_spare_words(
             best = found[1][query, rank]
             if has_spare[i] or not best.similarities[source]:
                 continue
-            words, match = words_in(strict, analysis, best.row), (source, best.similarities[source])
+            words = words_in(strict, analysis, best.row)
             suspects = _suspects(strict, analysis, query, best, source, is_english)
-            has_spare[i] = _are_spare(words, suspects, is_english, match, candidates, settings)
+            has_spare[i] = _are_spare(
+                words, suspects, is_english, best, source, candidates, settings
+            )
             for row in batch.rows[query] if has_spare[i] else batch.rows[query, :0]:
                 _spare(words_in(strict, analysis, row), suspects, words_in(usual, analysis, row))
     return has_spare
@@ -89,31 +98,38 @@ def _are_spare(
     words: Array,
     suspects: Array,
     is_english: Array,
-    match: tuple[int, float],
+    best: np.void,
+    source: int,
     candidates: Array,
     settings: Settings,
 ) -> bool:
-    """`match` is the source and the strict similarity of the candidate that leaves `suspects` out.
+    """`best` is the candidate whose strict match leaves the `suspects` out.
 
     They are spare if even the best match of the whole query fits them poorly. People add such words
-    at the end, and often in English, so those need less evidence.
+    at the end, often in English, and mostly to the start of a title, so those need less evidence.
     """
     total = size = cost = whole = 0.0
-    count, english, is_ending = 0, False, True
+    count, english, is_ending = 0, 0, True
     for w, word in enumerate(words):
         total, is_ending = total + word.size, is_ending and (suspects[w] or not count)
         if suspects[w]:
             size, cost, count = size + word.size, cost + word.cost, count + 1
-            english |= is_english[w]
+            english += is_english[w]
     if not (0 < count <= settings.max_spare_words and size < total):
         return False
     for hit in candidates:
         whole = max(whole, hit.similarities[TITLE], hit.similarities[TEXT])
-    source, similarity = match
-    rest = (1 - similarity) * total - cost  # the cost of the other words
+    rest = (1 - best["similarities"][source]) * total - cost  # the cost of the other words
     mixing = settings.mixing_cost * (source == NAMES)
-    misfit = min(((1 - whole) * total - rest - mixing) / size, _WORST_MISFIT) - rest / (total - size)
-    misfit += settings.spare_ending_bonus * is_ending + settings.spare_english_bonus * english
+    misfit = min(((1 - whole) * total - rest - mixing) / size, _WORST_MISFIT) - rest / (
+        total - size
+    )
+    misfit += settings.spare_ending_bonus * is_ending + settings.spare_english_bonus * (english > 0)
+    # Many words of the line's own language, or few that are left, suggest a misspelled line.
+    doubts = max(count - english - 2, 0) + (source != NAMES) * max(3 - len(words) + count, 0)
+    misfit -= settings.spare_doubt_cost * doubts
+    if source == TITLE and best["spans"][TITLE, 0] == 0 and not suspects[0]:
+        misfit += settings.spare_title_bonus * min((len(words) - count - 1) / 2, 1)
     return bool(
         misfit >= (settings.spare_name_misfit if source == NAMES else settings.spare_misfit)
     )
@@ -138,7 +154,7 @@ def _explanations(
     similarities = candidates["similarities"]
     named, by_title = similarities[:, NAMES].argmax(), similarities[:, TITLE].argmax()
     by_text = similarities[:, TEXT].argmax()
-    is_title = similarities[by_title, TITLE] >= similarities[by_text, TEXT]
+    is_title = similarities[by_title, TITLE] >= similarities[by_text, TEXT] - _NEARLY
     text, names = (by_title, TITLE) if is_title else (by_text, TEXT), (named, NAMES)
     size = size_of(words_in(parts, batch.analysis, candidates[named].row))
     is_named = similarities[names] + settings.text_cost / size > similarities[text]

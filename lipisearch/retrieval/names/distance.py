@@ -20,7 +20,7 @@ _ALIKE = {
     "ei ou iy uv vy _e _u": 0.35,
     "_o": 0.15,
     "_a .e .i": 0.0,
-    ".a": 0.25,
+    ".a": 0.15,
     "bv": 0.2,
     "dr mn jy": 0.5,
     "dt gk bp cs js cj gj": 0.8,

@@ -24,6 +24,7 @@ NAME = np.dtype(
         ("entry", np.int32),  # its index in `SearchedNames`
         ("cost", np.float32),  # in nats, for being misspelled, incomplete, or one of many
         ("distance", np.float32),  # between the words and the name
+        ("field_weight", np.float32),
         ("term", np.int64),
         ("weight", np.float64),  # of its term in the first stage
     ],
@@ -158,7 +159,7 @@ def _add(
     for run in runs[: min(_PER_FORM, len(names) - size)]:
         entry, name = entries[run.name], names[size]
         name.first, name.end, name.entry = match["first"], match["end"], run.name
-        name.distance = match["distance"]
+        name.distance, name.field_weight = match["distance"], entry.weight
         name.cost = settings.name_cost + settings.name_spelling_cost * name.distance
         name.cost += settings.crowd_cost * (entry.crowd - np.log(entry.weight))
         name.weight = whole / documents * (run.coverage == 1 and entry.is_person)

@@ -9,12 +9,12 @@ from lipisearch import Index, Settings
 
 COLUMNS = ("id", "title", "text", "film", "singer", "cast", "year")
 SONGS = [
-    ("lamp", "दीया जलता रहा", "दीया जलता रहा\nरात ढलती रही", "Purvaai", "Champa", "Sarovar", 1961),
+    ("lamp", "दीया जलता रहा", "दीया जलता रहा\nरात ढलती रही", "Purvaai", "Champa", "Sarovar, Tara", 1961),
     ("boat", "नाव किनारे लगी", "नाव किनारे लगी\nमाझी घर को चला", "Purvai", "Neelkanth", None, 1961),
     ("lamp2", "दीया जलता रहा", "दीया जलता रहा\nकोई आया नहीं", "Sarovar", "Nilkanth", None, 1975),
     ("field", "खेत हरे हो गए", "खेत हरे हो गए\nचली पुरवाई आज", "Sarovar", "Champa", None, 1975),
     ("road", "रास्ता लंबा है", "रास्ता लंबा है\nसाथ चलते चलो", "Dhoop Chhaon", "Champa Mandali", None, 1980),
-    ("kite", "पतंग उड़ चली", "पतंग उड़ चली\nडोर टूट गई", "Dhoop", "Bansuri Mandali", "Gulmohar", 1961),
+    ("kite", "पतंग उड़ चली", "पतंग उड़ चली\nडोर टूट गई", "Dhoop", "Bansuri Mandali", "Gulmohar, Tara", 1961),
     ("junk", "Lyrics masti", "lyrics masti song download\nnaav wali", None, None, None, None),
     ("well", "कुएँ का पानी", "कुएँ का पानी मीठा\nदीया जलता रहा वहीं", "Kalash", "Gulmohar", None, 1990),
     ("rain", "বৃষ্টি নামল", "বৃষ্টি নামল মাঠে\nনদী ভরে গেল", "মেঘমালা", "শালিক সম্প্রদায়", None, 1990),
@@ -127,7 +127,9 @@ def test_a_heavier_field_wins(tmp_path):
 
 def test_every_document_with_a_name_is_a_hit_past_the_depth(tmp_path):
     index = Index.create(tmp_path)
-    index.add({"id": str(i), "text": f"geet {i}", "singer": "AB"[i % 2] + "hilya"} for i in range(60))
+    index.add(
+        {"id": str(i), "text": f"geet {i}", "singer": "AB"[i % 2] + "hilya"} for i in range(60)
+    )
     hits = index.search("bhilya", 100, settings=Settings(depth=5))
     assert {hit.id for hit in hits} >= {str(i) for i in range(1, 60, 2)}
     assert all(parts(hit) == [("bhilya", "singer", "Bhilya")] for hit in hits[:30])
