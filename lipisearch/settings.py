@@ -137,7 +137,8 @@ class Settings(NamedTuple):
     # Translation.
     translation_weight: Factor = 1.0
     """The factor on the translations of a query's words. 0 turns them off."""
-    native_synonym_weight: Fraction = 0.3
+    native_synonym_weight: Fraction = 0.6
+    """The factor on the synonyms that a question's native words get from the table."""
     topic_power: Factor = 1.0
     """The exponent of how much a word says about the topic. At 0, all words weigh alike."""
 

@@ -21,6 +21,9 @@ from lipisearch.settings import Settings
 _WHOLE_LINE = 0.85
 """If some text is this similar, the query is one line, and a match of a title's start is no better
 than any other."""
+_TRANSLATED_SHARPNESS = 3.0
+"""A query that is all translated gains this factor of `sharpness`, so that what it means outranks
+what only sounds a little like it. An exact quotation loses nothing."""
 
 
 @kernel
@@ -36,6 +39,7 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
         letters = batch.letter_counts[query] * (size / words["size"].sum() if size else 1)
         length = max(letters / settings.short_query_letters, 1)
         sharpness = settings.sharpness * length**settings.long_query_sharpness
+        sharpness *= 1 + _TRANSLATED_SHARPNESS * batch.translated[query]
         english = batch.english[query] * (settings.english_alignment - 1)
         weight = settings.alignment_weight * (1 + english)
         for hit in row[: settings.depth]:

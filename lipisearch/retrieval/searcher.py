@@ -12,6 +12,7 @@ from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.threads import spread
 from lipisearch.queries.analysis import analyze
+from lipisearch.queries.synonyms import Synonyms
 from lipisearch.queries.syntax import Query
 from lipisearch.retrieval.align.alignment import align
 from lipisearch.retrieval.align.segmentation import parts_of
@@ -39,6 +40,7 @@ class Retriever:
     align: bool
     settings: Settings
     feedback: Feedback | None = None
+    synonyms: Synonyms | None = None
 
     def search(self, queries: Sequence[Query], k: int) -> list[list[Hit]]:
         """Each query's best `k` hits. A larger `k` only adds hits after them."""
@@ -72,7 +74,7 @@ class Retriever:
 
     def _understood(self, texts: list[str], settings: Settings, complete: bool) -> Queries:
         """Without alignment no names are looked for, so that the scores are the scorer's own."""
-        batch = analyze(texts, self.index, settings, complete)
+        batch = analyze(texts, self.index, settings, complete, self.synonyms)
         searched = searched_names(self.index) if self.align and settings.name_weight else NO_NAMES
         names = searched.find(texts, batch.analysis, settings)
         return Queries(texts, batch, parts_of(batch, names, settings), searched)
