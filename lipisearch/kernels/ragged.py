@@ -32,3 +32,10 @@ class Ragged(NamedTuple):
 def starts_of(rows: Sequence[Sized]) -> Array:
     """Where each row starts once they are joined, and where the last one ends."""
     return np.fromiter(accumulate(map(len, rows), initial=0), np.int64, len(rows) + 1)
+
+
+def ranges(starts: Array, ends: Array) -> Array:
+    """All numbers from each start up to its end, one range after another."""
+    sizes = ends - starts
+    numbers: Array = np.arange(sizes.sum()) + np.repeat(ends - sizes.cumsum(), sizes)
+    return numbers

@@ -45,13 +45,18 @@ def cut_after(text: str, start: int, distance: int) -> int:
     for pattern in _BREAKS:
         if match := pattern.search(text, low, high):
             return match.end()
-    if not WORD.search(text, start, high + _LOOKAHEAD):
+    return _cut_without_spaces(text, start, low)
+
+
+def _cut_without_spaces(text: str, start: int, low: int) -> int:
+    """The first word start from `low` on, unless a stretch without words comes before it."""
+    if not WORD.search(text, start, low + _LOOKAHEAD):
         return low
     for word in WORD.finditer(text, start):
-        if word.start() >= low and not _DEPENDS_ON_PREVIOUS.match(text, word.start()):
-            return word.start()
-        if (gap := max(word.end(), low) + _LOOKAHEAD) < len(text) and not WORD.search(
-            text, word.end(), gap + _LOOKAHEAD
-        ):
+        first, end = map(int, word.span())
+        if first >= low and not _DEPENDS_ON_PREVIOUS.match(text, first):
+            return first
+        gap = max(end, low) + _LOOKAHEAD
+        if gap < len(text) and not WORD.search(text, end, gap + _LOOKAHEAD):
             return gap
     return len(text)

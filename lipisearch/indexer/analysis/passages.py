@@ -17,7 +17,7 @@ from lipisearch.indexer.analysis.terms import ENGLISH_STEM, KIND_SHIFT, SKELETON
 from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.indexer.document import Document
 from lipisearch.kernels.compiler import Array
-from lipisearch.kernels.ragged import Ragged, starts_of
+from lipisearch.kernels.ragged import Ragged, ranges, starts_of
 from lipisearch.text.letters import WORD_START
 
 BOUNDS = np.dtype(
@@ -107,14 +107,12 @@ def text_offset(record: dict[str, object]) -> int:
 
 def _stretches(reading: Reading, rows: Array, words: Array) -> Reading:
     """A reading that has a row for each start and end in `words`, which lie in these `rows`."""
-    whole, sizes = reading.analysis, words[:, 1] - words[:, 0]
-    starts = _running_sum(sizes)
-    chosen = np.arange(starts[-1]) + np.repeat(words[:, 0] - starts[:-1], sizes)
+    whole, chosen = reading.analysis, ranges(*words.T)
     by_word = ("written", "line_starts", "rarities", "readings", "costs")
     analysis = whole._replace(
         texts=np.arange(len(rows)),
         langs=whole.langs[rows],
-        starts=starts,
+        starts=_running_sum(words[:, 1] - words[:, 0]),
         **{name: getattr(whole, name)[chosen] for name in by_word},
     )
     return Reading(analysis, reading.natives)

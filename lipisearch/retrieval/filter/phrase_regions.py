@@ -12,6 +12,7 @@ from lipisearch.indexer.analysis.terms import SKELETON_SIZE
 from lipisearch.indexer.store.segment import Letters
 from lipisearch.indexer.store.stored_passages import StoredPassages
 from lipisearch.kernels.compiler import Array
+from lipisearch.kernels.ragged import ranges
 
 _MOST_JOINED = 16
 """Matches start in at most this many passages of a region, so that a scan can stop early."""
@@ -27,7 +28,7 @@ class Regions(NamedTuple):
 
     def passages(self) -> Array:
         """The passages of all regions."""
-        return _ranges(self.firsts, self.lasts + 1)
+        return ranges(self.firsts, self.lasts + 1)
 
     def as_documents(self, stored: StoredPassages, letters: Letters) -> Letters:
         """The segment's letters, so that region `i` is the text of document `2 * i`."""
@@ -44,7 +45,7 @@ def regions_of(stored: StoredPassages, docs: Array, reach: int, clauses: list[Ar
 
     A match has at most `reach` consonants, and a skeleton term from each of the `clauses`.
     """
-    chosen = _ranges(stored.starts[docs], stored.starts[docs + 1])
+    chosen = ranges(stored.starts[docs], stored.starts[docs + 1])
     owners, stored_at = stored.docs[chosen], stored.bounds["bytes"][chosen]
     starts, ends = stored.bounds["consonants"][chosen].T
     goes_on = np.append((owners[1:] == owners[:-1]) & (stored_at[1:, 0] < stored_at[:-1, 1]), False)
@@ -69,9 +70,3 @@ def in_rounds(regions: Regions, is_decided: Array) -> Iterator[Regions]:
     while (wanted := (ranks >= start) & (ranks < end) & ~is_decided[regions.docs]).any():
         yield Regions(*(column[wanted] for column in regions))
         start, end = end, _GROWTH * end
-
-
-def _ranges(starts: Array, ends: Array) -> Array:
-    """All numbers from each start up to its end."""
-    sizes = ends - starts
-    return np.arange(sizes.sum()) + np.repeat(ends - sizes.cumsum(), sizes)
