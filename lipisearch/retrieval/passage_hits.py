@@ -18,6 +18,9 @@ PER_DOCUMENT = 32
 """So many passages of one document may be candidates. It is less than alignment's shortlist."""
 NO_TEXT = 1, 1
 """An empty window. Of a long document as a whole, only the title is aligned."""
+SPELLED_ELSEWHERE = 0.97
+"""The factor on a document's spelling coverage when a passage takes it over. The passage then
+gets 0.6 of the bonus for having all the words as typed, so one that really has them still wins."""
 
 _FIRST, _FURTHER, _DROPPED = range(3)
 _ROMAN = SCRIPTS.index("roman")
@@ -92,10 +95,12 @@ def _credit_other_words(passages: Array, found: Array, depth: int) -> None:
     for query, row in enumerate(passages):
         for hit in row:
             for whole in found[query, : depth if hit.doc >= 0 else 0]:
-                if whole.doc == hit.doc and whole.segment == hit.segment:
-                    if whole.word_coverage > hit.word_coverage:
-                        hit.score += whole.score * (1 - hit.word_coverage / whole.word_coverage)
-                    break
+                if whole.doc != hit.doc or whole.segment != hit.segment:
+                    continue
+                if whole.word_coverage > hit.word_coverage:
+                    hit.score += whole.score * (1 - hit.word_coverage / whole.word_coverage)
+                spelled = SPELLED_ELSEWHERE * whole.spelling_coverage
+                hit.spelling_coverage = max(hit.spelling_coverage, spelled)
 
 
 @inline
