@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from lipisearch.indexer.fields.catalog import FieldInfo as FieldInfo
     from lipisearch.indexer.inspection import check_index as check_index
     from lipisearch.indexer.readers.layout import Layout as Layout
+    from lipisearch.queries.synonyms import Synonyms as Synonyms
     from lipisearch.retrieval.browse.facets import any_of as any_of
     from lipisearch.retrieval.browse.options import SearchOptions as SearchOptions
     from lipisearch.retrieval.browse.results import FacetValue as FacetValue
@@ -62,6 +63,7 @@ _MODULES = {
     "indexer.inspection": ("check_index",),
     "backends.locations": ("index_info",),
     "indexer.readers.layout": ("Layout",),
+    "queries.synonyms": ("Synonyms",),
     "retrieval.browse.facets": ("any_of",),
     "retrieval.browse.options": ("SearchOptions",),
     "retrieval.browse.results": ("FacetValue", "Results"),

@@ -245,7 +245,8 @@ class Index:
         """How `search` reads the query. Each hit's `query_parts` and `parts` explain the rest."""
         check_options(1, options, ReadingOptions)
         plan, (parsed,) = self._planned([query], options)
-        return explain(plan.retriever.index, parsed, plan.retriever.settings)
+        retriever = plan.retriever
+        return explain(retriever.index, parsed, retriever.settings, retriever.synonyms)
 
     def _planned(self, texts: list[str], given: Mapping[str, Any]) -> tuple[Plan, list[Query]]:
         backend, options = self._backend(), cast(SearchOptions, given)

@@ -15,14 +15,21 @@ if TYPE_CHECKING:
     from lipisearch.retrieval.hit import Hit
 
 _LONGEST_VALUE = 120
+_TRANSLATIONS = 5
+_LIGHT = 0.9
+"""A word's weight is shown if it is lower than this."""
 
 
 def print_explanation(explanation: "Explanation") -> None:
-    """A line per word with its label and readings, then the conditions."""
+    """A line per word with its label, readings and translations, then the conditions."""
     width = max((len(word.text) for word in explanation.words), default=0)
     for word in explanation.words:
         shown = ", ".join(f"{native} {p:.0%}" for native, p in word.readings.items() if p >= 0.01)
-        print(inert(f"{word.text:{width}}  {word.label:5}  {shown}"))
+        if word.translations:
+            shown += f"; means {', '.join(list(word.translations)[:_TRANSLATIONS])}"
+        if word.weight < _LIGHT:
+            shown += f"; weight {word.weight:.2f}"
+        print(inert(f"{word.text:{width}}  {word.label:5}  {shown.removeprefix('; ')}"))
     for name in ("required", "excluded"):
         if conditions := getattr(explanation, name):
             print(inert(f"{name}: {' '.join(conditions)}"))

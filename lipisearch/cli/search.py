@@ -17,6 +17,7 @@ from lipisearch.cli.options import (
     Mu,
     ScorerName,
     Set,
+    SynonymFile,
     Translate,
 )
 from lipisearch.cli.terminal import tell
@@ -66,6 +67,7 @@ def search(
     collapse: Annotated[bool, Option("--collapse", help="Group copies of one text.")] = False,
     plain: Annotated[bool, Option("--plain", help="Read query syntax as ordinary text.")] = False,
     translate: Translate = True,
+    synonyms: SynonymFile = None,
     scorer: ScorerName = None,
     k1: K1 = None,
     b: B = None,
@@ -81,6 +83,7 @@ def search(
 
     settings = lipisearch.Settings.parse(changes) if changes else None
     reading = ReadingOptions(plain=plain, translate=translate, settings=settings)
+    reading["synonyms"] = lipisearch.Synonyms.read(synonyms) if synonyms else None
     index, text = lipisearch.Index.open(path), " ".join(query or ())
     results = index.search(
         text,

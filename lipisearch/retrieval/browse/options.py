@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from numbers import Integral, Real
-from typing import Any, TypedDict
+from typing import Any, TypedDict, get_args
 
 from lipisearch.errors import LipisearchError
 from lipisearch.limits import MAX_GROUPS, MAX_K
+from lipisearch.queries.synonyms import Synonyms
 from lipisearch.retrieval.feedback import Feedback
 from lipisearch.retrieval.lexical.scorers import Scorer
 from lipisearch.settings import Settings
@@ -22,6 +23,7 @@ class ReadingOptions(TypedDict, total=False):
     plain: bool  # quotes, colons and minus signs mean nothing
     prefix: bool  # the last word may be unfinished
     translate: bool  # whether words are searched by their translations too, as they are by default
+    synonyms: Synonyms | None
     settings: Settings | None
 
 
@@ -51,12 +53,16 @@ class SearchOptions(MatchingOptions, total=False):
 
 
 def check_options(k: int, options: Mapping[str, Any], known: Any) -> None:
-    """Refuse a number that is out of range, and a keyword that the class `known` lacks."""
+    """Refuse a keyword that the class `known` lacks, and a value of a wrong type or size."""
     for name in options.keys() - known.__optional_keys__:
         likely = "".join(
             f"; try {x!r}" for x in get_close_matches(name, known.__optional_keys__, 1)
         )
         raise TypeError(f"unexpected keyword argument {name!r}{likely}")
+    for name, classes in (("settings", Settings), ("synonyms", Synonyms), ("feedback", Feedback)):
+        if (given := options.get(name)) is not None and not isinstance(given, classes):
+            expected = " or ".join(f"{x.__name__}(...)" for x in get_args(classes) or [classes])
+            raise TypeError(f"expected {expected}, not a {type(given).__name__}")
     if not 1 <= k <= MAX_K:
         raise LipisearchError(f"k must be at least 1 and at most {MAX_K:,}, not {k}")
     if options.get("collapse") and k > MAX_GROUPS:
@@ -74,9 +80,7 @@ def check_options(k: int, options: Mapping[str, Any], known: Any) -> None:
 
 
 def settings_of(options: ReadingOptions) -> Settings:
-    if not isinstance(given := options.get("settings"), Settings | None):
-        raise TypeError(f"expected Settings(...), not a {type(given).__name__}")
-    settings = _DEFAULTS if given is None else given.checked()
+    settings = given.checked() if (given := options.get("settings")) else _DEFAULTS
     if options.get("translate", True):
         return settings
     return settings._replace(translation_weight=0.0, native_synonym_weight=0.0)

@@ -39,7 +39,8 @@ class Plan:
         align = PRESETS[index.preset].aligns if align is None else align
         if least and not align:
             raise LipisearchError("min_similarity needs alignment, which is turned off")
-        retriever = Retriever(index, scorer, align, settings_of(options), options.get("feedback"))
+        feedback, synonyms = options.get("feedback"), options.get("synonyms")
+        retriever = Retriever(index, scorer, align, settings_of(options), feedback, synonyms)
         filters = Query("")
         if texts := many(options.get("filters") or ()):
             (filters,) = read_queries(index, [""], texts)

@@ -61,6 +61,12 @@ def test_explain_shows_the_parts_of_the_query(run):
     assert "    dil ki baat → title | naya ghar → film Naya Ghar | lyrics → nothing" in lines
 
 
+def test_synonyms_are_searched_explained_and_counted(run, tmp_path):
+    (file := tmp_path / "synonyms.txt").write_text("dariya, नदी\n", "utf-8")
+    lines, messages = run("search", "dariya", "--synonyms", str(file), "--explain", "--sort", "id")
+    assert "means नदी" in lines[0] and "[4]" in lines[2] and messages == ["1 document matches."]
+
+
 def test_json_has_a_line_for_the_total_only_if_asked(run):
     hits = list(map(json.loads, run("search", "lata", "--json", "--explain")[0]))
     assert [hit["query_parts"][0]["field"] for hit in hits] == ["singer"] * 2
