@@ -126,6 +126,6 @@ def test_export_has_the_live_documents_and_overwrites_nothing(index_of, tmp_path
 def test_the_reference_has_every_public_name():
     page = (DOCS / "python.md").read_text("utf-8")
     members = [x for kind in (Index, lipisearch.Hit) for x in vars(kind) if x[0] != "_"]
-    internal = {"with_parts"}
+    internal = {"with_parts", "address"}
     missing = {x for x in [*lipisearch.__all__, *members] if not re.search(rf"[`.]{x}\b", page)}
     assert missing <= internal

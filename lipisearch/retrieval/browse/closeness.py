@@ -24,6 +24,8 @@ Ranking forgives such words, but they may well be the rest of a line that is not
 look English are free, since those tend to say what is wanted, as `lyrics` does."""
 LEFT_OUT_COST_OF_NAMES = 0.25
 """The same beside names alone, or beside a whole title that is at least half of the query."""
+KEYWORDS = 2
+"""So few words need not be a line, so it is enough that the hit has them all."""
 QUESTION_WORDS = 5
 """A shorter query is taken for a topic only if the hit has all its words."""
 RARE_NATS, WORD_NATS, TELLING_NATS = 3.3, 2.0, 2.7
@@ -39,6 +41,8 @@ def is_close(best: Hit, query: Query, retriever: Retriever) -> bool:
     if best.similarity >= CLOSE_SIMILARITY and _strictly(best, words) >= CLOSE_SIMILARITY:
         return True
     held = best_hit.terms_held(best, best_hit.word_terms(best, query, retriever.settings))
+    if len(held) == len(words) <= KEYWORDS:
+        return True
     is_topical = len(words) >= QUESTION_WORDS or len(held) == len(words)
     return is_topical and _telling(held, retriever.index) >= TELLING_NATS
 

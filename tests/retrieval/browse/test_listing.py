@@ -161,7 +161,7 @@ def test_a_song_that_is_not_there_does_not_match_closely(songs):
 
 
 def test_a_topic_matches_closely_by_its_rare_words(songs):
-    for query in ("chitthi sataye", "majhi kis jagah par nadi mein milta hai"):
+    for query in ("chitthi sataye", "aayegi chitthi ghar", "majhi kis jagah par nadi mein milta hai"):
         results = songs.search(query)
         assert results.is_close and results[0].similarity < 0.8
     assert not songs.search("bharat ki rajdhani kis jagah par hai").is_close
