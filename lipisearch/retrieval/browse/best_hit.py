@@ -13,9 +13,11 @@ from lipisearch.queries.syntax import Query
 from lipisearch.retrieval.candidates import NAMES
 from lipisearch.retrieval.hit import Hit
 from lipisearch.retrieval.names.marking import terms_in
+from lipisearch.retrieval.names.searched import MAX_NAMES
 from lipisearch.settings import Settings
 from lipisearch.text.tokens import WORD
 
+_BITS = [1 << i for i in range(MAX_NAMES)]
 _NAME_MARGIN = 0.65
 """A name counts if it is at most this much further from the words than the best hit's name is."""
 
@@ -74,8 +76,9 @@ def aligned_words(best: Hit) -> set[int]:
 
 def names_of(best: Hit) -> list[Name]:
     """The query's names, without those that are spelled less like it than the best hit's."""
-    records = best.source.queries.names(best.source.query)[["first", "end", "term", "distance"]]
-    names = [Name(1 << i, *record) for i, record in enumerate(records.tolist())]
+    records = best.source.queries.names(best.source.query)
+    columns = (records[name].tolist() for name in Name._fields[1:])
+    names = list(map(Name, _BITS, *columns))
     held, nearest = int(best.source.candidates[0]["names"]), dict[tuple[int, int], float]()
     for bit, first, end, _, distance in names:
         if held & bit:

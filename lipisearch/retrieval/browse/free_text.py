@@ -51,10 +51,11 @@ def by_words(query: Query, ranking: Ranking, settings: Settings) -> Matching:
         return NOTHING
     best, is_free = hits[0], free_words(query)
     terms, names = word_terms(best, query, settings), names_of(best)
-    in_text, in_names = (
-        terms_held(best, terms).keys() | aligned_words(best),
-        named_words(best, names),
-    )
+    in_text, in_names = aligned_words(best), named_words(best, names)
+    if len(in_text) < len(terms):
+        in_text.update(
+            terms_held(best, [set() if i in in_text else x for i, x in enumerate(terms)])
+        )
     if not (needed := [word for word in sorted(in_text | in_names) if is_free[word]]):
         return Matching() if query.matches_all else NOTHING._replace(ids=(best.id,))
     for word in in_names - in_text:
