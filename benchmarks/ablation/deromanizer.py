@@ -1,6 +1,5 @@
 """What each part of the deromanizer adds, and its speed, beside Phonetisaurus and Sequitur."""
 
-import argparse
 import gc
 import os
 import tempfile
@@ -99,25 +98,19 @@ def _rates(lang: str, peer: Peer, golds: Golds) -> dict[str, float]:
     return {name: len(words) / median(times[name] for times in rounds) for name in rounds[0]}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.ablation", description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder")
-    parser.add_argument("--work", type=Path, required=True, help="where the peers' models are kept")
-    parser.add_argument("--sequitur", type=Path, help="its g2p.py; without it, it is left out")
-    parser.add_argument("--speed-only", action="store_true", help="leave the accuracies out")
-    args = parser.parse_args()
+def main(data: Path, work: Path, sequitur: Path | None, speed_only: bool) -> None:
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     accuracies, timings = [], []
     with tempfile.TemporaryDirectory() as scratch:
         for lang in LANGS:
-            corpus, golds = Corpus(args.data, LANGUAGES[lang]), Golds.read(args.data, lang, "test")
-            peers: list[Peer] = [Phonetisaurus(corpus, args.work)]
-            peers += [Sequitur(corpus, args.work, args.sequitur)] if args.sequitur else []
-            systems = {} if args.speed_only else _systems(lang, peers, Path(scratch))
+            corpus, golds = Corpus(data, LANGUAGES[lang]), Golds.read(data, lang, "test")
+            peers: list[Peer] = [Phonetisaurus(corpus, work)]
+            peers += [Sequitur(corpus, work, sequitur)] if sequitur else []
+            systems = {} if speed_only else _systems(lang, peers, Path(scratch))
             accuracies.append({name: _accuracies(s, golds) for name, s in systems.items()})
             timings.append((lang, peers[0], golds))
     hindi, bengali = accuracies
-    if not args.speed_only:
+    if not speed_only:
         rows = ((x, *map("{:.1f} / {:.1f}".format, hindi[x], bengali[x])) for x in hindi)
         print_table(("Accuracy, %, hi / bn", *COLUMNS), rows)
     rates = list(starmap(_rates, timings))
@@ -128,7 +121,3 @@ def main() -> None:
         for lang, rate in zip(LANGS, rates, strict=True)
     ]
     print_figures("Over Phonetisaurus's top-1 rate", ratios, 1)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,1 @@
+"""What each part of a search adds, and each part of the deromanizer."""
