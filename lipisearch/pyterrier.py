@@ -13,6 +13,7 @@ from lipisearch.eval.systems import System
 from lipisearch.formats.textfile import StrPath
 from lipisearch.index import Index
 from lipisearch.indexer.document import searchable
+from lipisearch.queries.synonyms import Synonyms
 from lipisearch.retrieval.feedback import Feedback
 from lipisearch.retrieval.lexical.scorers import Scorer
 from lipisearch.settings import Settings
@@ -37,13 +38,14 @@ class Retriever(pt.Transformer):
         settings: Settings | None = None,
         feedback: Feedback | None = None,
         translate: bool = True,
+        synonyms: Synonyms | None = None,
         text: bool = False,
     ) -> None:
         self.index = index if isinstance(index, Index) else Index.open(index)
         self.num_results, self.text = num_results, text
         # As attributes, these can be set by `pt.GridSearch`.
         self.scorer, self.align, self.settings = scorer, align, settings
-        self.feedback, self.translate = feedback, translate
+        self.feedback, self.translate, self.synonyms = feedback, translate, synonyms
 
     @property
     def _options(self) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from lipisearch.cli.options import (
     Mu,
     ScorerName,
     Set,
+    SynonymFile,
     Topics,
     Translate,
 )
@@ -54,11 +55,12 @@ def run(
     mu: Mu = None,
     align: Align = None,
     translate: Translate = True,
+    synonyms: SynonymFile = None,
     changes: Set = None,
     record: RecordFile = None,
 ) -> None:
     """Search every topic, as plain text, and write a TREC run."""
-    from lipisearch.eval.provenance import index_record, input_record, record_of
+    from lipisearch.eval.provenance import file_record, index_record, input_record, record_of
     from lipisearch.eval.reranking import rerank_topics
     from lipisearch.eval.runs import search_topics
     from lipisearch.eval.systems import System
@@ -72,12 +74,15 @@ def run(
     parameters = {"docs": feedback_docs, "terms": feedback_terms, "query_weight": query_weight}
     model = choose_feedback(feedback, parameters)
     queries = read_topics(topics, fields.split(","))
-    read = filter(None, [topics, Path(path), rerank])
+    words = lipisearch.Synonyms.read(synonyms) if synonyms else None
+    read = filter(None, [topics, Path(path), rerank, synonyms])
     results = Results({"--output": output}, record, read)
     index = lipisearch.Index.open(path)
     chosen = choose_scorer(index.scorer, scorer, {"k1": k1, "b": b, "mu": mu})
-    system = System(index.preset, chosen, align, settings, model, translate)
+    system = System(index.preset, chosen, align, settings, model, translate, words)
     inputs = {"index": index_record(index), "topics": input_record(topics, queries)}
+    if synonyms:
+        inputs["synonyms"] = file_record(synonyms)
     with ExitStack() as files:
         hits: RunStream
         if rerank:

@@ -16,6 +16,7 @@ from lipisearch.eval.trec import Run
 from lipisearch.formats.textfile import expanded
 from lipisearch.formats.wording import counted
 from lipisearch.indexer.analysis.presets import DEFAULT, PRESETS
+from lipisearch.queries.synonyms import Synonyms
 from lipisearch.retrieval.feedback import MODELS, Feedback, choose_feedback
 from lipisearch.retrieval.lexical.scorers import SCORERS, Scorer, choose_scorer, default_scorer
 from lipisearch.settings import Settings
@@ -46,6 +47,7 @@ class System(NamedTuple):
     settings: Settings | None = None
     feedback: Feedback | None = None
     translate: bool = True
+    synonyms: Synonyms | None = None
 
     @property
     def is_aligned(self) -> bool:
@@ -63,6 +65,7 @@ class System(NamedTuple):
             "align": self.is_aligned,
             "feedback": self.feedback and _parameters(self.feedback),
             "translate": self.translate,
+            "synonyms": self.synonyms and self.synonyms.digest,
             "settings": (self.settings or Settings())._asdict(),
         }
 
@@ -125,6 +128,7 @@ def describe(system: System | Sweep | Run | Path, k: int, lang: str | None) -> s
         "with alignment" if system.is_aligned else "without alignment",
         repr(system.feedback) if system.feedback else "",
         "" if system.translate else "without translation",
+        "with synonyms" if system.synonyms else "",
         *(f"{name}={value:g}" for name, value in (system.settings or Settings()).changes().items()),
         f"documents read as {lang}" if lang else "",
         f"up to {counted(k, 'hit')} a topic",
@@ -172,6 +176,8 @@ def _system(preset: str, options: Iterable[str]) -> System:
         key, _, value = option.partition("=")
         if (word := value if key in ("scorer", "feedback") else option) in _WORDS:
             chosen.update([_WORDS[word]])
+        elif key == "synonyms":
+            chosen[key] = Synonyms.read(value)
         elif key in Settings._fields:
             changes.append(option)
         else:
@@ -187,5 +193,5 @@ def _number(option: str, value: str) -> float:
         return float(value)
     except ValueError:
         numbers = (f"{name}=N" for name in ("k1", "b", "mu", *_FEEDBACK, "SETTING"))
-        known = ", ".join([*_WORDS, *numbers])
+        known = ", ".join([*_WORDS, "synonyms=FILE", *numbers])
         raise LipisearchError(f"{option!r} is none of {known}") from None

@@ -73,3 +73,16 @@ def test_a_record_replaces_no_input(cli, file):
 def test_a_tag_is_one_word(cli, tag):
     with pytest.raises(LipisearchError, match="one word"):
         cli("run topics.tsv --index none --tag", tag)
+
+
+def test_synonyms_and_translation_reach_the_search_and_the_record(cli, file, index_of):
+    index = index_of("दूरदर्शन पर समाचार", "kuch aur")
+    file("1\tgoggle box\n", "t")
+    file("goggle box, दूरदर्शन\n", "words.txt")
+    assert cli("run t --index", index.path) == ""
+    run = cli("run t --synonyms words.txt --no-translate --record r --index", index.path)
+    record = json.loads(Path("r").read_text())
+    assert run.startswith("1 Q0 0 1 ") and record["inputs"]["synonyms"] == hashed("words.txt")
+    result = experiment(index.path, "t", {"1": {"0": 1}}, ["a=default,synonyms=words.txt"])
+    assert result.scopes["all"].figures["a"]["MAP"].mean == 1
+    assert result.record["systems"]["a"] == record["system"] | {"translate": True}
