@@ -22,7 +22,9 @@ def table():
 
 
 def test_the_best_is_bold_and_differences_are_marked():
-    rows = [line.split(" & ")[-3:] for line in table().splitlines() if "{24}" in line][:3]
+    rows = [line.split(" & ")[-3:] for line in table().splitlines() if line.endswith(r"& 24 \\")][
+        :3
+    ]
     assert [row[0] for row in rows] == [
         "0.5000",
         r"\textbf{1.0000}\rlap{$^{\uparrow}$}",
