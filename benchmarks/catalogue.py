@@ -136,7 +136,8 @@ def build_synthetic(data: Path, path: Path, documents: int, names: int) -> None:
                 record[field] = ", ".join(next(drawn) for _ in range(size))
             file.write(json.dumps(record, ensure_ascii=False) + "\n")
     texts.unlink()
-    index_files([records], path)
+    index_files([records], draft := path.with_suffix(".draft"))
+    draft.rename(path)  # an interrupted build must not be reused
     records.unlink()
 
 
