@@ -14,7 +14,7 @@ from lipisearch.indexer.document import searchable
 from lipisearch.indexer.fields.catalog import FieldCatalog
 from lipisearch.indexer.store.segment import Segment, encoded
 from lipisearch.kernels.compiler import Array, kernel
-from lipisearch.retrieval.browse.matches import ID, TITLE, Order, sort_key
+from lipisearch.retrieval.matches import ID, TITLE, Order, sort_key
 
 _MOST_KEPT = 32
 """So many columns and orders are kept. Each takes some bytes for every document."""

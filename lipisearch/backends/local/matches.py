@@ -12,8 +12,8 @@ from lipisearch.indexer.store.segment import encoded_ids
 from lipisearch.indexer.store.unpacking import Lists, mark_documents
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.kernels.ragged import starts_of
-from lipisearch.retrieval.browse.matches import Groups, Matching, Order, Ranges
 from lipisearch.retrieval.candidates import no_candidates
+from lipisearch.retrieval.matches import Groups, Matching, Order, Ranges
 
 _COLUMNS = WeakKeyDictionary[Snapshot, SnapshotColumns]()
 

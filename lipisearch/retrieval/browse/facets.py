@@ -14,11 +14,11 @@ from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array
 from lipisearch.queries.syntax import Filter, Value, exact_filter
 from lipisearch.retrieval.browse.filtered import FilteredMatches
-from lipisearch.retrieval.browse.matches import ID, TITLE, Groups, Matches, Ranges
 from lipisearch.retrieval.browse.ranges import Range, ranges_of
 from lipisearch.retrieval.browse.results import FacetValue
 from lipisearch.retrieval.browse.values import GroupedValues
 from lipisearch.retrieval.filter.languages import DETECTED, code_of
+from lipisearch.retrieval.matches import ID, TITLE, Groups, Matches, Ranges
 
 
 def any_of(filters: Sequence[str]) -> str:

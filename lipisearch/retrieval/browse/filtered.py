@@ -2,7 +2,7 @@
 
 from lipisearch.queries.syntax import Filter, Query
 from lipisearch.retrieval.browse.lazy import lazy
-from lipisearch.retrieval.browse.matches import Matches, Matching
+from lipisearch.retrieval.matches import Matches, Matching
 from lipisearch.retrieval.searchable import Searchable
 
 

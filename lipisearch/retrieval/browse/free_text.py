@@ -21,10 +21,10 @@ from lipisearch.retrieval.browse.best_hit import (
     terms_held,
     word_terms,
 )
-from lipisearch.retrieval.browse.matches import Matching
 from lipisearch.retrieval.browse.ranking import Ranking
 from lipisearch.retrieval.candidates import COPY_PART, NAMES, TITLE_PART
 from lipisearch.retrieval.hit import Hit
+from lipisearch.retrieval.matches import Matching
 from lipisearch.settings import Settings
 from lipisearch.text.tokens import WORD
 

@@ -10,12 +10,12 @@ from lipisearch.indexer.fields.catalog import FieldCatalog
 from lipisearch.indexer.schema import field_name
 from lipisearch.queries.syntax import Ids, Query
 from lipisearch.retrieval.browse.facets import facet_name
-from lipisearch.retrieval.browse.matches import ID, TITLE, Order
 from lipisearch.retrieval.browse.options import MAX_FACETS, SearchOptions, settings_of
 from lipisearch.retrieval.browse.ranking import aligning_all
 from lipisearch.retrieval.browse.values import GroupedValues
 from lipisearch.retrieval.filter.validation import read_queries
 from lipisearch.retrieval.lexical.scorers import Scorer
+from lipisearch.retrieval.matches import ID, TITLE, Order
 from lipisearch.retrieval.searchable import Searchable
 from lipisearch.retrieval.searcher import Retriever
 

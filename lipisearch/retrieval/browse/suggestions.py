@@ -16,11 +16,11 @@ from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.ragged import starts_of
 from lipisearch.retrieval.browse.facets import commonest, facets_of, with_chosen
 from lipisearch.retrieval.browse.filtered import FilteredMatches
-from lipisearch.retrieval.browse.matches import Groups
 from lipisearch.retrieval.browse.results import FacetValue
 from lipisearch.retrieval.browse.values import GroupedValues
 from lipisearch.retrieval.filter.fields import names_of
 from lipisearch.retrieval.filter.languages import DETECTED, code_of
+from lipisearch.retrieval.matches import Groups
 from lipisearch.text.names import name_sounds, name_words
 from lipisearch.text.normalization import plain_roman, plain_word
 

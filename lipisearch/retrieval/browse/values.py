@@ -9,7 +9,7 @@ from lipisearch.indexer.fields.catalog import FieldCatalog
 from lipisearch.indexer.fields.shapes import is_blank
 from lipisearch.kernels.compiler import Array
 from lipisearch.queries.syntax import exact_filter
-from lipisearch.retrieval.browse.matches import sort_key
+from lipisearch.retrieval.matches import sort_key
 
 
 class _Filters(dict[int, str]):
