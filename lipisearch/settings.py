@@ -86,7 +86,7 @@ class Settings(NamedTuple):
     # Spare words, which no document explains, and which are then left out for free. Tuned.
     max_spare_words: Annotated[int, 0, 64] = 4
     spare_word_cost: Cost = 1.0
-    spare_scale: Factor = 0.2
+    spare_scale: Factor = 0.28
     """While they are looked for, these two replace the three costs above."""
     text_cost: Cost = 3.0  # what a match by text loses to one by names, in choosing the suspects
     spare_misfit: Factor = 1.25
@@ -102,7 +102,7 @@ class Settings(NamedTuple):
     name_tolerance: Fraction = 0.2  # the most that a name may differ, as a fraction of its length
     name_cost: Cost = 0.5
     name_spelling_cost: Cost = 7.0  # for each consonant that differs
-    crowd_cost: Cost = 1.5  # times the log of how many names a document has in that field
+    crowd_cost: Cost = 2.5  # times the log of how many names a document has in that field
     partial_name_cost: Cost = 3.0  # the query has only a part of the name
     short_name_cost: Cost = 1.0  # the document has only a part of it
     mixing_cost: Cost = 6.0  # for each name beside a stretch of text
@@ -122,7 +122,7 @@ class Settings(NamedTuple):
     whole_title_weight: Weight = 0.45
     whole_title_sharpness: Weight = 3.3
     """The exponent of the fraction of the title that the query covers."""
-    title_start_weight: Factor = 1.5
+    title_start_weight: Factor = 1.8
     title_start_words: Count = 4
     """Beside names or spare words, a title's first words count as this much of a whole title, or
     less in proportion if they are fewer than so many. Who adds such words has the title in mind."""

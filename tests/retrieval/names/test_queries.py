@@ -9,16 +9,40 @@ from lipisearch import Index, Settings
 
 COLUMNS = ("id", "title", "text", "film", "singer", "cast", "year")
 SONGS = [
-    ("lamp", "दीया जलता रहा", "दीया जलता रहा\nरात ढलती रही", "Purvaai", "Champa", "Sarovar, Tara", 1961),
+    (
+        "lamp",
+        "दीया जलता रहा",
+        "दीया जलता रहा\nरात ढलती रही",
+        "Purvaai",
+        "Champa",
+        "Sarovar, Tara",
+        1961,
+    ),
     ("boat", "नाव किनारे लगी", "नाव किनारे लगी\nमाझी घर को चला", "Purvai", "Neelkanth", None, 1961),
     ("lamp2", "दीया जलता रहा", "दीया जलता रहा\nकोई आया नहीं", "Sarovar", "Nilkanth", None, 1975),
     ("field", "खेत हरे हो गए", "खेत हरे हो गए\nचली पुरवाई आज", "Sarovar", "Champa", None, 1975),
-    ("road", "रास्ता लंबा है", "रास्ता लंबा है\nसाथ चलते चलो", "Dhoop Chhaon", "Champa Mandali", None, 1980),
-    ("kite", "पतंग उड़ चली", "पतंग उड़ चली\nडोर टूट गई", "Dhoop", "Bansuri Mandali", "Gulmohar, Tara", 1961),
+    (
+        "road",
+        "रास्ता लंबा है",
+        "रास्ता लंबा है\nसाथ चलते चलो",
+        "Dhoop Chhaon",
+        "Champa Mandali",
+        None,
+        1980,
+    ),
+    (
+        "kite",
+        "पतंग उड़ चली",
+        "पतंग उड़ चली\nडोर टूट गई",
+        "Dhoop",
+        "Bansuri Mandali",
+        "Gulmohar, Tara",
+        1961,
+    ),
     ("junk", "Lyrics masti", "lyrics masti song download\nnaav wali", None, None, None, None),
     ("well", "कुएँ का पानी", "कुएँ का पानी मीठा\nदीया जलता रहा वहीं", "Kalash", "Gulmohar", None, 1990),
     ("rain", "বৃষ্টি নামল", "বৃষ্টি নামল মাঠে\nনদী ভরে গেল", "মেঘমালা", "শালিক সম্প্রদায়", None, 1990),
-]  # fmt: skip
+]
 
 
 def records():
@@ -139,7 +163,8 @@ def test_results_depend_neither_on_segments_nor_on_k_nor_on_the_batch(index, tmp
     pieces, rng = Index.create(tmp_path), random.Random(0)
     for record in records()[::-1]:
         pieces.add([record])
-    words = "diya jalta raha purvai champa mandali 1961 songs lyrics ke naav dhoop नाव 👍".split()
+    text = "diya jalta raha purvai champa mandali 1961 songs lyrics ke naav dhoop नाव 👍"
+    words = text.split()
     queries = [" ".join(rng.choices(words, k=rng.randint(1, 7))) for _ in range(80)]
     for query, expected in zip(queries, index.search_many(queries, 9), strict=True):
         hits = pieces.search(query, 3)
