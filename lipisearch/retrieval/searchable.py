@@ -8,9 +8,9 @@ from lipisearch.kernels.compiler import Array
 from lipisearch.queries.analysis import IndexStatistics
 from lipisearch.queries.syntax import Query
 from lipisearch.queries.weights import WeightedTerms
-from lipisearch.retrieval.browse.matches import Matches, Matching
 from lipisearch.retrieval.lexical.first_stage import FirstStage
 from lipisearch.retrieval.lexical.scorers import Scorer
+from lipisearch.retrieval.matches import Matches, Matching
 
 
 class Scope(Protocol):

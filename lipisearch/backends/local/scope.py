@@ -11,9 +11,9 @@ from lipisearch.indexer.store.segment import Segment, encoded
 from lipisearch.kernels.compiler import Array
 from lipisearch.queries.syntax import Ids, Phrase, Query
 from lipisearch.queries.weights import WeightedTerms
-from lipisearch.retrieval.browse.matches import Matching
 from lipisearch.retrieval.filter.fields import passing
 from lipisearch.retrieval.lexical.scorers import Scorer
+from lipisearch.retrieval.matches import Matching
 
 
 class LocalScope:

@@ -31,8 +31,8 @@ from lipisearch.backends.opensearch.ordering import (
 from lipisearch.backends.opensearch.remote_index import RemoteIndex
 from lipisearch.indexer.fields.catalog import Field
 from lipisearch.kernels.compiler import Array
-from lipisearch.retrieval.browse.matches import ID, TITLE, Groups, Order, Ranges
 from lipisearch.retrieval.filter.ranges import between
+from lipisearch.retrieval.matches import ID, TITLE, Groups, Order, Ranges
 
 
 class RemoteMatches:

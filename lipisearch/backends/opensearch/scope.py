@@ -17,9 +17,9 @@ from lipisearch.backends.opensearch.remote_index import RemoteIndex
 from lipisearch.errors import LipisearchError
 from lipisearch.queries.syntax import Ids, Phrase, Query
 from lipisearch.queries.weights import WeightedTerms
-from lipisearch.retrieval.browse.matches import Matching
 from lipisearch.retrieval.filter.fields import passing
 from lipisearch.retrieval.lexical.scorers import Scorer
+from lipisearch.retrieval.matches import Matching
 
 
 class RemoteScope:

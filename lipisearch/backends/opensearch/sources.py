@@ -26,8 +26,8 @@ from lipisearch.indexer.document import NO_FILE, Document
 from lipisearch.indexer.fields.analysis import AnalyzedFields
 from lipisearch.indexer.store.stored_passages import OPENING_LETTERS
 from lipisearch.kernels.compiler import Array
-from lipisearch.retrieval.browse.matches import sort_key
 from lipisearch.retrieval.lexical.coverage import MEASURES, NONE
+from lipisearch.retrieval.matches import sort_key
 
 _MOST_REPEATED = 256
 """A passage repeats its document's field terms only if there are at most this many."""
