@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import accuracy
-from benchmarks.query_sets import MEASURE, QUERY_SETS, build, load
+from benchmarks.query_sets import ALL_SETS, MEASURE, build, load
 from benchmarks.report import Figure, print_figures
 from benchmarks.speed import comparison
 
@@ -14,12 +14,12 @@ PARTS = ("ranking", "accuracy", "speed")
 
 
 def ranking(data: Path, split: str, scratch: Path) -> list[Figure]:
-    sets = [load(data, query_set, split) for query_set in QUERY_SETS]
+    sets = [load(data, query_set, split) for query_set in ALL_SETS]
     indexes = build(data, sets, scratch)
     results = (topics.search(indexes[topics.collection]) for topics in sets)
     return [
         Figure(f"{s.collection} {s.name}", result.means[MEASURE], s.first_step, s.target)
-        for s, result in zip(QUERY_SETS, results, strict=True)
+        for s, result in zip(ALL_SETS, results, strict=True)
     ]
 
 

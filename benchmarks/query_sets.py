@@ -48,6 +48,16 @@ QUERY_SETS = [
     QuerySet("bn-posts", "native-to-roman", 0.91, 0.965),
     QuerySet("hi-qa", "questions", 0.89, 0.93),
 ]
+CATALOGUE_SETS = [
+    QuerySet("hi-catalogue", "line-and-name", 0.97, 0.985),
+    QuerySet("hi-catalogue", "line-and-wish", 0.97, 0.99),
+    QuerySet("hi-catalogue", "names", 0.9, 0.94),
+]
+CODE_MIXED_SETS = [
+    QuerySet("hi-qa", "hinglish", 0.8, 0.84),
+    QuerySet("hi-qa", "english", 0.8, 0.85),
+]
+ALL_SETS = [*QUERY_SETS, *CATALOGUE_SETS, *CODE_MIXED_SETS]
 FRAGMENTS = QUERY_SETS[:2]
 ENGLISH = QuerySet(english.COLLECTION, english.SET)
 

@@ -24,11 +24,17 @@ STAGES: dict[str, dict[str, Any]] = {
     "title words": {"title_weight": 0.0},
     "other readings": {"readings": 1},
     "alignment": {"alignment_weight": 0.0, "min_similarity": 0.0},
-    _WORD_EDITS: dict.fromkeys(("missing_word_cost", "extra_word_cost", "swap_cost"), _NEVER),
+    _WORD_EDITS: dict.fromkeys(
+        ("missing_word_cost", "unexplained_cost", "extra_word_cost", "swap_cost"), _NEVER
+    ),
     "lines and spaces": dict.fromkeys(("line_cost", "inside_line_cost", "join_cost"), 0.0),
     "whole titles": {"whole_title_weight": 0.0},
     "exact spellings": {"exact_weight": 0.0},
     "copies of the best hit": {"copy_boost": 0.0},
+    "names and spare words": {"name_weight": 0.0, "max_spare_words": 0, "title_start_weight": 0.0},
+    "translations and topic words": dict.fromkeys(
+        ("translation_weight", "native_synonym_weight", "topic_power"), 0.0
+    ),
 }
 """Each stage, and the settings that turn it off."""
 FINDINGS = {
@@ -89,7 +95,7 @@ def main(data: Path, split: str, descriptions: Path | None, scratch: Path) -> No
     print_means("Stage by stage", sets, stages(data, sets, scratch))
     slips = load_slips(data, split)
     rows = {preset: searched(data, slips, scratch, preset) for preset in (DEFAULT, "fire-run3")}
-    rigid = Settings(**STAGES[_WORD_EDITS])
+    rigid = Settings(**STAGES[_WORD_EDITS], max_spare_words=0)
     rows[f"default without {_WORD_EDITS}"] = searched(data, slips, scratch, DEFAULT, settings=rigid)
     print_means("With a slip", slips, rows, mean=False)
     if descriptions:

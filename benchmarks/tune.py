@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import Any
 
 from benchmarks import english
-from benchmarks.query_sets import ENGLISH, FRAGMENTS, MEASURE, QUERY_SETS, build, load, load_slips
+from benchmarks.query_sets import ALL_SETS, ENGLISH, FRAGMENTS, MEASURE, build, load, load_slips
 from lipisearch import BM25, LipisearchError, Settings
 
 SCORER = ("k1", "b")
@@ -37,8 +37,8 @@ FRAGMENT_WEIGHT, SLIP_WEIGHT = 2.0, 0.1
 
 def main(data: Path, descriptions: Path, scratch: Path) -> None:
     english.write_collection(descriptions, scratch)
-    sets = [load(data, query_set, "dev") for query_set in QUERY_SETS]
-    weights = [FRAGMENT_WEIGHT if query_set in FRAGMENTS else 1 for query_set in QUERY_SETS]
+    sets = [load(data, query_set, "dev") for query_set in ALL_SETS]
+    weights = [FRAGMENT_WEIGHT if query_set in FRAGMENTS else 1 for query_set in ALL_SETS]
     slips, plain = load_slips(data, "dev")[1:], load(scratch, ENGLISH, "dev")
     indexes = build(data, sets, scratch) | build(scratch, [plain], scratch)
     sets, weights = [*sets, plain, *slips], [*weights, 1] + [SLIP_WEIGHT] * len(slips)
