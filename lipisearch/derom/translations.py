@@ -18,6 +18,7 @@ import numpy as np
 from lipisearch.derom import modelfiles
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.ragged import Ragged
+from lipisearch.text.normalization import normalized, variant_keys
 from lipisearch.text.stems import english_stems, native_stems
 
 FOLDER = "translation"
@@ -85,9 +86,10 @@ def _lines(alphabet: Array, indices: Array) -> list[str]:
 
 
 def native_keys(words: list[str]) -> list[str]:
-    """All inflections of a native word are listed under their stem."""
-    stems = native_stems(words)
-    return [x if len(x) >= SHORTEST_STEM else word for x, word in zip(stems, words, strict=True)]
+    """All inflections of a native word and all its variant spellings have one key."""
+    pairs = zip(native_stems(words), words, strict=True)
+    stems = [stem if len(stem) >= SHORTEST_STEM else word for stem, word in pairs]
+    return normalized("NFC", variant_keys(stems))
 
 
 def _row_of(keys: list[str], key: str) -> int:

@@ -50,7 +50,7 @@ class QueryBatch(NamedTuple):
     is_native: Array  # whether it is mostly in an Indic script
     native_scripts: Array  # the index in `SCRIPTS` of its main Indic script, or -1
     english: Array  # the probability that it is plain English, meant for English documents
-    translated: Array  # the fraction of it that has a sure translation, or a user's synonym
+    translated: Array  # 0, or up to 1 if most of its words have sure translations or synonyms
 
 
 class Understanding(NamedTuple):
@@ -82,7 +82,9 @@ def understand(
     # Where English is translated, its own documents must not outweigh the others by their stems.
     as_english = english * max(1 - reach.to_indic, 0.0) if reach.to_indic else english
     languages = Languages(rows, odds, as_english)
-    found = translate(tokens, reading, languages, reach, settings, synonyms) if has_words else None
+    found = None
+    if has_words:
+        found = translate(texts, tokens, reading, languages, reach, settings, synonyms)
     return Understanding(tokens, reading, letters, languages, english, likeliest, lengths, found)
 
 

@@ -20,6 +20,8 @@ _Plain = tuple[Array, Array, Array]
 """The fields of `WeightedTerms` without its blends."""
 _TRACE = 1e-6
 """A spelling counts as a word of the query only if it has a weight, so a member's gets this."""
+_LEAST_KEPT = 0.02
+"""A word that gives nearly all its weight to its blend has no sound and stem terms outside it."""
 CROSSING_WEIGHT = 0.5
 """In a question, whose words are rarely in a document's order, a gram across words weighs this."""
 
@@ -27,10 +29,10 @@ EMPHASIS = np.dtype(
     [
         ("is_set", np.bool_),  # if not, the word has the usual weights, and all else is 0
         ("is_number", np.bool_),
+        ("is_minor", np.bool_),  # whether it is a function word
         ("slot", np.int64),  # its index among the words that were looked up
         ("longness", np.float64),  # of its query
         ("english", np.float64),  # the probability that it is an English word
-        ("rarity", np.float64),  # its negative log frequency, where it is commonest
         ("topic", np.float64),  # how much it says about the query's topic, up to 1
         ("whole", np.float64),  # the weight of its sound and stem; a common word has less
         ("share", np.float64),  # the fraction of that which goes to its blend instead
@@ -227,6 +229,8 @@ def _row_terms(
                 break
             weight = -np.exp(-settings.other_reading_power * analysis.costs[w, r]) if r else 1.0
             first, size = size, append_spoken(analysis, form, True, terms, size)
+            if kept < _LEAST_KEPT and size > first:  # the title's term is the last
+                terms[first], size = terms[size - 1], first + 1
             for t in range(first, size):
                 weights[t] = weight * whole * (1 if terms[t] >> KIND_SHIFT == kinds.TITLE else kept)
             if r:

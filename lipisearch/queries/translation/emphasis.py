@@ -22,6 +22,9 @@ LEAST_ENGLISH = 0.1
 """A word that is less likely than this to be English is not translated from English."""
 COMMON_WORD_NATS = 12.0
 """In a question, a word whose negative log frequency is lower weighs less, in proportion."""
+FUNCTION_WORD_NATS = 6.0
+"""A word as frequent as `of` gets no blend, which would be slow and add nothing. It loses its
+share all the same, so that an English `the` is not searched as थे."""
 NAME_NATS, NAME_LETTERS = 13.0, 2.0
 """A Roman word whose reading is rarer than the first is most often a name, whose native spelling
 is hard to guess. So in a question its grams weigh the second number."""
@@ -70,13 +73,14 @@ def emphases(
             w, word = looked_up.words[i].word, found[looked_up.words[i].word]
             word.is_set, word.slot, word.english, word.topic = True, i, english[i], topics[i]
             word.is_number, word.longness = is_small_number(analysis, w), long
-            _share(word, looked_up.typed[i], looked_up.read[i], has_synonyms[w], reach)
-            numbers[number_count] = w
-            number_count += word.is_number and word.to_indic > 0
             rarity = min(analysis.rarities[w], looked_up.read[i].rarity)
             rarity = english[i] * looked_up.typed[i].rarity + (1 - english[i]) * rarity
             nats = long * COMMON_WORD_NATS + (1 - long) * settings.rare_word_nats
-            word.rarity, word.whole = rarity, topics[i] * min(rarity / nats, 1)
+            word.whole = topics[i] * min(rarity / nats, 1)
+            word.is_minor = rarity < FUNCTION_WORD_NATS and not has_synonyms[w]
+            _share(word, looked_up.typed[i], looked_up.read[i], has_synonyms[w], reach)
+            numbers[number_count] = w
+            number_count += word.is_number and word.to_indic > 0
             is_name = _is_roman(analysis, w) and analysis.rarities[w] > NAME_NATS
             word.letters = topics[i] * (1 - (1 - TRANSLATED_LETTERS) * word.translated * english[i])
             word.letters *= letters * NAME_LETTERS ** (long * is_name)
@@ -121,17 +125,21 @@ def _english_probabilities(
 def _share(word: np.void, typed: np.void, read: np.void, has_synonyms: bool, reach: Reach) -> None:
     """Set the weights of a word's kinds of alternatives, and what follows from them."""
     english, long = word["english"], word["longness"]
-    from_english = 1.0 if word["is_number"] else english * (english >= LEAST_ENGLISH)
+    from_english = english * (english >= LEAST_ENGLISH)
+    if word["is_number"]:
+        from_english = 1.0
+    elif typed["is_tiny"] and not word["is_minor"]:  # in a line or a name, `o` and `d` are sounds
+        from_english *= long
     to_english = max(reach.to_english, long * reach.questions_to_english)
     word["to_indic"] = from_english * reach.to_indic * (typed["count"] > 0)
     word["to_english"] = (1 - english) * to_english * (read["count"] > 0)
     word["native_synonyms"] = (1 - english) * long * reach.native_synonyms * (read["count"] > 0)
     native = min(max(word["to_english"], 2 * word["native_synonyms"]), 1 - english)
     native *= NATIVE_SHARE + (1 - NATIVE_SHARE) * reach.english_docs
-    share = (
-        min(word["to_indic"], from_english) * (NATIVE_SHARE if word["is_number"] else 1) + native
+    share = min(word["to_indic"], from_english) * (NATIVE_SHARE if word["is_number"] else 1)
+    word["share"] = (
+        1 if has_synonyms else min(share + native * (long if word["is_minor"] else 1), 1)
     )
-    word["share"] = 1 if has_synonyms else min(share, 1)
     sure = word["to_indic"] * typed["weights"][0] * (not word["is_number"])
     sure += word["to_english"] * read["weights"][0] * reach.english_docs
     word["translated"] = 1 if has_synonyms else min(sure, 1)

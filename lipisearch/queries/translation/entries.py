@@ -31,6 +31,7 @@ ENTRY = np.dtype(
         ("sounds", np.int64, MOST_ALTERNATIVES),  # of the native ones, for highlighting
         ("weights", np.float32, MOST_ALTERNATIVES),
         ("count", np.int32),
+        ("is_tiny", np.bool_),  # whether it has only one or two characters
         ("chattiness", np.float32),  # these are as in `Usage`
         ("rarity", np.float32),
         ("indic_rarity", np.float32),
@@ -114,7 +115,7 @@ class Entries:
 
     def _entries(self, words: list[str], alternatives: list[list[Translation]]) -> Array:
         entries, rows = np.zeros(len(words), ENTRY), [x[:MOST_ALTERNATIVES] for x in alternatives]
-        entries["count"] = list(map(len, rows))
+        entries["count"], entries["is_tiny"] = list(map(len, rows)), [len(x) < 3 for x in words]
         if pairs := [pair for row in rows for pair in row]:
             filled = np.arange(MOST_ALTERNATIVES) < entries["count"][:, None]
             others, entries["weights"][filled] = zip(*pairs, strict=True)

@@ -19,8 +19,8 @@ BLEND_WEIGHT = 1.4
 LEAST_IN_QUESTION, LEAST_IN_KEYWORDS = 0.03, 0.12
 """The least probability of a member. In a short query, one weak member would make a hit."""
 LEAST_HIGHLIGHTED = 0.1
-FUNCTION_WORD_NATS = 6.0
-"""In a question, a word as frequent as `of` gets no blend, which would be slow and add nothing."""
+PARTLY, MOSTLY = 0.6, 0.9
+"""Between these fractions of sure translations, a query comes to be ranked by meaning, not sound."""
 
 ADDITION = np.dtype(
     [
@@ -63,8 +63,8 @@ def blends_of(
     additions: Ragged,
     settings: Settings,
 ) -> tuple[Blends, Ragged, Array]:
-    """The blends; each query's terms that are worth highlighting; and the fraction of each query
-    that has sure translations. A word has one blend for all the languages that it is read in.
+    """The blends; each query's terms that are worth highlighting; and how far each query is
+    ranked by meaning. A word has one blend for all the languages that it is read in.
     """
     room = (2 * MOST_ALTERNATIVES + analysis.readings.shape[1] + 1) * len(looked_up.words)
     for x in additions.values:
@@ -99,12 +99,15 @@ def blends_of(
                         weights[b] += odds[lang] * emphasis[w].share * weight
                         _add_readings(analysis, w, odds[lang] / odds.max(), settings, draft, b)
                         _add_alternatives(emphasis[w], looked_up, odds[lang] / odds.max(), draft, b)
-                is_minor = word.longness == 1 and word.rarity < FUNCTION_WORD_NATS
-                is_wanted = _add_joining(added, i, draft, b) or not is_minor
+                for x in added:
+                    if x.part == 0 and x.first <= i < x.end:
+                        _add(draft, b, x.term, x.sound, x.weight)
                 words[b, 0], words[b, 1] = i, i + 1
-                b += is_wanted and weights[b] > 0 and ends[b + 1] > ends[b]
+                b += not word.is_minor and weights[b] > 0 and ends[b + 1] > ends[b]
             b = _add_own_blends(added, own, english, settings, draft, b)
-            translated[query] /= total
+            translated[query] = min(
+                max(translated[query] / total - PARTLY, 0) / (MOSTLY - PARTLY), 1
+            )
             for blend in range(starts[query], b):
                 weights[blend] *= length_weight(length, settings)
         starts[query + 1] = b
@@ -165,17 +168,6 @@ def _add_alternatives(
             * read.weights[a]
         )
         _add(draft, b, read.terms[a], read.sounds[a], p * (p >= least))
-
-
-@inner
-def _add_joining(added: Array, word: int, draft: _Draft, b: int) -> bool:
-    """Add the additions that join a word's blend. Returns whether any stands for that word."""
-    found = False
-    for x in added:
-        if x.first <= word < x.end:
-            found = True
-            _add(draft, b, x.term, x.sound, x.weight * (x.part == 0))
-    return found
 
 
 @inner

@@ -1,10 +1,13 @@
 """Translating a batch of queries: the steps in order."""
 
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from lipisearch.indexer.analysis.analyzer import Reading
+from lipisearch.indexer.analysis.readings import Analysis
 from lipisearch.indexer.analysis.tokenized import Texts
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.ragged import Ragged
@@ -17,7 +20,9 @@ from lipisearch.queries.translation.members import Languages, blends_of
 from lipisearch.queries.translation.reach import Reach, wanted_words
 from lipisearch.settings import Settings
 from lipisearch.text.languages import LANGUAGES
+from lipisearch.text.tokens import WORD
 
+_CODE = re.compile("[A-Za-z](?=[0-9])")
 _NONE = np.zeros(0, np.int64)
 
 
@@ -25,11 +30,12 @@ class Translated(NamedTuple):
     emphasis: Array  # an `EMPHASIS` for each word of the analysis
     blends: Blends
     highlighted: Ragged  # each query's terms of alternatives that are likely enough to show
-    fractions: Array  # of each query, how much has a sure translation or a user's synonym
+    fractions: Array  # of each query, as in `QueryBatch.translated`
     matches: additions.Matches
 
 
 def translate(
+    queries: Sequence[str],
     texts: Texts,
     reading: Reading,
     languages: Languages,
@@ -44,6 +50,7 @@ def translate(
     words, starts = wanted_words(analysis, Ragged(*texts.tokens[1:]), texts.evidence, reach, forced)
     if not len(words):
         return None
+    _skip_codes(queries, analysis, languages.rows, words)
     looked_up = _looked_up(words, starts.tolist(), ["", *texts.tokens.words[1:]], reading.natives)
     has_synonyms = np.zeros(len(analysis.written), bool)
     for query, found in matches.items():
@@ -54,8 +61,19 @@ def translate(
     for query, match in additions.joined_numbers(reading, numbers):
         matches.setdefault(query, []).append(match)
     added = additions.additions_of(matches, len(languages.rows))
-    blended = blends_of(analysis, languages, looked_up, emphasis, added, settings)
-    return Translated(emphasis, *blended, matches)
+    blends, highlighted, fractions = blends_of(
+        analysis, languages, looked_up, emphasis, added, settings
+    )
+    return Translated(emphasis, blends, highlighted, fractions, matches)
+
+
+def _skip_codes(queries: Sequence[str], analysis: Analysis, rows: Array, words: Array) -> None:
+    """The parts of a code such as `mp3` are no words, and are not looked up."""
+    for query, text in enumerate(queries):
+        if joints := {match.end() for match in _CODE.finditer(text)}:
+            parts = [i for i, x in enumerate(WORD.finditer(text)) if joints & set(x.span())]
+            skipped = np.add.outer(analysis.starts[rows[query]], parts)
+            words["token"][np.isin(words["word"], skipped)] = 0
 
 
 def _looked_up(words: Array, starts: list[int], typed: list[str], natives: list[str]) -> LookedUp:

@@ -21,6 +21,7 @@ from lipisearch.derom.train.job import Job
 from lipisearch.derom.train.langid import labeller
 from lipisearch.derom.train.neural import export
 from lipisearch.derom.train.translit import transliterators
+from lipisearch.derom.translations import TranslationTable
 from lipisearch.derom.translit.transliterator import METHODS
 
 
@@ -34,7 +35,7 @@ def contents(folder):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def small_models(lmplz):
+def small_models(lmplz, encoder):
     """`--effort` scales neither the word lists of `wordfreq`, nor the networks' size."""
     listed = wordfreq.get_frequency_dict
     with pytest.MonkeyPatch.context() as patch:
@@ -70,7 +71,18 @@ def test_train_writes_every_model(models):
 def test_the_record_has_the_settings_and_the_hash_of_every_data_file(data, models):
     record = json.loads((models / "training.json").read_text())
     assert record["effort"] == 0.0003
-    assert record["data"] == {x: hashlib.sha256(y).hexdigest() for x, y in contents(data).items()}
+    table = json.loads((models / "hi/translation/training.json").read_text())
+    hashes = {x: hashlib.sha256(y).hexdigest() for x, y in contents(data).items()}
+    del hashes["parallel/ntrex/en-hi.tsv"]
+    assert record["data"] | table["data"] == hashes
+
+
+def test_the_tables_can_be_built_alone(data, models, tmp_path):
+    train(data, tmp_path, "--translations", "--lang", "hi", "--work", f"{models}.work")
+    assert contents(tmp_path).keys() == {x for x in contents(models) if x.startswith("hi/transl")}
+    table = TranslationTable(tmp_path / "hi/translation")
+    assert table.from_english(["house"])[0][0][0] == "घर"
+    assert table.usage(["water", "पानी", "unseen"])[1].tolist() == [True, True, False]
 
 
 def test_one_language_needs_and_changes_no_other(data, models, tmp_path):

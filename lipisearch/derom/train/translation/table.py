@@ -29,11 +29,13 @@ SURE_COSINE, DOUBT = 0.9, 10.0
 LINK_SMOOTHING, LINK_POWER, LINK_FRACTION = 2.0, 0.7, 0.05
 """An aligned word weighs a power of its count over the best one's, which is smoothed. It weighs
 less if the count is below this fraction of all its links, as that of a function word is."""
-LEAST_LINK, LEAST_WEIGHT = 0.02, 0.05
-ENGLISH_SIZES = {10_000: 12, 25_000: 7, 10**9: 4}
+LEAST_LINK, LEAST_WEIGHT = 0.02, 0.06
+ENGLISH_SIZES = {10_000: 12, 25_000: 7, 40_000: 4, 10**9: 3}
 NATIVE_SIZES = {8_000: 6, 20_000: 4, 10**9: 3}
 """The most translations of a word, up to each rank by frequency. They keep a table under 1.5 MB."""
-LEAST_UNLISTED_WEIGHT = 0.3
+ENGLISH_FORMS = 15_000
+"""A rarer English word shares the translations of its stem's commonest word."""
+LEAST_UNLISTED_WEIGHT = 0.4
 """A word that only the dictionaries have is kept if its best translation has this weight."""
 MOST_HEADWORDS = 65_000
 """Their numbers must fit into 16 bits, with room to spare for the numerals."""
@@ -81,8 +83,8 @@ def train_table(
     links.data[links.data < LEAST_LINK] = 0
     links.eliminate_zeros()
     vectors = encode(english), encode(native)
-    forward = _rows(*sides, nearest(*vectors), links, ENGLISH_SIZES, every_form=True)
-    backward = _rows(*sides[::-1], nearest(*vectors[::-1]), links.T.tocsr(), NATIVE_SIZES, False)
+    forward = _rows(*sides, nearest(*vectors), links, ENGLISH_SIZES, ENGLISH_FORMS)
+    backward = _rows(*sides[::-1], nearest(*vectors[::-1]), links.T.tocsr(), NATIVE_SIZES, 0)
     forward, backward = (dict(islice(x.items(), MOST_HEADWORDS)) for x in (forward, backward))
     add_numbers(forward, backward, pairs, {x: sides[1].usual[sides[1].numbers[x]] for x in native})
     english_words = {word: word for word in sorted(forward)}
@@ -98,15 +100,15 @@ def _rows(
     near: Neighbours,
     links: sparse.csr_array,
     sizes: dict[int, int],
-    every_form: bool,
+    forms: int,
 ) -> Rows:
-    """The translations of each stem's usual word and, with `every_form`, of each encoded word."""
+    """The translations of each stem's usual word and of the commonest `forms` words."""
     cosines = near.cosines.max(1, keepdims=True)
     doubts = FALL * (cosines - near.cosines) + DOUBT * np.maximum(SURE_COSINE - cosines, 0)
     by_encoder, totals, rows = BEST_NEIGHBOUR * np.exp(-doubts), links.sum(0), {}
     for rank, (word, stem) in enumerate(zip(sources.words, sources.stems.tolist(), strict=True)):
         is_encoded = rank < len(cosines)
-        if word != sources.usual[stem] and not (every_form and is_encoded):
+        if word != sources.usual[stem] and rank >= min(forms, len(cosines)):
             continue
         weights = defaultdict[int, float](float)
         if is_encoded:

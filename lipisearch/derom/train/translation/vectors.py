@@ -78,9 +78,12 @@ def nearest(sources: Array, targets: Array) -> Neighbours:
     axes = torch.linalg.eigh(centred[::8].T @ centred[::8]).eigenvectors[:, -_COMPONENTS:]
     # The queries' mean lies mostly outside those axes, so its part is a column of its own.
     rough = torch.column_stack([centred @ axes, centred @ mean]).bfloat16()
-    parts = []
-    for rows in queries.split(_ROWS_PER_PRODUCT):
+    shape = len(sources), min(NEIGHBOURS, len(targets))
+    found = Neighbours(np.empty(shape, np.int64), np.empty(shape, np.float32))
+    for start in range(0, len(sources), _ROWS_PER_PRODUCT):
+        rows = queries[span := slice(start, start + _ROWS_PER_PRODUCT)]
         own = torch.column_stack([(rows - mean) @ axes, torch.ones(len(rows))])
-        words = (own.bfloat16() @ rough.T).topk(min(NEIGHBOURS, len(targets))).indices
-        parts.append((words.numpy(), (exact[words] @ rows[:, :, None])[..., 0].numpy()))
-    return Neighbours(*map(np.concatenate, zip(*parts, strict=True)))
+        words = (own.bfloat16() @ rough.T).topk(shape[1]).indices
+        found.words[span] = words.numpy()
+        found.cosines[span] = (exact[words] @ rows[:, :, None])[..., 0].numpy()
+    return found
