@@ -81,6 +81,8 @@ class Mapping(NamedTuple):
             "_meta": self.body.get("_meta", {}) | _meta_of(self.preset, sorted(superseded)),
             "properties": _lacking(fields, self.body["properties"]),
         }
+        if self.body.get("dynamic") == "strict":  # format 1 would refuse a copy from format 2
+            body["dynamic"] = "false"
         cluster.request("PUT", "/_mapping", body)
         return self.read(cluster)
 
