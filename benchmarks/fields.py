@@ -73,8 +73,8 @@ def main() -> None:
             [f"raat {name}"],
             [f'cast:"{name}"'],
             ["code:LP-00000007 plays:>10"],
-            ["", "--facet", "cast", "--sort", "plays"],
-            ["", "--facet", "code"],
+            ["", "--facets", "cast", "--sort", "plays"],
+            ["", "--facets", "code"],
         ],
         wide: [[f"raat {name}"], [f'f7:"{name}"']],
     }
