@@ -3,17 +3,12 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.query_sets import QUERY_SETS, QuerySet, Topics, build, load
+from benchmarks.query_sets import ALL_SETS, Topics, build, load
 from benchmarks.report import print_table
 from lipisearch import Index
 from lipisearch.queries.syntax import Ids, Query
 from lipisearch.retrieval.browse.closeness import is_close
 from lipisearch.retrieval.browse.plan import Plan
-
-MORE_SETS = [
-    *(QuerySet("hi-catalogue", name) for name in ("line-and-name", "line-and-wish", "names")),
-    *(QuerySet("hi-qa", name) for name in ("hinglish", "english")),
-]
 
 
 def flagged(index: Index, topics: Topics, is_removed: bool) -> float:
@@ -33,10 +28,7 @@ def main() -> None:
     parser.add_argument("indexes", type=Path, help="where indexes are built, and kept for reuse")
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     args = parser.parse_args()
-    sets = [
-        load(args.data, x, args.split)
-        for x in {x[:2]: x for x in [*QUERY_SETS, *MORE_SETS]}.values()
-    ]
+    sets = [load(args.data, query_set, args.split) for query_set in ALL_SETS]
     indexes, rows = build(args.data, sets, args.indexes), []
     for topics in sets:
         fractions = (flagged(indexes[topics.collection], topics, x) for x in (False, True))
