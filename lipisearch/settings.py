@@ -142,6 +142,12 @@ class Settings(NamedTuple):
     topic_power: Factor = 1.0
     """The exponent of how much a word says about the topic. At 0, all words weigh alike."""
 
+    # The vectors of an index that has an encoder. Tuned by `python -m benchmarks.encoder`.
+    dense_weight: Weight = 0.5
+    """The weight of a document's nearness in meaning. At 0, no encoder is loaded."""
+    dense_cutoff: Annotated[float, 0, 2] = 0.8
+    """The vectors have no say if a title, a line or names are this similar to the query."""
+
     # A query whose last word may be unfinished. Tuned by `python -m benchmarks.prefixes`.
     completions: Count = 32
     """This many of the commonest words that start with it are searched too."""

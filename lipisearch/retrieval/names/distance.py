@@ -5,6 +5,7 @@ The unit is one consonant that is missing. `text/names.toml` explains the sounds
 
 import numpy as np
 
+from lipisearch.kernels.bits import count_ones
 from lipisearch.kernels.compiler import Array, inner
 
 SPACE = ord(" ")
@@ -43,6 +44,29 @@ def _tables() -> tuple[Array, Array]:
 
 
 GAPS, SUBSTITUTIONS = _tables()
+_BITS = np.zeros(128, np.int64)  # for the sounds that are never cheap to change; b and v share one
+for _bit, _group in enumerate(b"bv c d e g h i j k l m n p r s t u y".split()):
+    _BITS[list(_group)] = 1 << _bit
+_BITS[ord(".")] = 1 << 30
+_WILD = int(_BITS[ord("e")] | _BITS[ord("i")] | _BITS[ord(".")])
+_LEAST_EDIT = 0.35
+
+
+@inner
+def sound_set(sounds: Array) -> int:
+    """Which sounds a name has, as bits."""
+    bits = 0
+    for sound in sounds:
+        bits |= _BITS[sound]
+    return bits
+
+
+@inner
+def least_distance(first: int, second: int) -> float:
+    """A lower bound on the distance between two names, from their `sound_set`s."""
+    counted = ~_WILD if (first | second) >> 30 else -1
+    missing, extra = first & ~second & counted, second & ~first & counted
+    return _LEAST_EDIT * max(count_ones(np.uint64(missing)), count_ones(np.uint64(extra))) - 1e-4
 
 
 @inner
@@ -71,23 +95,36 @@ def length_of(sounds: Array) -> float:
 
 
 @inner
-def distance(first: Array, second: Array, most: float, spare: Array) -> float:
+def prepare(sounds: Array, table: Array) -> None:
+    """Make a name ready for `distance`. `table` has four rows with room for it, and one more."""
+    table[3, 0] = 0
+    for j in range(len(sounds)):
+        table[1, j], table[2, j] = _gap(sounds, j), _emphasis(sounds, j)
+        table[3, j + 1] = table[3, j] + table[1, j]
+
+
+@inner
+def distance(first: Array, second: Array, most: float, table: Array) -> float:
     """The distance between two names that end in a space, or some number above `most`.
 
-    `spare` has three rows with room for `second`, and one more.
+    `table` has been prepared for `second`.
     """
-    row, gaps, emphases = spare[0], spare[1], spare[2]
-    row[0] = 0
-    for j in range(len(second)):
-        gaps[j], emphases[j] = _gap(second, j), _emphasis(second, j)
-        row[j + 1] = row[j] + gaps[j]
+    row, gaps, emphases = table[0], table[1], table[2]
+    for j in range(len(second) + 1):
+        row[j] = table[3, j]
     for i in range(len(first)):
-        gap, emphasis, diagonal = _gap(first, i), _emphasis(first, i), row[0]
-        row[0] = least = row[0] + gap
+        gap, emphasis, diagonal = (
+            np.float32(_gap(first, i)),
+            np.float32(_emphasis(first, i)),
+            row[0],
+        )
+        changes = SUBSTITUTIONS[first[i]]
+        row[0] = left = least = row[0] + gap
         for j in range(len(second)):
-            changed = diagonal + SUBSTITUTIONS[first[i], second[j]] * max(emphasis, emphases[j])
-            diagonal, row[j + 1] = row[j + 1], min(changed, row[j + 1] + gap, row[j] + gaps[j])
-            least = min(least, row[j + 1])
+            changed = diagonal + changes[second[j]] * max(emphasis, emphases[j])
+            diagonal = row[j + 1]
+            row[j + 1] = left = min(min(changed, diagonal + gap), left + gaps[j])
+            least = min(least, left)
         if least > most:
             return float(least)
     return float(row[len(second)])

@@ -17,7 +17,15 @@ from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.kernels.compiler import Array, bisect, inner, kernel
 from lipisearch.kernels.hashing import hash_values
 from lipisearch.kernels.ragged import Ragged
-from lipisearch.retrieval.names.distance import MAX_SOUNDS, SPACE, distance, length_of
+from lipisearch.retrieval.names.distance import (
+    MAX_SOUNDS,
+    SPACE,
+    distance,
+    least_distance,
+    length_of,
+    prepare,
+    sound_set,
+)
 from lipisearch.text.names import name_sounds, name_words
 
 MAX_WORDS = 12
@@ -37,7 +45,7 @@ MATCH = np.dtype(
 """The words `first:end` of a text, and a form that is like them."""
 
 _FORM_BITS = 26
-_FEWEST_TO_DELETE = 4
+_FEWEST_TO_DELETE = 5
 _MAX_MATCHES = 1024
 _LONGEST_TOLERATED = 11
 """A longer name gets no more tolerance, or it would swallow a short word beside it."""
@@ -61,6 +69,7 @@ class Forms(NamedTuple):
     counts: Array  # per name: its documents
     documents: Array  # per form: the documents of all names that have it
     keys: Array  # sorted: a hash of consonants, and a form in the low `_FORM_BITS`
+    sound_sets: Array  # per key: its form's `sound_set`, which rules most forms out
 
 
 class NameIndex:
@@ -72,8 +81,10 @@ class NameIndex:
         runs = runs[np.lexsort((-counts[runs["name"]], runs["coverage"] < 1, runs["hash"]))]
         starts = np.append(np.unique(runs["hash"], return_index=True)[1], len(runs))
         documents = np.diff(np.append(0, counts[runs["name"]].cumsum())[starts])
-        keys = np.sort(_keys(sounds.values, runs[starts[:-1]]))
-        self.forms = Forms(sounds.values, runs, starts, counts, documents, keys)
+        keys, sound_sets = _keys(sounds.values, runs[starts[:-1]])
+        keys.sort()
+        sound_sets = sound_sets[keys & (1 << _FORM_BITS) - 1]
+        self.forms = Forms(sounds.values, runs, starts, counts, documents, keys, sound_sets)
 
     def matching(self, text: str) -> Array:
         """The indices of the names that a filter with this value means.
@@ -171,17 +182,22 @@ def _hashes(sounds: Array, spare: Array, out: Array) -> int:
 
 
 @kernel
-def _keys(sounds: Array, runs: Array) -> Array:
-    """The keys of the forms, given the first run of each. Only whole names may lack a consonant."""
+def _keys(sounds: Array, runs: Array) -> tuple[Array, Array]:
+    """All keys, and each form's `sound_set`, given the first run of each form.
+
+    Only whole names are also filed with a consonant left out.
+    """
     room, spare = 0, np.empty(MAX_SOUNDS + 1, np.uint8)
     for run in runs:
         room += run.size if run.coverage == 1 else 1
     keys, size = np.empty(room + MAX_SOUNDS, np.int64), 0
+    sound_sets = np.empty(len(runs), np.int32)
     for form, run in enumerate(runs):
+        sound_sets[form] = sound_set(sounds[run.start : run.start + run.size])
         count = _hashes(sounds[run.start : run.start + run.size], spare, keys[size:])
         for _ in range(count if run.coverage == 1 else 1):
             keys[size], size = keys[size] << _FORM_BITS | form, size + 1
-    return keys[:size]
+    return keys[:size], sound_sets
 
 
 @kernel
@@ -191,7 +207,7 @@ def matches(forms: Forms, sounds: Array, tolerance: float) -> Array:
     """
     found, size, keys = np.empty(_MAX_MATCHES, MATCH), 0, forms.keys
     starts, hashes = np.empty(2 * MAX_WORDS + 1, np.int64), np.empty(MAX_SOUNDS + 1, np.int64)
-    letters, table = np.empty(MAX_SOUNDS + 1, np.uint8), np.empty((3, MAX_SOUNDS + 1), np.float32)
+    letters, table = np.empty(MAX_SOUNDS + 1, np.uint8), np.empty((4, MAX_SOUNDS + 1), np.float32)
     count = _word_starts(sounds, starts)
     for first in range(count):
         for end in range(first + 1, min(first + MAX_WORDS, count) + 1):
@@ -199,16 +215,19 @@ def matches(forms: Forms, sounds: Array, tolerance: float) -> Array:
             if len(words) > MAX_SOUNDS:
                 break
             most = tolerance * min(length_of(words), _LONGEST_TOLERATED)
+            sought = sound_set(words)
+            prepare(words, table)
             for digest in hashes[: _hashes(words, letters, hashes)]:
                 i = bisect(keys, 0, len(keys), digest << _FORM_BITS)
                 while i < len(keys) and keys[i] >> _FORM_BITS == digest and size < len(found):
                     form, i = keys[i] & (1 << _FORM_BITS) - 1, i + 1
-                    if _has_form(found[earlier:size], form):
+                    is_far = least_distance(sought, np.int64(forms.sound_sets[i - 1])) > most
+                    if is_far or _has_form(found[earlier:size], form):
                         continue
                     run, match = forms.runs[forms.starts[form]], found[size]
                     name = forms.sounds[run.start : run.start + run.size]
                     match.first, match.end, match.form = first, end, form
-                    match.distance = distance(words, name, most, table)
+                    match.distance = distance(name, words, most, table)
                     size += match.distance <= most
     return found[:size]
 

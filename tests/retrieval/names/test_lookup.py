@@ -106,9 +106,11 @@ def obvious_distance(first, second):
 
 
 def test_distance_equals_the_recursion():
-    rng, spare = random.Random(0), np.empty((3, 20), np.float32)
-    for _ in range(200):
-        a, b = (np.uint8([*rng.choices(b"aeinrdk_ ", k=rng.randint(1, 9)), 32]) for _ in "ab")
+    rng, spare = random.Random(0), np.empty((4, 20), np.float32)
+    for _ in range(600):
+        a, b = (np.uint8([*rng.choices(b"aeiobvnrdk_. ", k=rng.randint(1, 9)), 32]) for _ in "ab")
         expected = obvious_distance(a, b)
+        costs.prepare(b, spare)
+        assert costs.least_distance(costs.sound_set(a), costs.sound_set(b)) <= expected
         assert costs.distance(a, b, 99.0, spare) == pytest.approx(expected, abs=1e-4)
         assert (costs.distance(a, b, 2.001, spare) <= 2.001) == (expected <= 2.001)
