@@ -74,6 +74,14 @@ def aligned_words(best: Hit) -> set[int]:
     return set(range(*found["words"][source].tolist())) if is_aligned else set()
 
 
+def spare_words(best: Hit) -> set[int]:
+    """The words that the ranking left out. The hit may still have one by chance."""
+    _, _, _, queries, query = best.source
+    starts, row = queries.batch.analysis.starts, queries.batch.rows[query, 0]
+    is_spare = queries.parts.words["is_spare"][starts[row] : starts[row + 1]]
+    return set(is_spare.nonzero()[0].tolist())
+
+
 def names_of(best: Hit) -> list[Name]:
     """The query's names, without those that are spelled less like it than the best hit's."""
     records = best.source.queries.names(best.source.query)

@@ -18,6 +18,7 @@ from lipisearch.retrieval.browse.best_hit import (
     aligned_words,
     named_words,
     names_of,
+    spare_words,
     terms_held,
     word_terms,
 )
@@ -52,10 +53,9 @@ def by_words(query: Query, ranking: Ranking, settings: Settings) -> Matching:
     best, is_free = hits[0], free_words(query)
     terms, names = word_terms(best, query, settings), names_of(best)
     in_text, in_names = aligned_words(best), named_words(best, names)
-    if len(in_text) < len(terms):
-        in_text.update(
-            terms_held(best, [set() if i in in_text else x for i, x in enumerate(terms)])
-        )
+    if len(settled := in_text | spare_words(best)) < len(terms):
+        others = [set() if word in settled else some for word, some in enumerate(terms)]
+        in_text.update(terms_held(best, others))
     if not (needed := [word for word in sorted(in_text | in_names) if is_free[word]]):
         return Matching() if query.matches_all else NOTHING._replace(ids=(best.id,))
     for word in in_names - in_text:
