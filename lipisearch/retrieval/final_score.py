@@ -40,7 +40,8 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
         length = max(letters / settings.short_query_letters, 1)
         sharpness = settings.sharpness * length**settings.long_query_sharpness
         sharpness *= 1 + _TRANSLATED_SHARPNESS * batch.translated[query]
-        english = batch.english[query] * (settings.english_alignment - 1)
+        english = max(batch.english[query], batch.translated[query])
+        english *= settings.english_alignment - 1
         weight = settings.alignment_weight * (1 + english)
         for hit in row[: settings.depth]:
             best_coverage = max(best_coverage, hit.variant_coverage)
