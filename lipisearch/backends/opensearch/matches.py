@@ -29,7 +29,7 @@ from lipisearch.backends.opensearch.ordering import (
     title_levels,
 )
 from lipisearch.backends.opensearch.remote_index import RemoteIndex
-from lipisearch.indexer.fields.catalog import Field
+from lipisearch.indexer.fields.field import Field
 from lipisearch.kernels.compiler import Array
 from lipisearch.retrieval.filter.ranges import between
 from lipisearch.retrieval.matches import ID, TITLE, Groups, Order, Ranges

@@ -19,7 +19,7 @@ from lipisearch.backends.opensearch.cluster import Cluster
 from lipisearch.backends.opensearch.keywords import TITLE_PREFIX
 from lipisearch.backends.opensearch.numeric_terms import number_of_key, numbers_prefix
 from lipisearch.backends.opensearch.remote_index import BY_SCORE, key_of
-from lipisearch.indexer.fields.catalog import Field
+from lipisearch.indexer.fields.field import Field
 from lipisearch.indexer.fields.terms import Scale, scale_term
 
 _MOST_LEVELS = 128

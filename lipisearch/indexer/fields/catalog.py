@@ -16,7 +16,7 @@ from lipisearch.formats.wording import listed
 from lipisearch.indexer.fields.analysis import value_of
 from lipisearch.indexer.fields.choices import NO_CHOICES, Choices
 from lipisearch.indexer.fields.columns import Columns
-from lipisearch.indexer.fields.field import Field as Field
+from lipisearch.indexer.fields.field import Field
 from lipisearch.indexer.fields.inference import Census, inferred_type, is_searched
 from lipisearch.indexer.fields.lists import aliases_of
 from lipisearch.indexer.fields.shapes import Shape, is_blank, year_in

@@ -19,7 +19,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.indexer.fields.catalog import Field, FieldCatalog
+from lipisearch.indexer.fields.catalog import FieldCatalog
+from lipisearch.indexer.fields.field import Field
 from lipisearch.indexer.fields.dates import MONTH, YEAR
 
 _FIRST_YEAR, _LAST_YEAR = 1000, 2999

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from lipisearch.indexer.analysis.readings import Analysis
-from lipisearch.indexer.fields.catalog import Field, Values
+from lipisearch.indexer.fields.catalog import Values
+from lipisearch.indexer.fields.field import Field
 from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.queries.weights import WeightedTerms, with_terms
