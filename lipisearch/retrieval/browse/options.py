@@ -15,6 +15,7 @@ from lipisearch.settings import Settings
 FACET_SIZE = 10
 MAX_FACETS, MAX_FACET_SIZE = 100, 10_000
 _DEFAULTS = Settings()
+_CLASSES = {"settings": (Settings,), "synonyms": (Synonyms,), "feedback": get_args(Feedback)}
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -59,9 +60,9 @@ def check_options(k: int, options: Mapping[str, Any], known: Any) -> None:
             f"; try {x!r}" for x in get_close_matches(name, known.__optional_keys__, 1)
         )
         raise TypeError(f"unexpected keyword argument {name!r}{likely}")
-    for name, classes in (("settings", Settings), ("synonyms", Synonyms), ("feedback", Feedback)):
+    for name, classes in _CLASSES.items():
         if (given := options.get(name)) is not None and not isinstance(given, classes):
-            expected = " or ".join(f"{x.__name__}(...)" for x in get_args(classes) or [classes])
+            expected = " or ".join(f"{x.__name__}(...)" for x in classes)
             raise TypeError(f"expected {expected}, not a {type(given).__name__}")
     if not 1 <= k <= MAX_K:
         raise LipisearchError(f"k must be at least 1 and at most {MAX_K:,}, not {k}")

@@ -145,5 +145,7 @@ def test_mistaken_options_are_named(songs, options, message):
 def test_an_unknown_keyword_and_a_single_string_are_type_errors(songs):
     with pytest.raises(TypeError, match="try 'facets'"):
         songs.search("chand", facet=["film"])
+    with pytest.raises(TypeError, match=r"expected RM3\(...\) or Bo1"):
+        songs.search("chand", feedback="rm3")
     with pytest.raises(TypeError, match="expected a list"):
         songs.search("chand", facets="film")

@@ -67,6 +67,10 @@ def test_an_unfinished_word_is_completed_in_the_matches(songs):
     assert ids(songs.search("chand ki ra", prefix=True, sort="id")) == ["0", "1"]
 
 
+def test_a_filter_that_is_still_being_typed_can_be_explained(songs):
+    assert [word.text for word in songs.explain("chand year:>", prefix=True).words] == ["chand"]
+
+
 def test_without_alignment_every_hit_is_a_match(songs):
     results = songs.search("chand ki raat", 100, align=False)
     assert results.total == len(results) > 2
@@ -161,7 +165,11 @@ def test_a_song_that_is_not_there_does_not_match_closely(songs):
 
 
 def test_a_topic_matches_closely_by_its_rare_words(songs):
-    for query in ("chitthi sataye", "aayegi chitthi ghar", "majhi kis jagah par nadi mein milta hai"):
+    for query in (
+        "chitthi sataye",
+        "aayegi chitthi ghar",
+        "majhi kis jagah par nadi mein milta hai",
+    ):
         results = songs.search(query)
         assert results.is_close and results[0].similarity < 0.8
     assert not songs.search("bharat ki rajdhani kis jagah par hai").is_close
