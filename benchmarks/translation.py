@@ -31,7 +31,7 @@ TIMED = [
     QuerySet("bn-songs", "song-titles"),
     *(QuerySet("hi-qa", name) for name in ("questions", "hinglish", "english")),
 ]
-_REPEATS, _WARM_UP = 5, 20
+_REPEATS, _WARM_UP, _MOST_QUERIES = 3, 20, 400
 
 
 @contextmanager
@@ -84,7 +84,7 @@ def accuracy(data: Path, split: str, scratch: Path, only_default: bool) -> None:
 
 def _seconds(path: Path, topics: Topics, settings: Settings) -> list[float]:
     """Processor time for the queries when their words are new; then in a batch, and singly."""
-    index, queries = Index(path), list(topics.queries.values())
+    index, queries = Index(path), list(topics.queries.values())[:_MOST_QUERIES]
 
     def seconds(batches: list[list[str]]) -> float:
         start = time.process_time()

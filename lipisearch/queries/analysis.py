@@ -99,8 +99,11 @@ def analyze(
     understood, preset = understand(texts, index, settings, synonyms), PRESETS[index.preset]
     tokens, reading, letters, languages, english, likeliest, lengths, translated = understood
     analysis, (rows, odds, _) = reading.analysis, languages
-    emphasis = translated.emphasis if translated else NO_EMPHASIS
-    terms = WeightedTerms(*weigh_by_kind(analysis, letters, *languages, emphasis, settings))
+    emphasis, plain = NO_EMPHASIS, english
+    if translated:
+        starts, emphasis = translated.blends.starts, translated.emphasis
+        plain = np.where(starts[1:] > starts[:-1], languages.english, english)
+    terms = WeightedTerms(*weigh_by_kind(analysis, letters, rows, odds, plain, emphasis, settings))
     if complete:
         terms = with_completions(terms, texts, letters, rows, odds, settings)
     shown, fractions = terms, translated.fractions if translated else np.zeros(len(rows))

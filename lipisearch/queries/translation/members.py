@@ -20,7 +20,7 @@ LEAST_IN_QUESTION, LEAST_IN_KEYWORDS = 0.03, 0.12
 """The least probability of a member. In a short query, one weak member would make a hit."""
 LEAST_HIGHLIGHTED = 0.1
 PARTLY, MOSTLY = 0.6, 0.9
-"""Between these fractions of sure translations, a query comes to be ranked by meaning, not sound."""
+"""Between these fractions of sure translations, a query comes to be ranked by its meaning."""
 
 ADDITION = np.dtype(
     [
