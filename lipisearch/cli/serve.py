@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 import lipisearch
-from lipisearch.cli.options import IndexPath, Translate
+from lipisearch.cli.options import IndexPath, SynonymFile, Translate
 from lipisearch.errors import needing
 
 HOST, PORT = "127.0.0.1", 8000
@@ -38,14 +38,17 @@ def serve(
     min_similarity: Annotated[
         float | None, Option(min=0, max=1, metavar="X", help="The default least similarity.")
     ] = None,
+    synonyms: SynonymFile = None,
     translate: Translate = True,
 ) -> None:
     """Serve the search page at /, and the API at /api."""
     run_server = import_server()
+    from lipisearch.queries.synonyms import Synonyms
     from lipisearch.web.defaults import Defaults
     from lipisearch.web.schemas import field_list
 
-    defaults = Defaults(field_list(facets or ()), sort, boost, min_similarity, translate)
+    groups = Synonyms.read(synonyms) if synonyms else None
+    defaults = Defaults(field_list(facets or ()), sort, boost, min_similarity, translate, groups)
     index = lipisearch.Index.open(path)
     run_server(index, host, port, allow_host or [], origins=allow_origin or [], defaults=defaults)
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from lipisearch.queries.synonyms import Synonyms
+
 
 class Defaults(NamedTuple):
     facets: tuple[str, ...] = ()
@@ -11,6 +13,7 @@ class Defaults(NamedTuple):
     boost: str | None = None
     min_similarity: float | None = None
     translate: bool = True
+    synonyms: Synonyms | None = None
 
 
 NO_DEFAULTS = Defaults()

@@ -140,6 +140,7 @@ class Replies:
             plain=request.plain,
             prefix=request.prefix,
             translate=options["translate"],
+            synonyms=options["synonyms"],
         )
         ends = [end for _, end in explanation.spans[-1:]]
         is_unfinished = request.prefix and ends == [len(request.q)]

@@ -186,6 +186,8 @@ class Word(BaseModel):
     text: str
     label: str = Field(description="Its language.")
     readings: dict[str, float] = Field(description="Native words and their probabilities.")
+    translations: dict[str, float] = Field(description="And synonyms, with their weights.")
+    weight: float = Field(description="Below 1 for a word that says little about the topic.")
     in_hits: list[str] = Field(description="The native words that the best hits have for it.")
 
 

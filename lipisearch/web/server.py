@@ -22,6 +22,7 @@ from lipisearch.web.replies import Replies
 from lipisearch.web.schemas import MAX_TEXT, OFFERED_FACETS, Search, Similar, Suggest
 
 _WARM_UP = '"dil ki" baat -raat', "ekdoteen amartomaar bhalo", "दिल की बात", "আমার তোমার"
+_TRANSLATED = "how many people live in the city"
 _METADATA = {"singer": ["Ek Do Teen Band", "Amar Tomar Band"], "year": 2000}
 _NAMES = "name", "names"
 _AS_THE_PAGE_ASKS: dict[str, Any] = dict.fromkeys(("prefix", "collapse", "explain", "links"), True)
@@ -88,7 +89,7 @@ def warm_up(index: Index, defaults: Defaults = NO_DEFAULTS) -> None:
     replies = Replies(index, 0, defaults)
     fields = [x for x in replies.site().fields if x.weight and x.examples and x.type in _NAMES][:1]
     names = [f"{words[0]} {_first_words(field.examples[0])}" for field in fields]
-    for query in ("", *_WARM_UP, *words, *(f'"{phrase}"' for phrase in words), *names):
+    for query in ("", *_WARM_UP, _TRANSLATED, *words, *(f'"{phrase}"' for phrase in words), *names):
         replies([Search(q=query[:MAX_TEXT], facets=(OFFERED_FACETS,), **_AS_THE_PAGE_ASKS)])
     replies([Similar(id=hits[0].id, copies=False)])
     for field in fields:

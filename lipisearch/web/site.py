@@ -45,6 +45,7 @@ class Site:
             plain=request.plain,
             min_similarity=self._defaults.min_similarity if least is None else least,
             translate=self._defaults.translate if translate is None else translate,
+            synonyms=self._defaults.synonyms,
             list_all=True,
         )
 

@@ -134,6 +134,23 @@ def test_the_pages_facets_leave_out_a_field_that_cannot_be_counted(served, index
     assert list(get(served(index), "search", facets="*")["facets"]) == ["plays"]
 
 
+def test_the_owners_defaults_hold_unless_a_request_says(serving, sample_index, tmp_path):
+    (synonyms := tmp_path / "synonyms.txt").write_text("kankauwa, patang\n", "utf-8")
+    options = ["--sort", "-plays", "--boost", "plays", "--facets", "album,kind", "--no-translate"]
+    with serving("serve", "--index", sample_index.path, *options, "--synonyms", synonyms) as url:
+        reply = get(url, "search")
+        assert [hit["id"] for hit in reply["hits"]] == BY_PLAYS[:10] and reply["sort"] == "-plays"
+        assert list(reply["facets"]) == ["album", "kind"]
+        assert list(get(url, "search", facets="*,year")["facets"]) == ["album", "kind", "year"]
+        assert get(url, "search", facets="")["facets"] == {}
+        assert ids(url, sort="", boost="") == [hit.id for hit in sample_index.search("")]
+        boosted = [x.id for x in sample_index.search("hai", boost="plays", translate=False)]
+        assert ids(url, q="hai") == boosted != ids(url, q="hai", boost="")
+        assert ids(url, q="kankauwa")[0] == "hi-verse-08"
+        assert "hi-verse-08" not in ids(url, q="blue kite")[:1]
+        assert ids(url, q="blue kite", translate=True)[0] == "hi-verse-08"
+
+
 def test_a_default_whose_field_is_gone_fails_no_search(served, index_of, caplog):
     index = index_of("dil", {"id": "a", "text": "dil", "plays": 5})
     url = served(index, defaults=Defaults(facets=("plays",), sort="-plays", boost="plays"))

@@ -196,6 +196,18 @@ def test_the_native_views_language_can_be_chosen(visit, url):
     expect(page.get_by_label("Read as")).to_be_hidden()
 
 
+def test_translations_are_shown_and_can_be_turned_off(visit, url):
+    page = visit(f"{url}/?q=blue kite ")
+    expect(page.locator(CARDS).first.locator(".line mark")).to_have_text(["नीली", "पतंग"])
+    expect(page.get_by_label("Search for the translation पतंग in place of kite")).to_be_visible()
+    page.get_by_label("Translations").uncheck()
+    expect(page.locator("#reading .translation")).to_have_count(0)
+    expect(page.locator("#hits mark", has_text="पतंग")).to_have_count(0)
+    shared = visit(page.url)
+    shared.get_by_label("Translations").check()
+    expect(shared.locator(CARDS).first).to_contain_text("पतंग")
+
+
 @pytest.mark.parametrize(
     ("q", "native"), [("gulmohar ke neeche", "नीचे"), ("ajayabghar mein sitar", "सितार")]
 )

@@ -221,6 +221,6 @@ def test_the_docs_try_several_filters_and_show_the_url_and_status(visit, site):
 
 
 def test_an_unknown_script_is_named(visit, site):
-    page = visit(f"{site}/?q=dil script:klingon")
+    page = visit(f"{site}/?q=script:klingon dil")
     expect(page.locator("#status")).to_contain_text("unknown script 'klingon'; choose bengali")
     expect(page.locator("#retry")).to_be_hidden()

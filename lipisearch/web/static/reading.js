@@ -21,14 +21,19 @@ function readingsOf(word) {
     .filter(([, share], rank) => !rank || share >= LEAST_SHARE)
     .map(([native]) => native);
   const others = (natives) => [...new Set(natives)].filter((native) => native !== word.text);
+  const most = word.label === "en" && translationsOf(word).length ? 1 : READINGS;
   const inHits = others(word.in_hits).filter((native) => !isTranslation(word, native));
-  return others([...inHits.slice(0, READINGS_IN_HITS), ...likely]).slice(0, READINGS);
+  return others([...inHits.slice(0, READINGS_IN_HITS), ...likely]).slice(0, most);
 }
 
-const isTranslation = (word, text) => Object.hasOwn(word.translations ?? {}, text) && !Object.hasOwn(word.readings, text);
+// For a translated English word, the hits may also have other forms of its translations.
+function isTranslation({ label, readings, translations }, text) {
+  const isTranslated = label === "en" && Object.keys(translations).length > 0;
+  return !Object.hasOwn(readings, text) && (isTranslated || Object.hasOwn(translations, text));
+}
 
 function translationsOf(word) {
-  const all = new Set([...word.in_hits, ...Object.keys(word.translations ?? {})]);
+  const all = new Set([...word.in_hits, ...Object.keys(word.translations)]);
   return [...all].filter((text) => isTranslation(word, text)).slice(0, TRANSLATIONS);
 }
 

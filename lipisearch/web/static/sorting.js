@@ -24,13 +24,14 @@ export function showSort(sort) {
   const named = holdings.fields.filter((field) => field.type === "name");
   const orders = [...holdings.fields.filter(isNumeric), ...named].slice(0, MOST_FIELDS).flatMap(ordersOf);
   const choices = new Map([["", current().q.trim() ? "Best match" : "Default order"], ...orders]);
+  choices.set("title", "Title, A to Z");
   if (!choices.has(sort ?? "")) choices.set(sort, sort);
   if (JSON.stringify([...choices]) !== shownChoices) {
     menu.replaceChildren(...[...choices].map(([value, label]) => new Option(label, value)));
   }
   shownChoices = JSON.stringify([...choices]);
   menu.value = sort ?? "";
-  menu.hidden = choices.size < 2;
+  menu.hidden = !orders.length && !sort;
 }
 
 menu.onchange = () => refine({ sort: menu.value });

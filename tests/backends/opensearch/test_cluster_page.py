@@ -8,7 +8,7 @@ from lipisearch import Index, index_files
 from lipisearch.cli.demo import SAMPLE
 
 pytest_plugins = ["web_fixtures"]
-TREE = {"id": "tree", "text": "गुलमोहर कभी नहीं खिला", "singer": "Meera", "script": "Kaithi"}
+TREE = {"id": "tree", "text": "गुलमोहर कभी नहीं खिला", "poet": "Gumnaam", "script": "Kaithi"}
 
 
 def test_the_page_follows_the_cluster(url, visit, served, hold, compose):
@@ -23,7 +23,7 @@ def test_the_page_follows_the_cluster(url, visit, served, hold, compose):
     box.press("Enter")
     expect(cards).to_contain_text([TREE["text"]])
     expect(page.locator("#count")).to_contain_text("101 documents")
-    expect(page.locator("#field option", has_text="singer")).to_have_count(1)
+    expect(page.locator("#field option", has_text="poet")).to_have_count(1)
 
     box.fill("script:klingon ")
     expect(status).to_contain_text("unknown script 'klingon'")
@@ -55,3 +55,13 @@ def test_the_page_follows_the_cluster(url, visit, served, hold, compose):
     page.locator("#more").click()
     best = index.search("hai", 20, prefix=True, collapse=True)
     expect(page.locator("#hits > li > a > .line")).to_have_text([hit.snippet for hit in best])
+
+    box.fill("")
+    page.get_by_label("Lalten Toli, 9 results").check()
+    expect(status).to_have_text("9 results")
+    page.get_by_label("Order").select_option("-plays")
+    expect(cards.first).to_contain_text("पहली बारिश")
+    cards.first.get_by_role("link", name="चौबारा").click()
+    expect(status).to_have_text("6 results")
+    cards.first.locator("> a").click()
+    expect(page.locator("#similar a").first).to_be_visible()
