@@ -85,6 +85,19 @@ def test_ranges_as_people_type_them(visit, served, index_of):
     expect(page.locator("#status")).to_have_text("3 results")
 
 
+def test_dates_and_codes_are_exact(visit, served, index_of):
+    rows = [("2020-02-02", "A+"), ("2020-01-02", "A-"), ("2021-03-15", "A+")]
+    index = index_of(*({"id": x, "text": "dil", "date": x, "grade": y} for x, y in rows))
+    page = visit(served(index))
+    for typed, total in {"2020-02-02": "1 result", "2020-01 to 2020-12": "2 results"}.items():
+        page.get_by_label("Range of date").fill(typed)
+        page.keyboard.press("Enter")
+        expect(page.locator("#status")).to_have_text(total)
+    page.get_by_label("A+, 1 result").check()
+    expect(page.locator(f"{CARDS} > .about")).to_contain_text(["2020-02-02"])
+    expect(page.locator(CARDS)).to_have_count(1)
+
+
 def test_a_half_typed_filter_waits(visit, url):
     page = visit(f"{url}/?q=chand year:>")
     expect(page.locator("#notes")).to_contain_text("year:>")
