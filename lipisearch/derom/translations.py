@@ -157,7 +157,7 @@ class TranslationTable:
     def _inflection(self, word: str) -> int:
         """The row of an English word with the same stem, or -1. A stem may end in a new letter."""
         keys, (stem,) = self._english.keys, english_stems([word])
-        if stem == word or len(start := stem[:-1]) < SHORTEST_STEM:
+        if len(start := stem[:-1]) < SHORTEST_STEM:
             return -1
         first = bisect_left(keys, start)
         following = (keys[row] for row in range(first, len(keys)))

@@ -1,6 +1,7 @@
 """Showing a user how a query was understood."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +71,7 @@ def _translated(understood: Understanding, word: str, i: int) -> tuple[dict[str,
     if not (translated := understood.translated):
         return {}, 1.0
     (analysis, natives), blends = understood.reading, translated.blends
-    found, probabilities = Counter[str](), {}
+    found, probabilities = dict[str, float](), dict[int, float]()
     for b in np.flatnonzero((blends.words == (i, i + 1)).all(1)):
         span = slice(*blends.members.starts[b : b + 2])
         pairs = blends.members.values[span].tolist(), blends.probabilities[span].tolist()
@@ -89,10 +90,11 @@ def _translated(understood: Understanding, word: str, i: int) -> tuple[dict[str,
                 found[text] = probabilities[term]
     for match in translated.matches.get(0, ()):
         if match.first == i:
-            found[match.text] = max(found[match.text], match.weight)
+            found[match.text] = max(found.get(match.text, 0), match.weight)
     topic = translated.emphasis["topic"][analysis.starts[understood.likeliest[0]] + i]
     return _rounded(found), round(float(topic), 2)
 
 
-def _rounded(weights: Counter[str]) -> dict[str, float]:
-    return {word: round(float(weight), 4) for word, weight in weights.most_common()}
+def _rounded(weights: Mapping[str, float]) -> dict[str, float]:
+    best = sorted(weights, key=lambda word: -weights[word])
+    return {word: round(float(weights[word]), 4) for word in best}

@@ -87,6 +87,7 @@ _EXPECTED = "expected synonyms with commas or tabs between them, as in `tv, tele
 
 def _rows(path: StrPath) -> Iterator[Row]:
     """The rows that have a word and are no comment."""
+    rows: Iterator[Row]
     if suffix_of(path) == ".xlsx":
         rows = (row for _, sheet in workbooks.sheets(path) for row in sheet)
     else:

@@ -49,8 +49,8 @@ def readings_in_hits(
     translations = [_stems(" ".join(word.translations).split()) for word in explanation.words]
     for native, sound in zip(natives, _sounds(natives), strict=True):
         if translated := [i for i, stems in enumerate(translations) if stems & _stems([native])]:
-            for i in translated:
-                found[i].append(native)
+            for n in translated:
+                found[n].append(native)
             continue
         similarity = np.array([_similarity(sound, readings) for readings in words])
         if is_unfinished and len(words) == len(found) and sound.startswith(tuple(words[-1][:1])):

@@ -143,7 +143,7 @@ def _add_readings(
 ) -> None:
     """Add the word itself, as it is spelled and as it sounds."""
     if analysis.written[w, 1] >> KIND_SHIFT == ENGLISH_STEM:
-        _add(draft, b, analysis.written[w, 1], np.int64(0), np.float64(1))
+        _add(draft, b, analysis.written[w, 1], 0, 1.0)
     for r, form in enumerate(analysis.readings[w]):
         if form >= 0:
             sound, stem = analysis.spoken[form, 0], analysis.spoken[form, 1]

@@ -92,7 +92,7 @@ def test_one_language_needs_and_changes_no_other(data, models, tmp_path):
         (tmp_path / "data" / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(data / name, tmp_path / "data" / name)
     output = shutil.copytree(models, tmp_path / "m", ignore=shutil.ignore_patterns("hi", "eng*"))
-    for path in (output / "bn").iterdir():
+    for path in (output / "bn").rglob("*.*"):
         path.write_text("damaged")
     before = contents(output)
     train(tmp_path / "data", output, "--lang", "hi", "--work", f"{models}.work")
