@@ -91,7 +91,8 @@ def test_one_language_needs_and_changes_no_other(data, models, tmp_path):
         assert not name.startswith("text/bn")
         (tmp_path / "data" / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(data / name, tmp_path / "data" / name)
-    output = shutil.copytree(models, tmp_path / "m", ignore=shutil.ignore_patterns("hi", "eng*"))
+    output = shutil.copytree(models, tmp_path / "m", ignore=shutil.ignore_patterns("hi"))
+    (output / "english.npz").unlink()
     for path in (output / "bn").rglob("*.*"):
         path.write_text("damaged")
     before = contents(output)
