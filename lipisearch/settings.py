@@ -59,6 +59,8 @@ class Settings(NamedTuple):
     early_stop_letters: Count = 9
     """It stops after `first_depth` candidates if between one and `early_stop_matches` of them
     reach `early_stop_similarity`, and the query has at least `early_stop_letters`."""
+    close_similarity: Fraction = 0.9
+    """If no candidate reaches this, other readings are tried, and spare words are looked for."""
     shortlist: Count = 64
     """The weighted edit distance scores 32 spans within `first_depth`, and this many after it."""
     shortlist_term_weight: Weight = 0.3
@@ -89,22 +91,22 @@ class Settings(NamedTuple):
     spare_scale: Factor = 0.28
     """While they are looked for, these two replace the three costs above."""
     text_cost: Cost = 3.0  # what a match by text loses to one by names, in choosing the suspects
-    spare_misfit: Factor = 1.25
+    spare_misfit: Factor = 1.2
     spare_name_misfit: Factor = 0.68
     """What the suspects must cost in the best match of the whole query, as a fraction of their
     letters' costs, if the rest is text, and if it is names. These bonuses are added first."""
     spare_ending_bonus: Factor = 0.5  # they end the query
-    spare_english_bonus: Factor = 0.4  # one of them is English
+    spare_english_bonus: Factor = 0.45  # one of them is English
     spare_title_bonus: Factor = 0.3  # the rest is the first words of a title, three or more
     spare_doubt_cost: Factor = 0.3  # for each sign that they belong to the line after all
 
     # Names: stretches of a query that are the value of a field. Costs are in nats. Tuned.
-    name_tolerance: Fraction = 0.2  # the most that a name may differ, as a fraction of its length
-    name_cost: Cost = 0.5
+    name_tolerance: Fraction = 0.24  # the most that a name may differ, as a fraction of its length
+    name_cost: Cost = 0.1
     name_spelling_cost: Cost = 7.0  # for each consonant that differs
     crowd_cost: Cost = 2.5  # times the log of how many names a document has in that field
     partial_name_cost: Cost = 3.0  # the query has only a part of the name
-    short_name_cost: Cost = 1.0  # the document has only a part of it
+    short_name_cost: Cost = 0.4  # the document has only a part of it
     mixing_cost: Cost = 6.0  # for each name beside a stretch of text
     min_name_nats: Cost = 3.0
     """A name is searched if its words' negative log frequency exceeds its cost by this much."""
@@ -122,7 +124,7 @@ class Settings(NamedTuple):
     whole_title_weight: Weight = 0.45
     whole_title_sharpness: Weight = 3.3
     """The exponent of the fraction of the title that the query covers."""
-    title_start_weight: Factor = 1.8
+    title_start_weight: Factor = 2.2
     title_start_words: Count = 4
     """Beside names or spare words, a title's first words count as this much of a whole title, or
     less in proportion if they are fewer than so many. Who adds such words has the title in mind."""
@@ -139,7 +141,7 @@ class Settings(NamedTuple):
     """The factor on the translations of a query's words. 0 turns them off."""
     native_synonym_weight: Fraction = 0.6
     """The factor on the synonyms that a question's native words get from the table."""
-    topic_power: Factor = 1.0
+    topic_power: Factor = 0.6
     """The exponent of how much a word says about the topic. At 0, all words weigh alike."""
 
     # The vectors of an index that has an encoder. Tuned by `python -m benchmarks.encoder`.

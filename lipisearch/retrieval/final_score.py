@@ -18,9 +18,10 @@ from lipisearch.retrieval.candidates import (
 )
 from lipisearch.settings import Settings
 
+_ENGLISH_NAMES = 0.7  # names lose this part of what alignment loses in English
 _WHOLE_LINE = 0.85
-"""If some text is this similar, the query is one line, and a match of a title's start is no better
-than any other."""
+"""If some text is this similar to all the words, the query is one line, and a match of a title's
+start is no better than any other."""
 _TRANSLATED_SHARPNESS = 3.0
 """A query that is all translated gains this factor of `sharpness`, so that what it means outranks
 what only sounds a little like it. An exact quotation loses nothing."""
@@ -43,9 +44,14 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
         english = max(batch.english[query], batch.translated[query])
         english *= settings.english_alignment - 1
         weight = settings.alignment_weight * (1 + english)
+        # In English, terms count for more. Names then count for less, but must not bury a title.
+        name_weight, title_weight = settings.name_weight * (1 + _ENGLISH_NAMES * english), weight
         for hit in row[: settings.depth]:
+            if hit.similarities[NAMES] >= settings.min_similarity:
+                title_weight = settings.alignment_weight
             best_coverage = max(best_coverage, hit.variant_coverage)
-            best_similarity = max(best_similarity, hit.similarities[TEXT])
+            if hit.words[TEXT, 1] - hit.words[TEXT, 0] == len(words):
+                best_similarity = max(best_similarity, hit.similarities[TEXT])
         has_extras = letters < batch.letter_counts[query] or best_similarity < _WHOLE_LINE
         for rank in range(len(row)):
             hit = row[rank]
@@ -70,17 +76,16 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
                 title, text = kept * title, kept * text
                 whole_title = title**power * hit.title_coverage**settings.whole_title_sharpness
                 matched = hit.words[TITLE, 1] - hit.words[TITLE, 0]
-                is_part = matched < len(words) and (has_extras or hit.names != 0)
-                if is_part and hit.spans[TITLE, 0] == 0:
+                if has_extras and matched < len(words) and hit.spans[TITLE, 0] == 0:
                     start = settings.title_start_weight * min(
                         matched / settings.title_start_words, 1
                     )
-                    whole_title = max(whole_title, start * title**power)
+                    whole_title += start * title**power * (1 - hit.title_coverage / 2)
                 hit.parts[ALIGNMENT_PART] = weight * max(title, text) ** power
-                hit.parts[TITLE_PART] = weight * settings.whole_title_weight * whole_title
+                hit.parts[TITLE_PART] = title_weight * settings.whole_title_weight * whole_title
             if hit.similarities[NAMES]:
                 cost = max(1 - hit.similarities[NAMES], 0) * size
-                named = settings.name_weight * hit.name_weight * np.exp(-cost / settings.name_decay)
+                named = name_weight * hit.name_weight * np.exp(-cost / settings.name_decay)
                 shared = min(named, hit.parts[ALIGNMENT_PART] + hit.parts[TITLE_PART])
                 hit.parts[NAMES_PART] = named - settings.name_overlap * shared
             hit.score = hit.parts.sum()

@@ -11,11 +11,12 @@ from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.compiler import Array
 from lipisearch.queries.analysis import QueryBatch
 from lipisearch.retrieval.align.segmentation import UNEXPLAINED, Parts, parts_around
-from lipisearch.retrieval.candidates import ALIGNMENT_PART, NAMES, NAMES_PART, TEXT, TITLE
+from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE
 from lipisearch.retrieval.names.marking import terms_in
 from lipisearch.retrieval.names.searched import SearchedNames
 from lipisearch.text.tokens import WORD
 
+_TIE = 0.05  # names that explain a query about as well as the text does are what is shown
 _Label = tuple[str | None, str | None]
 
 
@@ -119,7 +120,8 @@ class Queries(NamedTuple):
 
 def _source_of(hit: Any) -> int:
     """What explains most of the query. A span that was too weak to keep does not count."""
-    if hit["parts"][NAMES_PART] > hit["parts"][ALIGNMENT_PART] / 2:
-        return NAMES
     has_span = [*(hit["spans"][:, 1] > 0), True]
-    return max((NAMES, TITLE, TEXT), key=lambda x: hit["similarities"][x] * has_span[x])
+    return max(
+        (NAMES, TITLE, TEXT),
+        key=lambda x: hit["similarities"][x] * has_span[x] + _TIE * (x == NAMES),
+    )

@@ -75,7 +75,8 @@ class Retriever:
     def _understood(self, texts: list[str], settings: Settings, complete: bool) -> Queries:
         """Without alignment no names are looked for, so that the scores are the scorer's own."""
         batch = analyze(texts, self.index, settings, complete, self.synonyms)
-        searched = searched_names(self.index) if self.align and settings.name_weight else NO_NAMES
+        has_names = self.align and settings.name_weight and len(batch.analysis.readings)
+        searched = searched_names(self.index) if has_names else NO_NAMES
         names = searched.find(texts, batch.analysis, settings)
         return Queries(texts, batch, parts_of(batch, names, settings), searched)
 
@@ -85,7 +86,7 @@ class Retriever:
         """Each query's best `k` candidates, in order."""
         checkpoint()
         batch, parts = queries.batch, queries.parts
-        stage = scope.first_stage(with_names(batch.terms, parts.names), self.scorer, match_all)
+        stage = scope.first_stage(with_names(batch, parts.names), self.scorer, match_all)
         if not self.align:
             found = stage.best(k)
             found["parts"][..., TERMS_PART] = found["score"]

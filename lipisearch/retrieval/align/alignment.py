@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.indexer.analysis.readings import Analysis
+from lipisearch.indexer.analysis.readings import Analysis, best_letters
 from lipisearch.indexer.analysis.terms import KIND_SHIFT, VARIANT
 from lipisearch.indexer.store.segment import Letters, Segment
 from lipisearch.kernels.compiler import Array, inner, kernel
@@ -36,8 +36,9 @@ from lipisearch.text.letters import LETTERS, WORD_START
 
 _MARGIN = 5
 """A span is widened by this many letters on each side, so it may hold a word the query lacks."""
-_TITLE_START = 0.2
-"""What the start of a title gains for the shortlist, if the query has other parts too."""
+_TITLE_START, _MIXING = 0.2, 0.12
+"""For the shortlist: what the start of a title gains if the query has other parts too, and what a
+span loses if names explain the rest, since a short span often matches by chance."""
 _UNRELATED = 0.6
 """A span that needs more edits per letter is no closer than chance, and is dropped."""
 
@@ -62,28 +63,31 @@ def align(
     """Fill in the alignment of each query's first `settings.depth` candidates.
 
     A query with a clear winner in the first round, among its very best, skips the second round. One
-    that turns out to have spare words starts again.
+    that has no close match after both gets a closer look, and starts again if it has spare words.
     """
     aligner, depth = _Aligner(batch, segments, settings), min(settings.depth, found.shape[1])
     first, queries = min(settings.first_depth, depth), np.arange(len(found))
     aligner.by_names(parts, queries, depth, found)
     aligner.by_text(parts, _Round(queries, 0, first, LANES), found)
-    is_open, is_poor = _undecided(batch.letter_counts, settings, first, found)
-    if is_poor.any() and settings.max_spare_words:
-        strict, queries = parts_of(batch, parts.names, settings, strict=True), queries[is_poor]
-        best = np.ascontiguousarray(found[:, :first].view(np.uint8)).copy().view(found.dtype)
-        aligner.by_names(strict, queries, first, best)
-        aligner.fit(strict, _Round(queries, 0, first, LANES), best)
-        english = english_words([texts[query] for query in queries.tolist()])
-        spare = mark_spare_words(batch, (parts, strict), (found, best), queries, english, settings)
-        if len(queries := queries[spare]):
-            is_open[queries] = False
-            aligner.by_names(parts, queries, depth, found)
-            aligner.by_text(parts, _Round(queries, 0, depth, settings.shortlist), found)
-    if first < depth and is_open.any():
-        aligner.by_text(
-            parts, _Round(is_open.nonzero()[0], first, depth, settings.shortlist), found
-        )
+    if not len(queries := _undecided(batch.letter_counts, settings, first, found)):
+        return
+    aligner.by_text(parts, _Round(queries, first, depth, settings.shortlist), found)
+    if not len(queries := _unmatched(settings, queries, found)):
+        return
+    aligner.by_other_readings(parts, _Round(queries, 0, first, LANES), found)
+    strict, best = parts_of(batch, parts.names, settings, strict=True), _copy(found, depth)
+    aligner.by_names(strict, queries, depth, best)
+    aligner.fit(strict, _Round(queries, 0, depth, settings.shortlist), best)
+    english = english_words([texts[query] for query in queries.tolist()])
+    has_spare = mark_spare_words(batch, (parts, strict), (found, best), queries, english, settings)
+    if len(queries := queries[has_spare]):
+        aligner.by_names(parts, queries, depth, found)
+        aligner.by_text(parts, _Round(queries, 0, depth, settings.shortlist), found)
+
+
+def _copy(found: Array, ranks: int) -> Array:
+    """NumPy copies plain bytes faster than records."""
+    return found[:, :ranks].view(np.uint8).copy().view(found.dtype)
 
 
 class _Aligner(NamedTuple):
@@ -105,6 +109,15 @@ class _Aligner(NamedTuple):
         _shortlist(self.settings, work, found)
         self.fit(parts, work, found)
 
+    def by_other_readings(self, parts: Parts, work: _Round, found: Array) -> None:
+        """Spans are located by each word's best reading, which may be wrong. Try the second best."""
+        analysis, again = self.batch.analysis, _copy(found, work.end)
+        others = np.where(analysis.readings < 0, analysis.readings[:, :1], analysis.readings)
+        letters = best_letters(analysis._replace(readings=np.roll(others, -1, 1)))
+        self.by_names(parts, work.queries, work.end, again)
+        self._replace(batch=self.batch._replace(letters=letters)).by_text(parts, work, again)
+        _keep_better(again, work.queries, found)
+
     def fit(self, parts: Parts, work: _Round, found: Array) -> None:
         for number, segment in enumerate(self.segments):
             letters, scripts = segment.letters, segment.detected.scripts
@@ -125,22 +138,35 @@ def _docs(segment: int, work: _Round, found: Array) -> Array:
 
 
 @kernel
-def _undecided(
-    letter_counts: Array, settings: Settings, depth: int, found: Array
-) -> tuple[Array, Array]:
-    """Per query: whether it lacks a clear winner within `depth`, and whether a close match."""
-    is_open, is_poor = np.empty((2, len(found)), np.bool_)
+def _keep_better(other: Array, queries: Array, found: Array) -> None:
+    for query in queries:
+        for rank, hit in enumerate(other[query]):
+            if hit.similarities[:NAMES].max() > found[query, rank].similarities[:NAMES].max():
+                found[query, rank] = hit
+
+
+@kernel
+def _undecided(letter_counts: Array, settings: Settings, depth: int, found: Array) -> Array:
+    """The queries that have no clear winner within `depth`."""
+    is_clear = np.empty(len(found), np.bool_)
     for query in range(len(found)):
         close = named = 0
         for hit in found[query, :depth]:
-            similarity = max(hit.similarities[TITLE], hit.similarities[TEXT])
-            close += similarity >= settings.early_stop_similarity
+            close += hit.similarities[:NAMES].max() >= settings.early_stop_similarity
             named += hit.similarities[NAMES] >= settings.early_stop_similarity
-        is_short = letter_counts[query] < settings.early_stop_letters
-        is_poor[query] = close + named == 0
-        is_crowded = close > (settings.early_stop_matches if not is_short else 0)
-        is_open[query] = is_poor[query] or is_crowded
-    return is_open, is_poor
+        is_long = letter_counts[query] >= settings.early_stop_letters
+        is_clear[query] = close + named > 0 and close <= settings.early_stop_matches * is_long
+    return np.flatnonzero(~is_clear)
+
+
+@kernel
+def _unmatched(settings: Settings, queries: Array, found: Array) -> Array:
+    """Those of the queries that no candidate matches closely."""
+    is_matched = np.zeros(len(queries), np.bool_)
+    for i, query in enumerate(queries):
+        for hit in found[query]:
+            is_matched[i] |= hit.similarities.max() >= settings.close_similarity
+    return queries[~is_matched]
 
 
 @kernel
@@ -256,6 +282,7 @@ def _locate_part(
         if distances[i] <= _UNRELATED * located:
             offset = docs.letter_starts[out.doc]
             out.similarities[field] = 1 - distances[i] / located * np.sqrt(size / part[2])
+            out.similarities[field] -= _MIXING * (size < part[2])
             if field == TITLE:
                 out.title_coverage = min(size / docs.title_lengths[out.doc], 1)
                 is_start = size < len(pattern) and ends[i] - offset <= located + 1

@@ -1,7 +1,7 @@
 """Finding a query's *spare* words, which nothing explains, such as `lyrics` in `tum hi ho lyrics`.
 
 No list says which these are. The best candidates are aligned once more, at costs that would rather
-leave a word out than match it poorly. The words that the best of them then leaves out are suspects.
+leave a word out than match it poorly. The words that one of them then leaves out are suspects.
 But they may as well be misspelled words of a line, and dropping those would lose its song. So the
 evidence is weighed first. Leaving a spare word out is then free for every document.
 """
@@ -23,15 +23,15 @@ from lipisearch.retrieval.align.segmentation import (
     words_in,
 )
 from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE
+from lipisearch.retrieval.names.searched import SAME_NAME
 from lipisearch.settings import Settings
 
 _WORST_MISFIT = 0.8
+_REST_FACTOR = 1.5
+"""How much it counts against the suspects that the other words match poorly too."""
 _ENGLISH_EVIDENCE, _ENGLISH_LETTERS = 0.25, 4
 """A word is plainly English if it adds this much to the log likelihood of English, and is this
 long. Shorter ones, such as `he` and `to`, are often Hindi too."""
-_NEARLY = 0.03
-_SAME_NAME = 0.4
-"""A word is no suspect if the candidate has a name within this distance of it."""
 
 
 def english_words(texts: Sequence[str]) -> Ragged:
@@ -58,18 +58,26 @@ def mark_spare_words(
     """
     analysis, (usual, strict), has_spare = batch.analysis, parts, np.zeros(len(queries), np.bool_)
     for i, query in enumerate(queries):
-        is_english, candidates = english.values[english.starts[i] :], found[0][query]
-        for rank, source in _explanations(batch, strict, settings, found[1][query]):
-            best = found[1][query, rank]
-            if has_spare[i] or not best.similarities[source]:
-                continue
-            words = words_in(strict, analysis, best.row)
-            suspects = _suspects(strict, analysis, query, best, source, is_english)
-            has_spare[i] = _are_spare(
-                words, suspects, is_english, best, source, candidates, settings
-            )
-            for row in batch.rows[query] if has_spare[i] else batch.rows[query, :0]:
-                _spare(words_in(strict, analysis, row), suspects, words_in(usual, analysis, row))
+        is_english, whole, most = english.values[english.starts[i] :], 0.0, 0.0
+        for hit in found[0][query]:
+            whole = max(whole, hit.similarities[TITLE], hit.similarities[TEXT])
+        spare = np.zeros(0, np.bool_)
+        for hit in found[1][query]:
+            for source in (NAMES, TITLE, TEXT):
+                if not hit.similarities[source]:
+                    continue
+                words = words_in(strict, analysis, hit.row)
+                # A text has many places where a word or two may match by chance.
+                worth = hit.similarities[source] + (source == NAMES) * settings.text_cost / size_of(
+                    words
+                )
+                if worth > most:
+                    suspects = _suspects(strict, analysis, query, hit, source, is_english)
+                    if _are_spare(words, suspects, is_english, hit, source, whole, settings):
+                        spare, most = suspects, worth
+        has_spare[i] = most > 0
+        for row in batch.rows[query]:
+            _spare(words_in(strict, analysis, row), spare, words_in(usual, analysis, row))
     return has_spare
 
 
@@ -85,7 +93,7 @@ def _suspects(
     for first, end, name in parts_around(strict, analysis, query, row, hit, source):
         suspects[first:end] = name == UNEXPLAINED
     for i, had in enumerate(names.values[names.starts[query] : names.starts[query + 1]]):
-        if hit["names"] >> i & 1 and had.distance <= _SAME_NAME:
+        if hit["names"] >> i & 1 and had.distance <= SAME_NAME:
             suspects[had.first : had.end] = False
     start = suspects.argmin()
     if source != NAMES and suspects[-1] and not is_english[:start].any():
@@ -100,15 +108,15 @@ def _are_spare(
     is_english: Array,
     best: np.void,
     source: int,
-    candidates: Array,
+    whole: float,
     settings: Settings,
 ) -> bool:
-    """`best` is the candidate whose strict match leaves the `suspects` out.
+    """The strict match of `best` leaves the `suspects` out. `whole` is the best usual similarity.
 
     They are spare if even the best match of the whole query fits them poorly. People add such words
     at the end, often in English, and mostly to the start of a title, so those need less evidence.
     """
-    total = size = cost = whole = 0.0
+    total = size = cost = 0.0
     count, english, is_ending = 0, 0, True
     for w, word in enumerate(words):
         total, is_ending = total + word.size, is_ending and (suspects[w] or not count)
@@ -117,22 +125,18 @@ def _are_spare(
             english += is_english[w]
     if not (0 < count <= settings.max_spare_words and size < total):
         return False
-    for hit in candidates:
-        whole = max(whole, hit.similarities[TITLE], hit.similarities[TEXT])
     rest = (1 - best["similarities"][source]) * total - cost  # the cost of the other words
     mixing = settings.mixing_cost * (source == NAMES)
-    misfit = min(((1 - whole) * total - rest - mixing) / size, _WORST_MISFIT) - rest / (
-        total - size
-    )
+    misfit = min(((1 - whole) * total - rest - mixing) / size, _WORST_MISFIT)
+    misfit -= _REST_FACTOR * rest / (total - size)
     misfit += settings.spare_ending_bonus * is_ending + settings.spare_english_bonus * (english > 0)
     # Many words of the line's own language, or few that are left, suggest a misspelled line.
     doubts = max(count - english - 2, 0) + (source != NAMES) * max(3 - len(words) + count, 0)
     misfit -= settings.spare_doubt_cost * doubts
     if source == TITLE and best["spans"][TITLE, 0] == 0 and not suspects[0]:
         misfit += settings.spare_title_bonus * min((len(words) - count - 1) / 2, 1)
-    return bool(
-        misfit >= (settings.spare_name_misfit if source == NAMES else settings.spare_misfit)
-    )
+    needed = settings.spare_name_misfit if source == NAMES else settings.spare_misfit
+    return bool(misfit >= needed)
 
 
 @inner
@@ -141,21 +145,3 @@ def _spare(strict: Array, is_spare: Array, words: Array) -> None:
     for w in range(min(len(words), len(is_spare))):
         if is_spare[w]:
             words[w].cost, words[w].opening, words[w].is_spare = strict[w].cost, 0, True
-
-
-@kernel
-def _explanations(
-    batch: QueryBatch, parts: Parts, settings: Settings, candidates: Array
-) -> tuple[tuple[int, int], tuple[int, int]]:
-    """The rank and source of the best match by names, and of the best by text; the better first.
-
-    A text has many places where a word or two may match by chance, so names count for more.
-    """
-    similarities = candidates["similarities"]
-    named, by_title = similarities[:, NAMES].argmax(), similarities[:, TITLE].argmax()
-    by_text = similarities[:, TEXT].argmax()
-    is_title = similarities[by_title, TITLE] >= similarities[by_text, TEXT] - _NEARLY
-    text, names = (by_title, TITLE) if is_title else (by_text, TEXT), (named, NAMES)
-    size = size_of(words_in(parts, batch.analysis, candidates[named].row))
-    is_named = similarities[names] + settings.text_cost / size > similarities[text]
-    return (names, text) if is_named else (text, names)

@@ -13,7 +13,16 @@ MAX_SOUNDS = 96
 """Longer names are matched by their parts."""
 
 _EXACT = 100.0  # digits match only themselves
-_GAPS = {"aeiou": 0.6, "a": 0.3, "hy": 0.4, "v": 0.6, "n": 0.7, "_. ": 0.03, "0123456789?": _EXACT}
+_GAPS = {
+    "aeiou": 0.6,
+    "a": 0.3,
+    "hy": 0.4,
+    "v": 0.6,
+    "n": 0.7,
+    "_.": 0.01,
+    " ": 0.03,
+    "0123456789?": _EXACT,
+}
 _ALIKE = {
     "aeiou": 0.8,
     "_aeiou": 0.8,

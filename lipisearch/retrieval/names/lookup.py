@@ -47,9 +47,10 @@ MATCH = np.dtype(
 _FORM_BITS = 26
 _FEWEST_TO_DELETE = 5
 _MAX_MATCHES = 1024
-_LONGEST_TOLERATED = 11
-"""A longer name gets no more tolerance, or it would swallow a short word beside it."""
-_FILTER_TOLERANCE = 0.11
+_UNTOLERATED, _LONGEST_TOLERATED = 1.3, 9
+"""Tolerance grows with a name's length from the first of these on, since short names differ by
+little, as Aandhi and Anaadi do. It stops at the second, or a name would swallow a short word."""
+_FILTER_TOLERANCE = 0.135
 """A filter's value may differ from a name by this fraction of its length."""
 _FILTER_MARGIN = 0.65
 _FUNCTION_WORD_NATS, _TITLES_SHARE, _SAMPLE, _COMMONEST = 6.5, 0.08, 300, 12
@@ -214,7 +215,7 @@ def matches(forms: Forms, sounds: Array, tolerance: float) -> Array:
             words, earlier = sounds[starts[first] : starts[end]], size
             if len(words) > MAX_SOUNDS:
                 break
-            most = tolerance * min(length_of(words), _LONGEST_TOLERATED)
+            most = tolerance * min(max(length_of(words) - _UNTOLERATED, 0.3), _LONGEST_TOLERATED)
             sought = sound_set(words)
             prepare(words, table)
             for digest in hashes[: _hashes(words, letters, hashes)]:

@@ -9,6 +9,7 @@ from lipisearch.indexer.fields.catalog import Values
 from lipisearch.indexer.fields.field import Field
 from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.kernels.ragged import Ragged
+from lipisearch.queries.analysis import QueryBatch
 from lipisearch.queries.weights import WeightedTerms, with_terms
 from lipisearch.retrieval.names.lookup import MAX_WORDS, Forms, NameIndex, are_people, matches
 from lipisearch.retrieval.searchable import Searchable
@@ -18,6 +19,8 @@ from lipisearch.text.tokens import WORD
 
 MAX_NAMES = 64
 """The most names for one query. A candidate has a bit for each."""
+SAME_NAME = 0.4
+"""Within this distance, words are taken for just another spelling of a name."""
 NAME = np.dtype(
     [
         ("first", np.int32),  # it stands for the query's words `first:end`
@@ -45,8 +48,10 @@ _ENTRY = np.dtype(
 )
 _PER_FORM = 24
 """Of the many names that may share a word, only the commonest are searched."""
+_ENGLISH_FACTOR = 4.0  # the terms of English words are about this much heavier
 _ROOM = 1024
 _ALIKE_NATS = 4.0
+_DISCOUNT, _MOST_DISCOUNT = 0.75, 8.0
 
 
 class SearchedNames:
@@ -89,12 +94,13 @@ def searched_names(index: Searchable) -> SearchedNames:
     return fields.kept(SearchedNames, lambda: SearchedNames(fields.searched, index.doc_count))
 
 
-def with_names(terms: WeightedTerms, names: Ragged) -> WeightedTerms:
+def with_names(batch: QueryBatch, names: Ragged) -> WeightedTerms:
     """Add each query's names to its terms, so that the documents which have them are candidates."""
     if not len(names.values):
-        return terms
+        return batch.terms
     added, weights = (np.ascontiguousarray(names.values[x]) for x in ("term", "weight"))
-    return with_terms(terms, Ragged(added, names.starts), weights)
+    weights = weights * np.repeat(1 + _ENGLISH_FACTOR * batch.english, np.diff(names.starts))
+    return with_terms(batch.terms, Ragged(added, names.starts), weights)
 
 
 @kernel
@@ -114,6 +120,7 @@ def _find(
         for match in matches(forms, text, settings.name_tolerance):
             size = _add(forms, entries, match, settings, names, size)
         size = _add_short_forms(forms, entries, settings, names, size)
+        _discount_likeliest(entries, settings, names[:size])
         for i in range(size):
             gains[i] = nats[names[i].first : names[i].end].sum() - names[i].cost
         starts[query + 1] = starts[query]
@@ -199,3 +206,18 @@ def _add_short_forms(
             name.cost += settings.short_name_cost - 2 * np.log(short.weight)
             name.cost += settings.name_spelling_cost * max(names[best].distance - short.distance, 0)
     return size
+
+
+@kernel
+def _discount_likeliest(entries: Array, settings: Settings, names: Array) -> None:
+    """Being one of several singers, or being called by a surname, only decides between names. So
+    the likeliest person for some words pays little for that, and all others pay as much less.
+    """
+    least = np.full((2 * MAX_WORDS, 2 * MAX_WORDS + 1), _MOST_DISCOUNT + 1)
+    for name in names:
+        extra = name.cost - settings.name_cost - settings.name_spelling_cost * name.distance
+        if name.distance <= SAME_NAME and (entries[name.entry].is_person or extra <= 0):
+            least[name.first, name.end] = min(least[name.first, name.end], max(extra, 0))
+    for name in names:
+        if least[name.first, name.end] <= _MOST_DISCOUNT:
+            name.cost -= _DISCOUNT * least[name.first, name.end]

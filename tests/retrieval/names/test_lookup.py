@@ -24,7 +24,17 @@ SINGERS = {
     "কাজী নজরুল ইসলাম": 2,
     "?": 1,
 }
-FILMS = {"Dil": 9, "Dil Se": 2, "Amar": 8, "Amir": 1, "Amar Prem": 1, "No. 44": 1, "Dream Girl": 1}
+FILMS = {
+    "Aandhi": 1,
+    "Anaadi": 1,
+    "Dil": 9,
+    "Dil Se": 2,
+    "Amar": 8,
+    "Amir": 1,
+    "Amar Prem": 1,
+    "No. 44": 1,
+    "Dream Girl": 1,
+}
 
 
 def matching(names, text):
@@ -62,6 +72,7 @@ def test_people(text, expected):
     ("text", "expected"),
     [
         ("dil se", {"Dil Se"}),
+        ("andhi", {"Aandhi"}),
         ("amar prem", {"Amar Prem"}),
         ("amar", {"Amar", "Amar Prem"}),
         ("no 44", {"No. 44"}),

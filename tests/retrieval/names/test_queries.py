@@ -173,3 +173,27 @@ def test_results_depend_neither_on_segments_nor_on_k_nor_on_the_batch(index, tmp
         for hit in expected:
             assert " ".join(x.text for x in hit.query_parts) == query
             assert sum(hit.parts.values()) == pytest.approx(hit.score, rel=1e-5)
+
+
+def test_in_english_a_title_comes_before_a_name_and_a_name_before_a_mention(tmp_path):
+    books = [
+        ("title", "Heather", "A walk over the moor in late summer.", "Bramble Press"),
+        (
+            "name",
+            "The Old Mill",
+            "The wheel stands still, and the stream runs on.",
+            "Heather Press",
+        ),
+        (
+            "mention",
+            "Notes",
+            "Bees work the heather all day. Heather Press sells it.",
+            "Fern Books",
+        ),
+        ("other", "Harbours", "Ships wait for the tide.", "Fern Books"),
+    ]
+    index = Index.create(tmp_path)
+    index.add(dict(zip(("id", "title", "text", "publisher"), x, strict=True)) for x in books)
+    assert index.search("heather")[0].id == "title"
+    assert [hit.id for hit in index.search("heather press", 2)] == ["name", "mention"]
+    assert index.search("ships waiting for a tide")[0].id == "other"
