@@ -110,7 +110,7 @@ class Settings(NamedTuple):
     mixing_cost: Cost = 6.0  # for each name beside a stretch of text
     min_name_nats: Cost = 3.0
     """A name is searched if its words' negative log frequency exceeds its cost by this much."""
-    name_term_weight: Weight = 0.5  # in the first stage, for each nat of that excess
+    name_term_weight: Weight = 0.7  # in the first stage, for each nat of that excess
 
     # The final score, in which the best first-stage score counts 1. Tuned.
     alignment_weight: Weight = 4.5

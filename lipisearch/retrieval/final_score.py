@@ -3,7 +3,7 @@
 import numpy as np
 
 from lipisearch.indexer.analysis.detection import IS_NATIVE
-from lipisearch.kernels.compiler import Array, inline, kernel
+from lipisearch.kernels.compiler import Array, inline, inner, kernel
 from lipisearch.queries.analysis import QueryBatch
 from lipisearch.retrieval.align.segmentation import Parts, size_of, words_in
 from lipisearch.retrieval.candidates import (
@@ -19,6 +19,8 @@ from lipisearch.retrieval.candidates import (
 from lipisearch.settings import Settings
 
 _ENGLISH_NAMES = 0.7  # names lose this part of what alignment loses in English
+_CHANCE_NAMES, _SURE_NAMES = 0.75, 0.9  # similarities
+_MOST_DISCOUNT = 0.8
 _WHOLE_LINE = 0.85
 """If some text is this similar to all the words, the query is one line, and a match of a title's
 start is no better than any other."""
@@ -34,8 +36,10 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
     Bonuses are never negative, so the candidates past `settings.depth`, which get none, stay last.
     """
     for query, row in enumerate(found):
-        top, best_coverage, best_similarity = row[0].score, 0.0, 0.0
         words = words_in(parts, batch.analysis, batch.rows[query, 0])
+        names = parts.names.values[parts.names.starts[query] : parts.names.starts[query + 1]]
+        top = _discount_chance_names(row, settings.depth, names, len(words))
+        best_coverage = best_similarity = 0.0
         size = size_of(words)
         letters = batch.letter_counts[query] * (size / words["size"].sum() if size else 1)
         length = max(letters / settings.short_query_letters, 1)
@@ -92,6 +96,30 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
             for field in (TITLE, TEXT):
                 if hit.similarities[field] < settings.min_similarity:
                     hit.spans[field, :] = 0
+
+
+@inner
+def _discount_chance_names(row: Array, depth: int, names: Array, words: int) -> float:
+    """Take back the first-stage score of names that explain the query poorly; return the best.
+
+    They were only there to make their documents candidates. Those past the `depth` stay below.
+    """
+    best, lowest, last = 0.0, np.inf, 0.0
+    for hit in row[:depth]:
+        if hit.doc < 0:
+            continue
+        quality, named, last = hit.similarities[NAMES], 0.0, hit.score
+        for field in (TITLE, TEXT):
+            if hit.words[field, 1] - hit.words[field, 0] < words:
+                quality = max(quality, hit.similarities[field])
+        for i, name in enumerate(names if hit.names else names[:0]):
+            named += name.score * (hit.names >> i & 1)
+        chance = min(max((_SURE_NAMES - quality) / (_SURE_NAMES - _CHANCE_NAMES), 0), 1)
+        hit.score -= chance * min(named, _MOST_DISCOUNT * hit.score)
+        best, lowest = max(best, hit.score), min(lowest, hit.score)
+    for hit in row[depth:] if lowest < last else row[:0]:
+        hit.score *= lowest / last
+    return best
 
 
 @inline

@@ -77,7 +77,7 @@ class Retriever:
         batch = analyze(texts, self.index, settings, complete, self.synonyms)
         has_names = self.align and settings.name_weight and len(batch.analysis.readings)
         searched = searched_names(self.index) if has_names else NO_NAMES
-        names = searched.find(texts, batch.analysis, settings)
+        names = searched.find(texts, batch, settings)
         return Queries(texts, batch, parts_of(batch, names, settings), searched)
 
     def _ranked(

@@ -38,12 +38,14 @@ _SILENT = re.compile(
     re.VERBOSE,
 )
 _NOT_IN_KEYS = re.compile(r"[.]|(?<!\d) | (?!\d)")
-_WEAK_VOWEL = re.compile(r"(?<=[^aeiou\n])[ao](?=[^aeiou\n])")  # Bengali names often have o
-_LOOSELY = str.maketrans("vy", "be")
+_WEAK_VOWEL = re.compile(r"(?<=[^aeiou \n])[ao](?=[^aeiou \n])")  # Bengali names often have o
+_LOOSELY = str.maketrans("vyf", "bep")
 _LONG_KEY = 7
 """Without its weak vowels a shorter name would be taken for others, as Anaadi for Aandhi."""
-_DOUBLED = re.compile(r"([a-z])\1+")
-_DOT_BEFORE_WORD = re.compile(r"\.(?=\w)")
+_DOUBLED = re.compile(r"([a-z])(?=\1)", re.IGNORECASE)
+_AFTER_INITIAL = re.compile(r"\.(?=[^\W\d])")
+_CODE = regex.compile(r"[0-9]++(?:(?:\.[0-9]++)++|[a-zA-Z](?!\w))")
+_NAME_WORD = regex.compile(f"{_CODE.pattern}|{WORD.pattern}", regex.V1)
 
 
 @cache
@@ -56,13 +58,19 @@ def _rules(kind: str) -> Rules:
     return Rules([*_file()[kind].items(), *_file()["common"].items()])
 
 
+def _spelling(text: str) -> str:
+    return Rules(_file()["spelling"].items())(text)
+
+
 def _by_rule(script: Script | None, words: list[str]) -> Iterable[str]:
     """A number is its digits, and a word of an unknown script is `?` and digits of its hash."""
     plain = ["" if script else plain_roman(word.replace(".", "")) for word in words]
     others = [word for word, roman in zip(words, plain, strict=True) if not roman]
     if script and "a" in script.letters:
         inherent = rf"\g<0>{script.letters['a'][0]}"
-        others = _BARE_CONSONANT.sub(inherent, "\n".join(normalized("NFD", others))).split("\n")
+        others = _BARE_CONSONANT.sub(
+            inherent, _spelling("\n".join(normalized("NFD", others)))
+        ).split("\n")
     table = [_file()["letters"].get(name, name[0]) for name in NAMES]
     spelled = (letters.decode("latin-1").translate(table) for letters in letters_of(others))
     text = "\n".join(roman or next(spelled) for roman in plain)
@@ -79,13 +87,19 @@ def _usual_forms() -> dict[str, str]:
 @BatchCache
 def word_sounds(words: list[str]) -> list[bytes]:
     """The sounds of each word, as ASCII letters."""
-    usual = _usual_forms()
-    return [usual.get(sounds, sounds).encode() for sounds in by_script(words, _by_rule)]
+    usual, numerals = _usual_forms(), _file()["numerals"]
+
+    def chosen(word: str, sounds: str) -> str:
+        if word[0].isdigit() and _CODE.fullmatch(word):
+            return word.lower().replace(".", "?")
+        return numerals.get(word.lower()) or usual.get(sounds, sounds)
+
+    return [x.encode() for x in map(chosen, words, by_script(words, _by_rule))]
 
 
 def name_words(text: str) -> list[str]:
-    """A dot ends an initial here, and is no sign of ITRANS as it may be in other text."""
-    return WORD.findall(_DOT_BEFORE_WORD.sub(" ", text) if "." in text else text)
+    """A dot ends an initial here, and is no sign of ITRANS. `1.5` and `8a` are one word each."""
+    return _NAME_WORD.findall(_AFTER_INITIAL.sub(" ", text) if "." in text else text)
 
 
 def name_sounds(texts: Sequence[str]) -> list[bytes]:
@@ -98,7 +112,7 @@ def name_sounds(texts: Sequence[str]) -> list[bytes]:
 def name_keys(texts: Sequence[str]) -> list[bytes]:
     """For each name, a key that it shares only with other spellings of it, in any script."""
     spoken = _SILENT.sub("", b"\n".join(name_sounds(texts)).decode()).replace("_", "a")
-    strict = _DOUBLED.sub(r"\1", _NOT_IN_KEYS.sub("", spoken))
-    loose = _DOUBLED.sub(r"\1", _WEAK_VOWEL.sub("", strict).translate(_LOOSELY))
+    loose = _WEAK_VOWEL.sub("", spoken.replace(".", "")).lower().translate(_LOOSELY)
+    strict, loose = (_DOUBLED.sub("", _NOT_IN_KEYS.sub("", x)) for x in (spoken, loose))
     pairs = zip(texts, strict.encode().split(b"\n"), loose.encode().split(b"\n"), strict=False)
     return [short if len(short) >= _LONG_KEY else full for _, full, short in pairs]

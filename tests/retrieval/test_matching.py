@@ -85,13 +85,16 @@ def test_variants_find_each_other_and_the_exact_spelling_is_first(index_of, spel
 )
 def test_these_find_each_other_and_are_shown_unchanged(index_of, one, other):
     for query, text in ((one, other), (other, one)):
-        assert [hit.snippet for hit in index_of(text, *OTHERS).search(query)] == [text]
+        assert [hit.snippet for hit in index_of(text, *OTHERS).search(query, translate=False)] == [
+            text
+        ]
 
 
 @pytest.mark.parametrize("query", ["বৃষ্টি", "", "  ", "?!", "🙂", "1943", "мир", "ज़िंदगी"])
 def test_nothing_in_common_gives_no_hits(index_of, sample_records, query):
     english = [record for record in sample_records if record["id"].startswith("en")]
-    assert ids(index_of(*english, "British trains, the first street in 1942, дом"), query) == []
+    index = index_of(*english, "British trains, the first street in 1942, дом")
+    assert ids(index, query, list_all=False) == []
 
 
 @pytest.mark.parametrize(
@@ -162,7 +165,7 @@ def test_empty_documents_an_empty_index_and_a_large_k(index_of):
 
 def test_a_roman_query_finds_either_language(index_of):
     index = index_of("तुम्हारी आँखें", "তোমার চোখ", "your eyes")
-    assert [ids(index, q) for q in ("tumhari aankhen", "tomar chokh", "eyes")] == [
+    assert [ids(index, q, translate=False) for q in ("tumhari aankhen", "tomar chokh", "eyes")] == [
         ["0"],
         ["1"],
         ["2"],
@@ -255,7 +258,7 @@ def test_explanations(sample_index):
         ("bn", "রাত"),
         ("other", "7"),
     ]
-    assert (required, excluded) == (['"chand ki"'], ['lang:"bn"'])
+    assert (required, excluded) == (['"chand ki"'], ["lang:bn"])
     first, second = sample_index.explain("tumhari meeting").words
     assert (first.label, second.label, next(iter(second.readings))) == ("hi", "en", "मीटिंग")
     assert sum(first.readings.values()) == pytest.approx(1, abs=1e-3)
@@ -274,5 +277,6 @@ def test_any_text_is_a_query(sample_index, query):
     hits = sample_index.search(query)
     assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
     assert all(hit.score == pytest.approx(sum(hit.parts.values())) for hit in hits)
-    for hit in sample_index.search(query, plain=True):
-        assert hit.highlights or hit.title_highlights or hit.parts["copy"]
+    for hit in sample_index.search(query, plain=True, list_all=False):
+        marked = hit.highlights or hit.title_highlights or hit.metadata_highlights
+        assert marked or hit.parts["copy"]

@@ -21,9 +21,24 @@ ONE_NAME = [
     "Rabindranath Tagore | রবীন্দ্রনাথ ঠাকুর | रवीन्द्रनाथ ठाकुर",
     "Sunil Ganguly | সুনীল গঙ্গোপাধ্যায়",
     "No. 44 | no ४४",
+    "Gulzar | Gulzaar | गुलज़ार",
+    "Shraddha | Shradha | श्रद्धा",
+    "Dhoom 4 | Dhoom IV",
     "北京",
 ]
-OTHERS = ["Anaadi", "Amar", "Amir", "Raj", "Raja", "Raj Kumari", "S D Burman", "R D Burman", "南京"]
+OTHERS = [
+    *("Rocky", "Rocky II", "Rocky III", "Funk", "Punk", "Dhoom", "Dum", "Raaz", "1.5 kg", "15 kg"),
+    *("Amit Kumar", "Amita Kumar", "Pixel 8", "Pixel 8a"),
+    "Anaadi",
+    "Amar",
+    "Amir",
+    "Raj",
+    "Raja",
+    "Raj Kumari",
+    "S D Burman",
+    "R D Burman",
+    "南京",
+]
 
 
 @pytest.mark.parametrize("spellings", ONE_NAME)

@@ -110,7 +110,7 @@ class _Aligner(NamedTuple):
         self.fit(parts, work, found)
 
     def by_other_readings(self, parts: Parts, work: _Round, found: Array) -> None:
-        """Spans are located by each word's best reading, which may be wrong. Try the second best."""
+        """Spans are located by each word's best reading, which may be wrong. Try the next."""
         analysis, again = self.batch.analysis, _copy(found, work.end)
         others = np.where(analysis.readings < 0, analysis.readings[:, :1], analysis.readings)
         letters = best_letters(analysis._replace(readings=np.roll(others, -1, 1)))

@@ -27,6 +27,7 @@ from lipisearch.retrieval.names.searched import SAME_NAME
 from lipisearch.settings import Settings
 
 _WORST_MISFIT = 0.8
+_NATIVE_DOUBT = 0.1
 _REST_FACTOR = 1.5
 """How much it counts against the suspects that the other words match poorly too."""
 _ENGLISH_EVIDENCE, _ENGLISH_LETTERS = 0.25, 4
@@ -61,6 +62,10 @@ def mark_spare_words(
         is_english, whole, most = english.values[english.starts[i] :], 0.0, 0.0
         for hit in found[0][query]:
             whole = max(whole, hit.similarities[TITLE], hit.similarities[TEXT])
+            if batch.english[query] > 0.5 and hit.spelling_coverage > 0.99:
+                most = np.inf  # English is found by its words, and this document has them all
+        # Our reading of a Roman document may be what fails to match a native word.
+        whole += _NATIVE_DOUBT * batch.is_native[query]
         spare = np.zeros(0, np.bool_)
         for hit in found[1][query]:
             for source in (NAMES, TITLE, TEXT):
@@ -75,7 +80,7 @@ def mark_spare_words(
                     suspects = _suspects(strict, analysis, query, hit, source, is_english)
                     if _are_spare(words, suspects, is_english, hit, source, whole, settings):
                         spare, most = suspects, worth
-        has_spare[i] = most > 0
+        has_spare[i] = len(spare) > 0
         for row in batch.rows[query]:
             _spare(words_in(strict, analysis, row), spare, words_in(usual, analysis, row))
     return has_spare

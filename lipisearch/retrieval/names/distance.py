@@ -31,8 +31,10 @@ _ALIKE = {
     "_o": 0.15,
     "_a .e .i": 0.0,
     ".a": 0.15,
-    "bv": 0.2,
-    "dr mn jy": 0.5,
+    "bBv": 0.2,
+    "bB dD gG jJ kK": 0.12,
+    "fp": 0.6,
+    "dr Dr mn jy": 0.5,
     "dt gk bp cs js cj gj": 0.8,
 }
 _EDGE = 1.7
@@ -53,8 +55,8 @@ def _tables() -> tuple[Array, Array]:
 
 
 GAPS, SUBSTITUTIONS = _tables()
-_BITS = np.zeros(128, np.int64)  # for the sounds that are never cheap to change; b and v share one
-for _bit, _group in enumerate(b"bv c d e g h i j k l m n p r s t u y".split()):
+_BITS = np.zeros(128, np.int64)  # sounds that are cheap to confuse share a bit, or have none
+for _bit, _group in enumerate(b"bBv c dD e f gG h i jJ kK l m n p r s t u y".split()):
     _BITS[list(_group)] = 1 << _bit
 _BITS[ord(".")] = 1 << 30
 _WILD = int(_BITS[ord("e")] | _BITS[ord("i")] | _BITS[ord(".")])
@@ -80,6 +82,8 @@ def least_distance(first: int, second: int) -> float:
 
 @inner
 def _emphasis(sounds: Array, i: int) -> float:
+    if i and sounds[i] != SPACE and GAPS[sounds[i - 1]] == _EXACT:
+        return _EXACT  # the letter of 8a
     starts_word = i == 0 or sounds[i - 1] == SPACE or sounds[i - 1] == ord(".")
     ends_name = i == len(sounds) - 2 and sounds[i] != ord("h")
     return _EDGE if starts_word or ends_name else 1.0

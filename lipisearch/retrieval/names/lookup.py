@@ -5,6 +5,7 @@ same sounds share one *form*. Forms are looked up by a hash of their consonants,
 left out (as in SymSpell), and those that turn up are then compared by `distance`.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, reduce
@@ -26,7 +27,7 @@ from lipisearch.retrieval.names.distance import (
     prepare,
     sound_set,
 )
-from lipisearch.text.names import name_sounds, name_words
+from lipisearch.text.names import name_keys, name_sounds, name_words
 
 MAX_WORDS = 12
 RUN = np.dtype(
@@ -52,14 +53,16 @@ _UNTOLERATED, _LONGEST_TOLERATED = 1.3, 9
 little, as Aandhi and Anaadi do. It stops at the second, or a name would swallow a short word."""
 _FILTER_TOLERANCE = 0.135
 """A filter's value may differ from a name by this fraction of its length."""
-_FILTER_MARGIN = 0.65
+_FILTER_MARGINS = 0.25, 0.65
+"""How much farther than the nearest name another may be: for one word (Austen, Austin), or more."""
+_FULL_NAME_WORDS = 4
 _FUNCTION_WORD_NATS, _TITLES_SHARE, _SAMPLE, _COMMONEST = 6.5, 0.08, 300, 12
 """Names are titles, and not people, if this share of them has a word as common as `ki` or `dil`."""
 
 _CLASSES = np.zeros(
     128, np.uint8
 )  # vowels, h, y and n are left out, since spellings differ in them
-for _group in b"kg c js td pbv m l r 0 1 2 3 4 5 6 7 8 9".split():
+for _group in b"kKgG c jJs tdD pfbBv m l r 0 1 2 3 4 5 6 7 8 9".split():
     _CLASSES[list(_group)] = _group[0]
 
 
@@ -97,30 +100,35 @@ class NameIndex:
         words = np.frombuffer(bytearray(sounds), np.uint8)
         found, count = matches(self.forms, words, _FILTER_TOLERANCE), sounds.count(b" ")
         count = min(count, 2 * MAX_WORDS)
+        margin = _FILTER_MARGINS[count > 1]
 
         def runs(first: int, end: int) -> Array:
             rows = found[(found["first"] == first) & (found["end"] == end)]
-            forms = rows["form"][
-                rows["distance"] <= rows["distance"].min(initial=99) + _FILTER_MARGIN
-            ]
+            forms = rows["form"][rows["distance"] <= rows["distance"].min(initial=99) + margin]
             starts, all_runs = self.forms.starts, self.forms.runs
             return np.concatenate(
                 [all_runs[:0], *(all_runs[starts[x] : starts[x + 1]] for x in forms)]
             )
 
         names = np.unique(runs(0, count)["name"])
-        if count < 2:
-            return names
-        by_word = [runs(w, w + 1)["name"] for w in range(count)]
-        names = np.union1d(names, reduce(np.intersect1d, by_word))
-        parts = [*((0, end) for end in range(1, count)), *((w, count) for w in range(1, count))]
+        if len(set(sounds.split()[:count])) > 1:
+            by_word = [runs(w, w + 1)["name"] for w in range(count)]
+            names = np.union1d(names, reduce(np.intersect1d, by_word))
+        may_be_full = 1 < count <= _FULL_NAME_WORDS and not re.search(rb"\d", sounds)
+        parts = [(0, 1), (count - 1, count)] if may_be_full else []
         short, most = names[:0], 0
         for others in (runs(*part) for part in parts):
             others = others[~np.isin(others["name"], names)]
             counts, is_whole = self.forms.counts[others["name"]], others["coverage"] == 1
             if counts[is_whole].sum() > max(counts[~is_whole].sum(), most):
                 short, most = others["name"][is_whole], counts[is_whole].sum()
-        return np.union1d(names, short) if most and self._are_people else names
+        names = np.union1d(names, short) if most and self._are_people else names
+        return np.flatnonzero(np.isin(self._groups, self._groups[names]))
+
+    @cached_property
+    def _groups(self) -> Array:
+        """A number that spellings of one name share. A filter takes all of them or none."""
+        return np.unique(np.array(name_keys(self._texts), object), return_inverse=True)[1]
 
     @cached_property
     def _are_people(self) -> bool:

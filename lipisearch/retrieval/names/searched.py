@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lipisearch.indexer.analysis.readings import Analysis
 from lipisearch.indexer.fields.catalog import Values
 from lipisearch.indexer.fields.field import Field
 from lipisearch.kernels.compiler import Array, inner, kernel
@@ -28,6 +27,7 @@ NAME = np.dtype(
         ("entry", np.int32),  # its index in `SearchedNames`
         ("cost", np.float32),  # in nats, for being misspelled, incomplete, or one of many
         ("distance", np.float32),  # between the words and the name
+        ("score", np.float32),  # about what its term adds to a first-stage score
         ("field_weight", np.float32),
         ("term", np.int64),
         ("weight", np.float64),  # of its term in the first stage
@@ -49,6 +49,8 @@ _ENTRY = np.dtype(
 _PER_FORM = 24
 """Of the many names that may share a word, only the commonest are searched."""
 _ENGLISH_FACTOR = 4.0  # the terms of English words are about this much heavier
+_SURE_NATS = 12.0
+_TF_PART = 0.7  # of BM25, for one occurrence in a document of average length
 _ROOM = 1024
 _ALIKE_NATS = 4.0
 _DISCOUNT, _MOST_DISCOUNT = 0.75, 8.0
@@ -76,13 +78,13 @@ class SearchedNames:
         self.entries["share"] = np.maximum(counts, 1) / max(doc_count, 1)
         self._forms = NameIndex(self.texts, counts).forms if self.texts else None
 
-    def find(self, texts: Sequence[str], analysis: Analysis, settings: Settings) -> Ragged:
+    def find(self, texts: Sequence[str], batch: QueryBatch, settings: Settings) -> Ragged:
         """A row of `NAME` records for each query."""
         if self._forms is None:
             return Ragged(np.zeros(0, NAME), np.zeros(len(texts) + 1, np.int64))
         words = (word_sounds(WORD.findall(text)[: 2 * MAX_WORDS]) for text in texts)
         sounds = Ragged.of_bytes([b" ".join([*row, b""]) for row in words])
-        return _find(self._forms, self.entries, sounds, analysis, settings)
+        return _find(self._forms, self.entries, sounds, batch, settings)
 
 
 NO_NAMES = SearchedNames([], 0)
@@ -99,15 +101,14 @@ def with_names(batch: QueryBatch, names: Ragged) -> WeightedTerms:
     if not len(names.values):
         return batch.terms
     added, weights = (np.ascontiguousarray(names.values[x]) for x in ("term", "weight"))
-    weights = weights * np.repeat(1 + _ENGLISH_FACTOR * batch.english, np.diff(names.starts))
     return with_terms(batch.terms, Ragged(added, names.starts), weights)
 
 
 @kernel
 def _find(
-    forms: Forms, entries: Array, sounds: Ragged, analysis: Analysis, settings: Settings
+    forms: Forms, entries: Array, sounds: Ragged, batch: QueryBatch, settings: Settings
 ) -> Ragged:
-    count = len(sounds.starts) - 1
+    count, analysis = len(sounds.starts) - 1, batch.analysis
     kept, starts = np.empty(count * MAX_NAMES, NAME), np.zeros(count + 1, np.int64)
     names, gains = np.empty(_ROOM, NAME), np.empty(_ROOM)
     information = np.full((count, 2 * MAX_WORDS), settings.rare_word_nats)
@@ -120,7 +121,7 @@ def _find(
         for match in matches(forms, text, settings.name_tolerance):
             size = _add(forms, entries, match, settings, names, size)
         size = _add_short_forms(forms, entries, settings, names, size)
-        _discount_likeliest(entries, settings, names[:size])
+        _discount_likeliest(entries, settings, 1 - batch.english[query], names[:size])
         for i in range(size):
             gains[i] = nats[names[i].first : names[i].end].sum() - names[i].cost
         starts[query + 1] = starts[query]
@@ -130,12 +131,15 @@ def _find(
                 break
             kept[out], entry = names[best], entries[names[best].entry]
             weight = settings.name_term_weight * entry.weight * gains[best]
+            weight *= 1 + _ENGLISH_FACTOR * batch.english[query]
+            # A common word of a line must not flood the candidates with a film of that name.
+            weight *= min(gains[best] / _SURE_NATS, 1) ** 2
             # All the names for some words count as equally rare, so a rare spelling does not win.
             weight *= np.log1p(1 / _share(entries, names[:size], names[best]))
-            weight /= np.log1p(1 / entry.share)
             for earlier in kept[starts[query] : out]:  # a term counts once, for its best match
                 weight *= earlier.term != entry.term
-            kept[out].term, kept[out].weight = entry.term, weight
+            kept[out].term, kept[out].score = entry.term, _TF_PART * weight
+            kept[out].weight = weight / np.log1p(1 / entry.share)
             starts[query + 1], gains[best] = out + 1, -np.inf
     return Ragged(kept[: starts[-1]].copy(), starts)
 
@@ -209,9 +213,10 @@ def _add_short_forms(
 
 
 @kernel
-def _discount_likeliest(entries: Array, settings: Settings, names: Array) -> None:
+def _discount_likeliest(entries: Array, settings: Settings, share: float, names: Array) -> None:
     """Being one of several singers, or being called by a surname, only decides between names. So
     the likeliest person for some words pays little for that, and all others pay as much less.
+    Only a `share` of that applies in English, where many surnames are ordinary words.
     """
     least = np.full((2 * MAX_WORDS, 2 * MAX_WORDS + 1), _MOST_DISCOUNT + 1)
     for name in names:
@@ -220,4 +225,4 @@ def _discount_likeliest(entries: Array, settings: Settings, names: Array) -> Non
             least[name.first, name.end] = min(least[name.first, name.end], max(extra, 0))
     for name in names:
         if least[name.first, name.end] <= _MOST_DISCOUNT:
-            name.cost -= _DISCOUNT * least[name.first, name.end]
+            name.cost -= share * _DISCOUNT * least[name.first, name.end]

@@ -73,6 +73,7 @@ def test_people(text, expected):
     [
         ("dil se", {"Dil Se"}),
         ("andhi", {"Aandhi"}),
+        ("amar amar", set()),
         ("amar prem", {"Amar Prem"}),
         ("amar", {"Amar", "Amar Prem"}),
         ("no 44", {"No. 44"}),
@@ -125,3 +126,19 @@ def test_distance_equals_the_recursion():
         assert costs.least_distance(costs.sound_set(a), costs.sound_set(b)) <= expected
         assert costs.distance(a, b, 99.0, spare) == pytest.approx(expected, abs=1e-4)
         assert (costs.distance(a, b, 2.001, spare) <= 2.001) == (expected <= 2.001)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Dhoom", "Dhoom 2", "Dhoom 3"],
+        ["Rocky II", "Rocky III"],
+        ["Funk", "Punk"],
+        ["Austen", "Austin"],
+        ["Pixel 8", "Pixel 8a"],
+        ["1 kg", "1.5 kg", "5 kg"],
+    ],
+)
+def test_the_last_of_these_names_means_only_itself(names):
+    assert matching(dict.fromkeys(names, 1), names[-1]) == {names[-1]}
+    assert matching(dict.fromkeys(names[-2:], 1), names[-2]) == {names[-2]}

@@ -196,4 +196,5 @@ def test_in_english_a_title_comes_before_a_name_and_a_name_before_a_mention(tmp_
     index.add(dict(zip(("id", "title", "text", "publisher"), x, strict=True)) for x in books)
     assert index.search("heather")[0].id == "title"
     assert [hit.id for hit in index.search("heather press", 2)] == ["name", "mention"]
+    assert index.search("fern tide")[0].id == "other"
     assert index.search("ships waiting for a tide")[0].id == "other"
