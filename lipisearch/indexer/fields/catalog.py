@@ -148,7 +148,7 @@ class FieldCatalog:
             )
 
     def _field(self, name: str) -> Field:
-        census, chosen = Census(self._shapes[name]), self.choices.types.get(name, "")
+        census, chosen = Census(self._shapes[name], name), self.choices.types.get(name, "")
         type = chosen.partition("-")[0] or inferred_type(census, partial(self._few_wholes, name))
         only = self.choices.searched
         searched = is_searched(type, census) if only is None else name in only

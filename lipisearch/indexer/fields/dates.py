@@ -45,7 +45,8 @@ _YEAR, _ANY_YEAR = r"(?P<year>[12]\d{3})", r"'?(?P<year>[12]\d{3}|\d\d)"
 _GAP = r"(?:[-/]|,? |,)?"
 _TIME = (
     r"(?:(?:t|,? (?:at )?)(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d+)?)?"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|ist)? ?(?:[-+]\d\d(?::?\d\d)?)?)?"
+    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|[a-z]{1,3}t)?"
+    r" ?(?:[-+]\d\d?(?::?\d\d)?)?(?: \([a-z ]+\))?)?"
 )
 _FORMS = (
     rf"{_YEAR}(?P<gap>[-/.])(?P<month>\d\d?)(?P=gap)(?P<day>\d\d?){_TIME}",
@@ -114,7 +115,7 @@ def _forms() -> list[re.Pattern[str]]:
 def _parsed(parts: dict[str, str | None]) -> Parsed:
     year, seconds = _full_year(int(parts["year"] or 0)), None
     if hour := parts.get("hour"):
-        hours = int(hour) % 12 + 12 * (parts["half"] == "pm") if parts["half"] else int(hour)
+        hours = int(hour) % 12 + 12 * (parts["half"] == "p") if parts["half"] else int(hour)
         seconds = 3600 * hours + 60 * int(parts["minute"] or 0) + int(parts["second"] or 0)
 
     def date(month: str | int | None, day: str | None) -> Date | None:

@@ -1,10 +1,14 @@
 """Inferring a field's type from how many documents have a value of each shape.
 
-The counts are sums over documents, so they are the same however the index came about.
+The counts are sums over documents, so they are the same however the index came about. Only where
+the values leave it open does the field's name count too, as `year`, `isbn` or `cast`.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import cached_property
+from itertools import starmap
 
 from lipisearch.indexer.fields.lists import items_of
 from lipisearch.indexer.fields.shapes import AMOUNTS, DATES, NUMBERS, Shape
@@ -14,12 +18,18 @@ _MOST = 0.7
 """The fraction of values that decides a type. The others may be notes, or in the wrong column."""
 _MANY = 0.3
 _OFTEN, _ENOUGH = 0.2, 20
-"""Separators in this fraction of the values, and in this many, show lists without a closer look."""
+"""Separators in this fraction of the values, and in this many, show lists though none recurs."""
 _SOME = 0.05
 _A_FEW = 0.01
 _NEARLY_ALL = 0.95
 _RECURRING = 0.5
 """In a field of lists, at least this fraction of the items in lists occur in other values too."""
+_MOVING = 0.1
+"""Among surnames and given names, fewer than this fraction are both."""
+_YEAR_FIELD = re.compile(r"(?:.*[_.])?(?:year|वर्ष|साल|সাল|বছর)|year_.*")
+_PRODUCT_CODE_FIELD = re.compile(r"(?:.*[_.])?(?:isbn|sku|ean|upc|barcode)(?:[-_]?\d+)?")
+_CODE_FIELD = re.compile(r"(?:.*[_.])?(?:(?:pin|post|zip)?code|pin|zip|phone|version)")
+_LIST_FIELD = re.compile(r"(?:singer|artist|actor|genre|tag|keyword)s?|cast|authors")
 _BY_MAJORITY = {"number": (*NUMBERS, Shape.SPAN), "date": DATES, "code": (Shape.CODE, Shape.FLAG)}
 
 Texts = Callable[[], list[str] | None]
@@ -29,8 +39,8 @@ Texts = Callable[[], list[str] | None]
 class Census:
     """How many documents have a value of each shape in one field."""
 
-    def __init__(self, counts: Mapping[int, int]) -> None:
-        self._counts = counts
+    def __init__(self, counts: Mapping[int, int], name: str) -> None:
+        self._counts, self.name = counts, name
         self._total = sum(n for shape, n in counts.items() if shape > Shape.BLANK)
 
     def count(self, *shapes: Shape) -> int:
@@ -39,11 +49,13 @@ class Census:
     def fraction(self, *shapes: Shape) -> float:
         return self.count(*shapes) / max(self._total, 1)
 
-    @property
+    @cached_property
     def has_years(self) -> bool:
-        return self.fraction(Shape.YEAR, Shape.SPAN, *DATES) >= _MOST and (
-            self.fraction(*AMOUNTS) <= _SOME
-        )
+        """Years before 1400 look like any number, so beside those the field's name decides."""
+        years = self.fraction(Shape.YEAR, Shape.SPAN, *DATES)
+        if years >= _MOST and self.fraction(*AMOUNTS) <= _SOME:
+            return True
+        return self.fraction(Shape.YEAR) >= _MANY and bool(_YEAR_FIELD.fullmatch(self.name))
 
     @property
     def has_numbers(self) -> bool:
@@ -74,9 +86,11 @@ class Census:
 
 def inferred_type(census: Census, texts: Texts) -> str:
     fraction = census.fraction
-    if (census.has_years and fraction(*DATES) >= _MANY) or fraction(
-        Shape.COMPACT_DATE
-    ) >= _NEARLY_ALL:
+    is_named_code = _CODE_FIELD.fullmatch(census.name) or _PRODUCT_CODE_FIELD.fullmatch(census.name)
+    if is_named_code and fraction(*NUMBERS) >= _MOST:
+        return "code"
+    are_compact_dates = fraction(Shape.COMPACT_DATE) >= _NEARLY_ALL
+    if are_compact_dates or (census.has_years and fraction(*DATES) >= _MANY):
         return "date"
     if fraction(*NUMBERS, Shape.SPAN, *DATES) >= _MOST:
         if fraction(*DATES) > fraction(*NUMBERS):
@@ -95,7 +109,8 @@ def inferred_type(census: Census, texts: Texts) -> str:
 def is_searched(type: str, census: Census) -> bool:
     """Whether people type such values among the words of a query."""
     if type == "code":
-        return census.fraction(Shape.CODE, Shape.PADDED) >= _MANY
+        is_product_code = bool(_PRODUCT_CODE_FIELD.fullmatch(census.name))
+        return is_product_code or census.fraction(Shape.CODE, Shape.PADDED) >= _MANY
     return census.has_years if type == "number" else type in ("name", "names")
 
 
@@ -105,18 +120,36 @@ def _has_lists(census: Census, texts: Texts) -> bool:
     Names that are joined also occur alone, or in other company. The halves of a title do not.
     """
     fraction, count = census.fraction(Shape.PAIR, Shape.LIST), census.count(Shape.PAIR, Shape.LIST)
-    are_pairs = census.fraction(Shape.PAIR) >= _NEARLY_ALL
-    if census.count(Shape.SEVERAL) or (fraction >= _OFTEN and count >= _ENOUGH and not are_pairs):
+    are_common = fraction >= _OFTEN and count >= _ENOUGH
+    is_named, are_long = _LIST_FIELD.fullmatch(census.name), census.fraction(Shape.LIST) >= _MANY
+    if census.count(Shape.SEVERAL) or (are_common and (is_named or are_long)):
         return True
     if not count:
         return False
     if (wholes := texts()) is None:
-        return fraction >= _SOME and not are_pairs
-    rows = list(map(items_of, set(map(str.lower, wholes))))
-    lists = [row for row in rows if len(row) > 1]
-    if are_pairs:  # "Tagore, Rabindranath" or "Pune, India", unless an item is on both sides
-        return bool({row[0] for row in lists} & {row[-1] for row in lists})
-    counts = Counter(item for row in rows for item in row)
-    recurs = [counts[item] > 1 for row in lists for item in row]
-    is_common = len(lists) > 1 and len(lists) >= _MANY * len(rows)
-    return is_common or sum(recurs) >= _RECURRING * max(len(recurs), 1)
+        return fraction >= _SOME and census.fraction(Shape.PAIR) < _NEARLY_ALL
+    rows = {text: items_of(text) for text in map(str.lower, wholes)}
+    lists = {text: row for text, row in rows.items() if len(row) > 1}
+    are_doubtful = sum(starmap(_may_be_one_name, lists.items())) >= _MOST * len(lists)
+    if are_doubtful and not is_named and _stay_put(rows):
+        return False
+    if are_common or len(lists) >= max(2, _MANY * len(rows)):
+        return True
+    counts = Counter(item for row in rows.values() for item in row)
+    recurs = [counts[item] > 1 for row in lists.values() for item in row]
+    return sum(recurs) >= _RECURRING * max(len(recurs), 1)
+
+
+def _may_be_one_name(text: str, items: list[str]) -> bool:
+    """Whether a list is written like `austen, jane`, `pune, india` or `home & kitchen`."""
+    if " & " in text or " and " in text:
+        return any(" " not in item for item in items)
+    return len(items) == 2 and "," in text and " " not in items[0]
+
+
+def _stay_put(rows: Mapping[str, list[str]]) -> bool:
+    """Whether nearly all items of lists are never alone, and are always first or never first."""
+    lists = [row for row in rows.values() if len(row) > 1]
+    firsts, others = {row[0] for row in lists}, {item for row in lists for item in row[1:]}
+    moving = (firsts & others) | ((firsts | others) & rows.keys())
+    return len(moving) < _MOVING * len(firsts | others)

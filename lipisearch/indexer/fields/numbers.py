@@ -5,7 +5,7 @@
 | `-3.5`, `१९६०`, `1.5e+21` | that number |
 | `1,200`, `1,00,000`, `1 200`, `1'200` | a number with grouped digits |
 | `12,50`, `1.200,50` | a number with a decimal comma |
-| `₹1,200`, `Rs. 50`, `$5`, `40%`, `500/-` | the amount |
+| `₹1,200`, `Rs. 50`, `$5`, `20 USD`, `40%`, `500/-` | the amount |
 | `(3.25)`, `3.25-` | in a record, a negative number as accountants write it |
 | `5k`, `1.2M`, `2 lakh` | the multiple |
 | `3:45`, `1:02:03` | a duration in seconds |
@@ -22,13 +22,14 @@ _MULTIPLES = {
     **dict.fromkeys(("cr", "Cr", "crore", "crores", "करोड़", "কোটি"), 7),
     **dict.fromkeys(("bn", "billion"), 9),
 }
+_CURRENCIES = "INR|BDT|PKR|NPR|USD|EUR|GBP"
 _NUMBER = re.compile(
-    rf"""(?P<sign>[-+−])? (?: (?:[₹৳$€£¥]|[Rr]s\.?|INR|Tk\.?) \ ? (?P<late>[-−])? )?
+    rf"""(?P<sign>[-+−])? (?: (?:[₹৳$€£¥]|[Rr]s\.?|Tk\.?|US\$|{_CURRENCIES}) \ ? (?P<late>[-−])? )?
     (?: (?P<point>  (?: [1-9]\d{{0,2}} (?: (?:[,' ]\d{{3}})+ | (?:,\d\d)+,\d{{3}} ) | \d+ )
                     (?:\.\d+)? (?:[eE][-+]\d{{1,3}})? | \.\d+ )
       | (?P<comma>  (?: [1-9]\d{{0,2}} (?:[. ]\d{{3}})+ | \d+ ) ,\d\d?
                   | [1-9]\d{{0,2}} (?:\.\d{{3}}){{2,}} | 0,\d+ ) )
-    (?: \ ? (?P<multiple>{"|".join(_MULTIPLES)}) )? (?: \ ? (?:[%₹৳€]|/-) )?""",
+    (?: \ ? (?P<multiple>{"|".join(_MULTIPLES)}) )? (?: \ ? (?:[%₹৳$€£]|/-|{_CURRENCIES}) )?""",
     re.VERBOSE | re.ASCII,
 )
 _DURATION = re.compile(r"(?:(\d{1,3}):(?=\d\d:))?(\d{1,3}):([0-5]\d(?:\.\d+)?)", re.ASCII)

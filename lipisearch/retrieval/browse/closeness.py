@@ -41,7 +41,8 @@ def is_close(best: Hit, query: Query, retriever: Retriever) -> bool:
     if best.similarity >= CLOSE_SIMILARITY and _strictly(best, words) >= CLOSE_SIMILARITY:
         return True
     held = best_hit.terms_held(best, best_hit.word_terms(best, query, retriever.settings))
-    if len(held) == len(words) <= KEYWORDS:
+    named = best_hit.named_words(best, best_hit.names_of(best))
+    if len(named.union(held)) == len(words) <= KEYWORDS:
         return True
     is_topical = len(words) >= QUESTION_WORDS or len(held) == len(words)
     return is_topical and _telling(held, retriever.index) >= TELLING_NATS

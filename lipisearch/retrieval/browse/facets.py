@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lipisearch.errors import LipisearchError, many
-from lipisearch.indexer.fields.catalog import FieldCatalog
+from lipisearch.indexer.fields.catalog import FEW_VALUES, FieldCatalog
 from lipisearch.indexer.schema import field_name
 from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array
@@ -124,11 +124,14 @@ def _chosen(found: FilteredMatches, name: str) -> dict[str, tuple[str, Value]]:
 def _detected(found: FilteredMatches, name: str, size: int) -> list[FacetValue]:
     """Scripts or languages, and whatever else a metadata field of that name holds."""
     fields, values = found.index.fields, []
-    for code in dict.fromkeys(DETECTED[name]):
+    has_own = name in fields and fields[name].type != "text"
+    stated = fields.values_within(name, True, FEW_VALUES) if has_own else None
+    codes = filter(None, (code_of(name, text) for text in (stated.texts if stated else ())))
+    for code in dict.fromkeys([*DETECTED[name], *codes]):
         checkpoint()
         if count := found.without(name, Filter((Value(name, code),))).total:
             values.append(FacetValue(code, count, f"{name}:{code}", False))
-    if name in fields and fields[name].type != "text":
-        stated = _counted(fields, found.without(name), [name], size)[name]
-        values += [x for x in stated if not code_of(name, x.value)]
+    if has_own:
+        own = _counted(fields, found.without(name), [name], size + len(values))[name]
+        values += [x for x in own if not code_of(name, x.value)]
     return with_chosen(found, name, sorted(values, key=lambda x: (-x.count, x.value))[:size])

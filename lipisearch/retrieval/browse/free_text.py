@@ -23,7 +23,7 @@ from lipisearch.retrieval.browse.best_hit import (
     word_terms,
 )
 from lipisearch.retrieval.browse.ranking import Ranking
-from lipisearch.retrieval.candidates import COPY_PART, NAMES, TITLE_PART
+from lipisearch.retrieval.candidates import COPY_PART, NAMES, TITLE, TITLE_PART
 from lipisearch.retrieval.hit import Hit
 from lipisearch.retrieval.matches import Matching
 from lipisearch.settings import Settings
@@ -111,17 +111,19 @@ def _close(
     hits: list[Hit], needed: list[int], names: list[Name], in_text: set[int]
 ) -> Iterator[str]:
     """The best hit, its copies, and the early hits that align closely with the needed words,
-    apart from those that their names explain."""
+    apart from those that their names explain. What the best hit has only as a name, another may
+    have in its title: beside the genre History, `history` also counts A History of Bread."""
     found = _early(hits)
     similarities = found["similarities"][:, :NAMES]
     spans = found["words"][np.arange(len(found)), similarities.argmax(1)].tolist()
-    columns = similarities.max(1).tolist(), found["parts"][:, COPY_PART].tolist()
-    for hit, span, held, similarity, copy in zip(
+    titles = found["words"][:, TITLE] * (similarities[:, TITLE, None] >= _CLOSE)
+    columns = similarities.max(1).tolist(), found["parts"][:, COPY_PART].tolist(), titles.tolist()
+    for hit, span, held, similarity, copy, title in zip(
         hits, spans, found["names"].tolist(), *columns, strict=False
     ):
         if copy or hit is hits[0]:
             yield hit.id
         elif similarity >= _CLOSE:
             named = (range(x.first, x.end) for x in names if held & x.bit)
-            if in_text.intersection(range(*span)).union(*named).issuperset(needed):
+            if in_text.intersection(range(*span)).union(range(*title), *named).issuperset(needed):
                 yield hit.id

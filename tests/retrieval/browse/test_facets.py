@@ -91,6 +91,12 @@ def test_scripts_are_a_facet_and_so_is_a_column_of_that_name(index_of):
     assert [index.search(x.filter).total for x in facet] == [2, 1, 1]
 
 
+def test_a_stated_language_is_counted_though_it_is_never_detected(index_of):
+    stated = enumerate(["French", "fr", "Hindi"])
+    index = index_of(*({"id": str(i), "text": "chand", "lang": x} for i, x in stated))
+    assert counts(index, "lang") == [("fr", 2), ("hi", 1)]
+
+
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [

@@ -63,6 +63,15 @@ def test_a_word_that_the_best_hit_has_only_as_a_name_must_be_a_name(index_of):
     assert ids(index.search("bada toofan", sort="id")) == ["2"]
 
 
+def test_a_title_with_the_words_of_a_name_counts_beside_that_name(index_of):
+    books = [("Rome", "History"), ("A Brief History of Time", "Science"), ("Roses", "Garden")]
+    rows = [
+        {"id": str(i), "title": x, "text": "a book", "genre": y} for i, (x, y) in enumerate(books)
+    ]
+    results = index_of(*rows).search("history", sort="id")
+    assert ids(results) == ["0", "1"] and results.is_close
+
+
 def test_an_unfinished_word_is_completed_in_the_matches(songs):
     assert ids(songs.search("chand ki ra", prefix=True, sort="id")) == ["0", "1"]
 
