@@ -20,8 +20,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lipisearch.indexer.fields.catalog import FieldCatalog
-from lipisearch.indexer.fields.field import Field
 from lipisearch.indexer.fields.dates import MONTH, YEAR
+from lipisearch.indexer.fields.field import Field
 
 _FIRST_YEAR, _LAST_YEAR = 1000, 2999
 """Among years or dates, any other number is a mistake, and is in no range."""
