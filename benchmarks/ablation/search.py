@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from importlib.util import find_spec
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks import translation
+from benchmarks import encoder, translation
 from benchmarks.query_sets import MEASURE, QuerySet, Topics, build, load
 from benchmarks.question_sets import build_parallel, question_sets
 from benchmarks.report import print_table
@@ -24,6 +26,9 @@ QUESTIONS = {
     "ntrex-en": ("hi",),
 }
 """The names, by collection, of those `question_sets` that the table has."""
+WITH_ENCODER, ENCODED = "with an encoder (MiniLM)", "hi-qa"
+"""This row needs the `dense` extra. It is empty for the other collections, which take too long to
+encode; `benchmarks.encoder` says what an encoder can change in them."""
 
 
 class Variant(NamedTuple):
@@ -67,6 +72,11 @@ def main(data: Path, split: str, scratch: Path) -> None:
     indexes = build_parallel(data, scratch)
     indexes |= build(data, [x for x in sets if x.collection not in indexes], scratch)
     rows = [variant.search(sets, indexes) for variant in VARIANTS.values()]
-    columns = (_column(dict(zip(VARIANTS, x, strict=True))) for x in zip(*rows, strict=True))
+    results = [dict(zip(VARIANTS, x, strict=True)) for x in zip(*rows, strict=True)]
+    if find_spec("sentence_transformers"):
+        index = encoder.encoded(data, ENCODED, scratch, encoder.MINILM)
+        for topics, column in zip(sets, results, strict=True):
+            if topics.collection == ENCODED:
+                column[WITH_ENCODER] = topics.search(index)
     header = MEASURE, *(f"{topics.collection} {topics.name}" for topics in sets)
-    print_table(header, zip(VARIANTS, *columns, strict=True))
+    print_table(header, zip_longest([*VARIANTS, WITH_ENCODER], *map(_column, results)))

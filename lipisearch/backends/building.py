@@ -9,6 +9,7 @@ from lipisearch.formats.textfile import StrPath
 from lipisearch.indexer.fields.choices import Choices
 from lipisearch.indexer.readers import read_documents
 from lipisearch.indexer.readers.layout import Layout
+from lipisearch.indexer.vectors.choice import EncoderChoice
 from lipisearch.indexer.writer import Progress
 
 
@@ -18,6 +19,7 @@ def index_files(
     *,
     lang: str | None = None,
     preset: str | None = None,
+    encoder: StrPath | None = None,
     layout: Layout = Layout(),
     field_types: Mapping[str, str] | None = None,
     field_weights: Mapping[str, float | str] | None = None,
@@ -30,7 +32,7 @@ def index_files(
 ) -> int:
     """Add the documents of files and folders to the index at `path`; return their number.
 
-    The index is made, with `preset`, if there is none. After an error, all is as it was before.
+    The index is made, with `preset` and `encoder`, if there is none. An error changes nothing.
     `on_bad` gets the error of each bad record. If it returns, the record is left out.
 
     A file that is one document is named after its path. If another document has that id, the file
@@ -40,7 +42,7 @@ def index_files(
     """
     choices = Choices.of(field_types, field_weights, search_fields)
     readers = [read_documents(source, layout, on_bad) for source in many(sources)]
-    return location_of(path, shards, replicas).add(
+    return location_of(path, shards, replicas, encoder).add(
         chain.from_iterable(readers), lang, preset, progress, on_bad, replace, choices
     )
 
@@ -50,13 +52,16 @@ def reindex(
     *,
     lang: str | None = None,
     preset: str | None = None,
+    encoder: EncoderChoice = None,
     on_bad: OnBad = refuse,
     progress: Progress | None = None,
 ) -> int:
     """Rebuild the index from its stored documents, in one commit; return their number.
 
-    Without `preset` or `lang`, these stay as they were. The language `auto` is detected again.
+    Without `preset`, `lang` or `encoder`, these stay as they were. The language `auto` is detected
+    again, and `encoder=False` takes the encoder off. Vectors that still hold are kept.
+
     This also repairs a damaged index. `on_bad` gets an error for each document that cannot be
     recovered. If it returns, the index is built from the others.
     """
-    return location_of(path).rebuild(preset, lang, progress, on_bad)
+    return location_of(path, encoder=encoder).rebuild(preset, lang, progress, on_bad)

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 import lipisearch
 from lipisearch.cli.fields import FieldTypes, FieldWeights, SearchFields, by_name, names_in
-from lipisearch.cli.options import DocumentLang, IndexPath, Preset
+from lipisearch.cli.options import DocumentLang, EncoderName, IndexPath, Preset
 from lipisearch.cli.progress import with_progress
 
 _ON_CLUSTER = "Of a new index on OpenSearch."
@@ -25,6 +25,7 @@ def index(
     path: IndexPath,
     lang: DocumentLang = None,
     preset: Preset = None,
+    encoder: EncoderName = None,
     id_field: Annotated[str | None, Option(metavar="NAME", help="Default: id.")] = None,
     title_field: Annotated[str | None, Option(metavar="NAME", help="Default: title.")] = None,
     text_field: Annotated[
@@ -52,5 +53,5 @@ def index(
     layout = lipisearch.Layout(id_field, title_field, text_field or (), names, form)
     build = partial(lipisearch.index_files, sources, path, lang=lang, preset=preset, layout=layout)
     build = partial(build, field_types=by_name(types), field_weights=by_name(weights))
-    build = partial(build, search_fields=names_in(search))
+    build = partial(build, search_fields=names_in(search), encoder=encoder)
     with_progress(partial(build, replace=replace, shards=shards, replicas=replicas), path, skip_bad)

@@ -11,6 +11,8 @@ def info(path: IndexPath, as_json: Json = False) -> None:
     if as_json:
         print(json_line(fields | {"field_types": [field._asdict() for field in described]}))
         return
+    if not fields["encoder"]:
+        del fields["encoder"]
     fields["fields"] = len(fields["fields"])
     fields["current"] = "yes" if fields["current"] else "no; it migrates when it is next opened"
     for name, value in fields.items():

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 import lipisearch
-from lipisearch.cli.options import IndexPath, SynonymFile, Translate
+from lipisearch.cli.options import IndexPath, SynonymFile, Translate, UseEncoder
 from lipisearch.errors import needing
 
 HOST, PORT = "127.0.0.1", 8000
@@ -40,6 +40,7 @@ def serve(
     ] = None,
     synonyms: SynonymFile = None,
     translate: Translate = True,
+    encoder: UseEncoder = True,
 ) -> None:
     """Serve the search page at /, and the API at /api."""
     run_server = import_server()
@@ -48,7 +49,9 @@ def serve(
     from lipisearch.web.schemas import field_list
 
     groups = Synonyms.read(synonyms) if synonyms else None
-    defaults = Defaults(field_list(facets or ()), sort, boost, min_similarity, translate, groups)
+    defaults = Defaults(
+        field_list(facets or ()), sort, boost, min_similarity, translate, groups, encoder
+    )
     index = lipisearch.Index.open(path)
     run_server(index, host, port, allow_host or [], origins=allow_origin or [], defaults=defaults)
 

@@ -35,6 +35,8 @@ class Batch(NamedTuple):
     file_digests: Sequence[int] = ()
     """Each `Document.file_digest`. A segment that is only searched needs none."""
     passages: Passages | None = None
+    vectors: Sequence[bytes] = ()
+    """Each document's rows, if the index has an encoder."""
 
 
 def in_batches(docs: Iterator[Document]) -> Iterator[list[Document]]:

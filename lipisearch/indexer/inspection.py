@@ -39,6 +39,8 @@ class Info(NamedTuple):
     fields: dict[str, int]
     """The last three are the index's `Summary`."""
     field_types: list[FieldInfo]
+    encoder: str | None = None
+    """Its name or its folder."""
 
 
 def folder_info(folder: Path) -> Info:
@@ -64,6 +66,7 @@ def _info(folder: Path, manifest: Manifest) -> Info:
         size,
         *summary_of(segments, fields),
         fields.describe(),
+        manifest.encoder.name if manifest.encoder else None,
     )
 
 

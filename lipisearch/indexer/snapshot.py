@@ -28,7 +28,7 @@ class Snapshot:
     def __init__(self, folder: Path, opened: Iterable[Segment] = ()) -> None:
         manifest, self.segments = with_last_commit(folder, partial(_open, opened=opened))
         entries = manifest.segments.values()
-        self.preset = manifest.preset
+        self.preset, self.encoder = manifest.preset, manifest.encoder
         self.fields = FieldCatalog(SegmentSource(self.segments), manifest.choices)
         langs = sum((Counter(entry.langs) for entry in entries), Counter[str]())
         labels = sum((Counter(entry.labels) for entry in entries), Counter[str]())

@@ -27,6 +27,9 @@ from lipisearch.indexer.store.manifest import Manifest
 from lipisearch.indexer.store.rewriting import next_merge, rewrite
 from lipisearch.indexer.store.segment import Segment, encoded
 from lipisearch.indexer.store.stored_documents import stored_documents
+from lipisearch.indexer.vectors.choice import EncoderChoice, check_same, chosen
+from lipisearch.indexer.vectors.encoding import vectors_of
+from lipisearch.indexer.vectors.model_files import EncoderId
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.threads import ahead
 
@@ -34,12 +37,15 @@ Progress = Callable[[int], object]
 """Called with the number of documents analyzed since the last call."""
 
 
-def create(folder: Path, preset: str, choices: Choices = NO_CHOICES) -> None:
+def create(
+    folder: Path, preset: str, choices: Choices = NO_CHOICES, encoder: EncoderChoice = None
+) -> None:
     Analyzer(preset)  # refuses an unknown preset before anything is written
+    model = chosen(encoder, preset)
     with writing(folder) as last:
         if last:
             raise LipisearchError(f"{folder}: already an index; use Index.open")
-        manifest.commit(folder, preset, [], choices)
+        manifest.commit(folder, preset, [], choices, model)
 
 
 def add(
@@ -51,6 +57,7 @@ def add(
     on_bad: OnBad = refuse,
     replace: bool = False,
     choices: Choices = NO_CHOICES,
+    encoder: EncoderChoice = None,
 ) -> int:
     """Return the number added. If there is no index, one is made.
 
@@ -58,22 +65,26 @@ def add(
     """
     documents, analyzer = in_language(documents, lang), Analyzer(preset or DEFAULT)
     with writing(folder) as last:
+        model = last.encoder if last else chosen(encoder, analyzer.preset)
         if last is None:
             mark_as_unfinished(folder)
         elif preset not in (None, last.preset):
             raise LipisearchError(
                 f"{folder}: has the preset {last.preset}, not {preset}; `reindex` can change it"
             )
+        else:
+            check_same(folder, encoder, model)
         preset, old = (last.preset, _current(folder, last)) if last else (analyzer.preset, [])
         file_ids = FileIds(partial(_look_up, old), replace, on_bad)
         batches = map(file_ids.assigned, in_batches(documents))
-        new = _build(folder, batches, preset, progress, on_bad)
+        new = _build(folder, batches, preset, model, progress, on_bad)
         ids = [encoded(list(file_ids.vacated)), *(segment.store.ids for segment in new)]
         rest = _without(folder, old, ids)
         fields = FieldCatalog(SegmentSource(rest + new))
         fields.check_count(FieldCatalog(SegmentSource(old)))
         fields.check(choices)
-        _commit(folder, preset, rest + new, (last.choices if last else NO_CHOICES).updated(choices))
+        choices = (last.choices if last else NO_CHOICES).updated(choices)
+        _commit(folder, preset, rest + new, choices, model)
     if replaced := _count(old) - _count(rest):
         log.info("Earlier documents replaced by id: %s", f"{replaced:,}")
     return _count(new)
@@ -91,7 +102,7 @@ def delete(folder: Path, ids: list[str], missing_ok: bool = False) -> int:
             name = ids[found.argmin()][:100]
             raise LipisearchError(f"{folder}: no document has the id {name!r}; nothing was deleted")
         rest = _without(folder, old, [keys])
-        _commit(folder, last.preset, rest, last.choices, must_erase=True)
+        _commit(folder, last.preset, rest, last.choices, last.encoder, must_erase=True)
     return _count(old) - _count(rest)
 
 
@@ -99,7 +110,7 @@ def migrate(folder: Path) -> None:
     """Bring the index up to date, unless another process just has."""
     with writing(folder) as last:
         if last and not last.is_current():
-            _commit(folder, last.preset, _current(folder, last), last.choices)
+            _commit(folder, last.preset, _current(folder, last), last.choices, last.encoder)
 
 
 def choose_fields(folder: Path, choices: Choices) -> None:
@@ -109,7 +120,7 @@ def choose_fields(folder: Path, choices: Choices) -> None:
         segments = _current(folder, last := last or Manifest.read(folder))
         if segments:
             FieldCatalog(SegmentSource(segments)).check(choices)
-        _commit(folder, last.preset, segments, last.choices.updated(choices))
+        _commit(folder, last.preset, segments, last.choices.updated(choices), last.encoder)
 
 
 def rebuild(
@@ -119,20 +130,22 @@ def rebuild(
     lang: str | None = None,
     progress: Progress | None = None,
     on_bad: OnBad = refuse,
+    encoder: EncoderChoice = None,
 ) -> int:
     """Analyze the documents of `source` anew, in place or into an empty `target`.
 
-    Without `preset` or `lang`, they stay as they were. `on_bad` is told of each document that
-    damage has destroyed. Returns the number of the others.
+    Without `preset`, `lang` or `encoder`, they stay as they were. `on_bad` is told of each document
+    that damage has destroyed. Returns the number of the others.
     """
     with suppress(DamagedIndex):
         Manifest.read(source)
     with writing(target, repairing=True):
         last = salvage.manifest_of(source, on_bad)
         preset = preset or last.preset
+        model = chosen(encoder, preset, last.encoder)
         documents = in_language(stored_documents(source, last, on_bad), lang, again=True)
-        segments = _build(target, in_batches(documents), preset, progress, on_bad)
-        _commit(target, preset, segments, last.choices)
+        segments = _build(target, in_batches(documents), preset, model, progress, on_bad)
+        _commit(target, preset, segments, last.choices, model)
     return _count(segments)
 
 
@@ -144,7 +157,7 @@ def _current(folder: Path, last: Manifest) -> list[Segment]:
     if last.is_current():
         return last.open(folder)
     log.info("The index was made by another version. Analyzing its stored documents again.")
-    return _build(folder, in_batches(stored_documents(folder, last)), last.preset)
+    return _build(folder, in_batches(stored_documents(folder, last)), last.preset, last.encoder)
 
 
 def _count(segments: list[Segment]) -> int:
@@ -170,13 +183,18 @@ def _without(folder: Path, segments: list[Segment], ids: list[Array]) -> list[Se
 
 
 def _commit(
-    folder: Path, preset: str, segments: list[Segment], choices: Choices, must_erase: bool = False
+    folder: Path,
+    preset: str,
+    segments: list[Segment],
+    choices: Choices,
+    encoder: EncoderId | None,
+    must_erase: bool = False,
 ) -> None:
     """Merge, commit, and remove the files that are no longer needed."""
     while group := next_merge(segments):
         merged = rewrite(group, new_segment(folder))
         segments = [segment for segment in segments if segment not in group] + [merged]
-    manifest.commit(folder, preset, segments, choices)
+    manifest.commit(folder, preset, segments, choices, encoder)
     erase_all_but(folder, {segment.name for segment in segments}, must_erase)
 
 
@@ -184,12 +202,13 @@ def _build(
     folder: Path,
     batches: Iterable[list[Document]],
     preset: str,
+    encoder: EncoderId | None,
     progress: Progress | None = None,
     on_bad: OnBad = refuse,
 ) -> list[Segment]:
     """Analyze the documents, and write them as segments."""
     written: list[Segment] = []
-    builder, origins = SegmentBuilder(), dict[str, str]()
+    builder, origins = SegmentBuilder(encoder), dict[str, str]()
 
     def write() -> None:
         written.append(builder.write(new_segment(folder)))
@@ -197,13 +216,16 @@ def _build(
             del origins[name]
 
     kept = (without_repeats(batch, origins, written, on_bad) for batch in batches)
-    for batch in ahead(partial(analyze, Analyzer(preset)), filter(None, kept)):
+    analyzer, report = Analyzer(preset), progress or (lambda _: None)
+    for documents, batch in ahead(lambda x: (x, analyze(analyzer, x)), filter(None, kept)):
+        if encoder:  # a model uses all cores by itself
+            batch = batch._replace(vectors=vectors_of(batch, documents, encoder, report))
+        else:
+            report(len(batch.ids))
         if not builder.has_room(batch):
             write()
-            builder = SegmentBuilder()
+            builder = SegmentBuilder(encoder)
         builder.add(batch)
-        if progress:
-            progress(len(batch.ids))
     if builder.ids:
         write()
     return written

@@ -14,6 +14,8 @@ class Defaults(NamedTuple):
     min_similarity: float | None = None
     translate: bool = True
     synonyms: Synonyms | None = None
+    encoder: bool = True
+    """Without it, no model is loaded, whatever a request says."""
 
 
 NO_DEFAULTS = Defaults()

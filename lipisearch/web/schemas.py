@@ -63,6 +63,7 @@ class Matching(_Parameters):
     translate: bool | None = Field(
         default=None, description="Also search for the words' translations."
     )
+    encoder: bool = Field(default=True, description="Also search by meaning, if the index can.")
 
 
 class Search(Matching):

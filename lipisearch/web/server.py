@@ -78,6 +78,8 @@ def check_defaults(index: Index, defaults: Defaults) -> None:
 
 def warm_up(index: Index, defaults: Defaults = NO_DEFAULTS) -> None:
     """Load the models and kernels, or compile them, before that counts towards a search's time."""
+    if defaults.encoder:
+        index.load_encoder()
     if not len(index):  # its searches end before they reach any kernel
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             scratch = Index.create(folder)

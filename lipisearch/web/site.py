@@ -46,6 +46,7 @@ class Site:
             min_similarity=self._defaults.min_similarity if least is None else least,
             translate=self._defaults.translate if translate is None else translate,
             synonyms=self._defaults.synonyms,
+            encoder=self._defaults.encoder and request.encoder,
             list_all=True,
         )
 

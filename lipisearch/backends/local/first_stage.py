@@ -11,7 +11,7 @@ from lipisearch.indexer.analysis.terms import FIELD, KIND_SHIFT
 from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.queries.weights import WeightedTerms
-from lipisearch.retrieval.candidates import candidates_of, keys_of
+from lipisearch.retrieval.candidates import candidates_of, keys_of, no_candidates
 from lipisearch.retrieval.collectors import Collector, TopK
 from lipisearch.retrieval.lexical import maxscore
 from lipisearch.retrieval.lexical.blending import scoring_blends
@@ -109,6 +109,35 @@ class LocalFirstStage(FirstStage):
             pending.check()
         self._score(collector, required)
 
+    def threshold(self, values: list[Array], k: int) -> float:
+        """See `dense.fusing.Stage`. Only the best documents are checked for phrases."""
+        depth = k
+        while self._pending and not self._pending.check(self._highest(values, depth)[1]):
+            depth *= _DEEPER
+        return self._highest(values, k)[0]
+
+    def _highest(self, values: list[Array], k: int) -> tuple[float, Array]:
+        """The highest allowed value after the best `k`, and the candidates that reach it."""
+        pairs = list(zip(values, (x.allowed for x in self._looked_up), strict=True))
+        kept = np.concatenate([some[allowed] for some, allowed in pairs])
+        least = float(np.partition(kept, -k - 1)[-k - 1]) if len(kept) > k else -np.inf
+        return least, _flagged([allowed & (some >= least) for some, allowed in pairs])
+
+    def above(self, values: list[Array], threshold: float, query: int) -> Array:
+        """See `dense.fusing.Stage`. Phrases were checked for the `threshold`, or a lower one."""
+        pairs = list(zip(values, self._looked_up, strict=True))
+        flags = [x.allowed & (some > threshold) for some, x in pairs]
+        found, scores = _flagged(flags), dict[tuple[int, int], float]()
+        for postings, allowed in zip(self._looked_up, flags, strict=True):
+            if count := np.count_nonzero(allowed):
+                top, among = TopK(np.array([query]), int(count)), postings._replace(allowed=allowed)
+                wanted = top.queries, top.depth, top.min_scores()
+                top.add(score_segment(self._scoring, among, NO_TERMS, *wanted))
+                rows = top.candidates(self._segments)[0][["segment", "doc", "score"]].tolist()
+                scores |= {(segment, doc): score for segment, doc, score in rows}
+        found["score"] = [scores.get(x, 0) for x in found[["segment", "doc"]].tolist()]
+        return found
+
     def _unchecked_best(self, queries: Array, k: int, required: Array) -> Array:
         self._score(top := TopK(queries, k), required)
         return top.candidates(self._segments)
@@ -117,6 +146,15 @@ class LocalFirstStage(FirstStage):
         for postings in self._looked_up:
             wanted = collector.queries, collector.depth, collector.min_scores()
             collector.add(score_segment(self._scoring, postings, required, *wanted))
+
+
+def _flagged(flags: list[Array]) -> Array:
+    """A candidate for each document that its segment's flags name."""
+    docs = list(map(np.flatnonzero, flags))
+    (found,) = no_candidates(1, sum(map(len, docs)))
+    found["segment"] = np.repeat(np.arange(len(docs)), list(map(len, docs)))
+    found["doc"] = np.concatenate(docs)
+    return np.asarray(found)
 
 
 @kernel

@@ -26,6 +26,7 @@ from lipisearch.indexer.analysis.detection import lang_counts
 from lipisearch.indexer.analysis.terms import as_tokens
 from lipisearch.indexer.fields.catalog import FieldCatalog
 from lipisearch.indexer.fields.choices import NO_CHOICES
+from lipisearch.indexer.vectors.model_files import EncoderId
 from lipisearch.kernels.compiler import Array
 from lipisearch.retrieval.lexical.scorers import idf
 
@@ -35,6 +36,8 @@ _MOST_REMEMBERED, _MOST_PHRASES = 100_000, 16
 
 
 class RemoteIndex:
+    encoder: EncoderId | None = None
+
     def __init__(
         self, cluster: Cluster, mapping: Mapping, counts: Counts, lists: ValueLists
     ) -> None:

@@ -24,6 +24,8 @@ from lipisearch.indexer.store.segment import (
     write_segment,
 )
 from lipisearch.indexer.store.stored_passages import passage_arrays
+from lipisearch.indexer.store.stored_vectors import vector_arrays
+from lipisearch.indexer.vectors.model_files import EncoderId
 from lipisearch.kernels.compiler import Array, inner
 from lipisearch.kernels.ragged import Ragged
 
@@ -41,7 +43,7 @@ def _cost_of(batch: Batch) -> int:
     terms = len(batch.terms.values)
     if passages := batch.passages:
         terms += len(passages.terms.values) + len(passages.field_terms.values)
-    return cost(terms, sum(map(len, batch.records))) + batch.fields.size
+    return cost(terms, sum(map(len, [*batch.records, *batch.vectors]))) + batch.fields.size
 
 
 class _Inverter:
@@ -82,7 +84,8 @@ class _Inverter:
 class SegmentBuilder:
     """Takes batches of documents in any order, and writes them in the order of their ids."""
 
-    def __init__(self) -> None:
+    def __init__(self, encoder: EncoderId | None = None) -> None:
+        self._encoder, self._vectors = encoder, list[bytes]()
         self.ids: list[str] = []
         self._records: list[bytes] = []
         self._letters: list[bytes] = []
@@ -109,6 +112,7 @@ class SegmentBuilder:
         letters = batch.letters.values.tobytes()
         self._letters += (letters[a:b] for a, b in pairwise(batch.letters.starts.tolist()))
         self._columns.append(batch.columns)
+        self._vectors += batch.vectors
         self._bytes += _cost_of(batch)
 
     def write(self, path: Path) -> Segment:
@@ -137,6 +141,8 @@ class SegmentBuilder:
             Store(ids[order], *records),
         )
         arrays = {name: array for part in parts for name, array in part._asdict().items()}
+        if self._encoder:
+            arrays |= vector_arrays(self._encoder, [self._vectors[i] for i in order.tolist()])
         return write_segment(file, arrays | self._passage_arrays(docs) | self._fields.arrays(docs))
 
     def _passage_arrays(self, new_docs: Array) -> dict[str, Array]:

@@ -16,6 +16,7 @@ from lipisearch.indexer.fields.choices import NO_CHOICES, Choices
 from lipisearch.indexer.store.openfile import created, retried, sync_folder
 from lipisearch.indexer.store.records import FIRST_FORMAT, OLDER_LANGS
 from lipisearch.indexer.store.segment import Segment
+from lipisearch.indexer.vectors.model_files import EncoderId
 
 FORMAT = 5
 FILE = "lipisearch.json"
@@ -49,6 +50,7 @@ class Manifest(NamedTuple):
     language_fingerprints: Mapping[str, str] = {}
     """By code, for each language that any document was read in."""
     choices: Choices = NO_CHOICES
+    encoder: EncoderId | None = None
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -64,7 +66,9 @@ class Manifest(NamedTuple):
             entries = {name: _entry(each, format) for name, each in fields["segments"].items()}
             languages = fields.get("language_fingerprints", {})
             choices = Choices.from_json(fields.get("choices"))
-            return cls(format, preset, entries, fields["analyzer_fingerprint"], languages, choices)
+            encoder = EncoderId.from_json(fields["encoder"]) if "encoder" in fields else None
+            analyzer = fields["analyzer_fingerprint"]
+            return cls(format, preset, entries, analyzer, languages, choices, encoder)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise DamagedIndex(f"{folder / FILE}: cut short or altered") from error
 
@@ -85,7 +89,13 @@ class Manifest(NamedTuple):
         ]
 
 
-def commit(folder: Path, preset: str, segments: list[Segment], choices: Choices) -> None:
+def commit(
+    folder: Path,
+    preset: str,
+    segments: list[Segment],
+    choices: Choices,
+    encoder: EncoderId | None = None,
+) -> None:
     """Make these segments, which this version has analyzed, the content of the index."""
     entries: dict[str, Any] = {
         segment.name: {"digest": segment.digest, "terms": int(segment.array("lengths").sum())}
@@ -95,6 +105,8 @@ def commit(folder: Path, preset: str, segments: list[Segment], choices: Choices)
     languages = language_fingerprints({code for x in entries.values() for code in x["langs"]})
     fields = Manifest(FORMAT, preset, entries, Analyzer(preset).fingerprint(), languages)._asdict()
     fields["choices"] = choices.to_json()
+    del fields["encoder"]
+    fields |= {"encoder": encoder._asdict()} if encoder else {}
     commit_bytes(folder, json.dumps(fields | {"checksum": _checksum(fields)}).encode())
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lipisearch.indexer.fields.columns import merged
-from lipisearch.indexer.store import builder
+from lipisearch.indexer.store import builder, stored_vectors
 from lipisearch.indexer.store.arrayfile import Pieces
 from lipisearch.indexer.store.inverted import InvertedIndex
 from lipisearch.indexer.store.openfile import created
@@ -38,6 +38,7 @@ FAN_IN = 8
 CHUNK_WORDS = 1 << 15
 """Postings are rewritten about this many packed words at a time, so they stay in the cache."""
 _BY_DOCUMENT = ("ids", "lengths", "title_lengths", "langs", "scripts", "labels")
+_BY_SIZE = "records", stored_vectors.ROWS
 _PAST_LAST_TERM = 1 << 64 - DOC_BITS
 
 
@@ -53,7 +54,8 @@ def next_merge(segments: list[Segment]) -> list[Segment]:
     for segment in segments:
         parts = (segment, segment.passages) if segment.passages else (segment,)
         lengths = [part.file.whole(f"{part.prefix}lengths") for part in parts]
-        size = builder.cost(sum(int(x.sum()) for x in lengths), segment.file.length("records"))
+        stored = (segment.file.length(x) for x in _BY_SIZE if x in segment.file)
+        size = builder.cost(sum(int(x.sum()) for x in lengths), sum(stored))
         if size * FAN_IN <= builder.MAX_BYTES and max(map(len, lengths)) * FAN_IN <= MAX_DOCS:
             tiers[int(math.log(size, FAN_IN))].append(segment)
     return next((tier[:FAN_IN] for tier in tiers.values() if len(tier) >= FAN_IN), [])
@@ -78,6 +80,7 @@ def rewrite(segments: list[Segment], path: Path, without: Iterable[int] = ()) ->
     arrays["letters"], arrays["letter_starts"] = _rows(segments, "letters", "letter_starts", order)
     arrays["records"], arrays["record_starts"] = _rows(segments, "records", "record_starts", order)
     arrays |= merged([(segment.fields, docs) for segment, docs in sources])
+    arrays |= _vectors(segments, order)
     with created(path) as file:
         digest = write_segment(file, arrays)
     return Segment(path, digest)
@@ -101,6 +104,15 @@ def _passages(sources: list[_Source]) -> dict[str, Array]:
     renumbered = list(zip(old, _new_numbers(order, list(map(len, old))), strict=True))
     bounds = np.concatenate([x.bounds for x in old])[order]
     return passage_arrays(docs[order], bounds, _postings(renumbered, lengths))
+
+
+def _vectors(segments: list[Segment], order: Array) -> dict[str, Array | Pieces]:
+    """All segments of a commit have the same encoder, or none."""
+    encoder, rows, starts = stored_vectors.ARRAYS
+    if encoder not in segments[0].file:
+        return {}
+    arrays = segments[0].file.whole(encoder), *_rows(segments, rows, starts, order)
+    return dict(zip(stored_vectors.ARRAYS, arrays, strict=True))
 
 
 def _postings(sources: Sequence[tuple[InvertedIndex, Array]], lengths: Array) -> Postings:

@@ -20,10 +20,11 @@ from lipisearch.errors import DamagedIndex, LipisearchError, OnBad, refuse
 from lipisearch.formats.messages import log
 from lipisearch.indexer.analysis.presets import DEFAULT, PRESETS
 from lipisearch.indexer.document import UNKNOWN_FILE, Document, is_id
-from lipisearch.indexer.store import arrayfile, manifest, records
+from lipisearch.indexer.store import arrayfile, manifest, records, stored_vectors
 from lipisearch.indexer.store.arrayfile import ArrayFile, Content, blocks_between, directory_span
 from lipisearch.indexer.store.manifest import Entry, Manifest
 from lipisearch.indexer.store.segment import document_of
+from lipisearch.indexer.vectors.model_files import EncoderId
 
 _UNKNOWN_FORMAT = 0
 """The format of a stand-in for a lost manifest, which lists the segments in the folder."""
@@ -79,7 +80,16 @@ def _last_commit(folder: Path, on_bad: OnBad) -> Manifest:
         "from version 0.4.0 or earlier",
         on_bad,
     )
-    return Manifest(_UNKNOWN_FORMAT, preset, dict.fromkeys(names, Entry()))
+    encoder = next(filter(None, (_encoder_in(folder / name) for name in reversed(names))), None)
+    return Manifest(_UNKNOWN_FORMAT, preset, dict.fromkeys(names, Entry()), encoder=encoder)
+
+
+def _encoder_in(path: Path) -> EncoderId | None:
+    with suppress(LipisearchError, OSError, ValueError, KeyError, TypeError):
+        source = arrayfile.open_file(path)
+        digest = xxh3_64_hexdigest(source.read(*directory_span(source)))
+        return stored_vectors.encoder_in(ArrayFile(path, digest, source))
+    return None
 
 
 class _Found(NamedTuple):

@@ -17,7 +17,7 @@ from lipisearch.errors import DamagedIndex
 from lipisearch.indexer.analysis.detection import CODES
 from lipisearch.indexer.document import Document
 from lipisearch.indexer.fields import columns
-from lipisearch.indexer.store import records, stored_passages
+from lipisearch.indexer.store import records, stored_passages, stored_vectors
 from lipisearch.indexer.store.arrayfile import ArrayFile, Content, Pieces, write_arrays
 from lipisearch.indexer.store.inverted import InvertedIndex
 from lipisearch.indexer.store.postings import Postings
@@ -58,6 +58,7 @@ _FILE_ORDER = (
     *Postings._fields,
     *stored_passages.ARRAYS,
     *("records", "record_starts"),
+    *stored_vectors.ARRAYS,
     *(f"{name}_codes" for name in CODES),
     *(*Letters._fields, *Detected._fields, *columns.ARRAYS, "ids"),
 )

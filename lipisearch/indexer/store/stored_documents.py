@@ -7,8 +7,8 @@ import numpy as np
 from numpy.lib import format as npy
 
 from lipisearch.errors import DamagedIndex, OnBad, refuse
-from lipisearch.indexer.document import UNKNOWN_FILE, Document
-from lipisearch.indexer.store import salvage
+from lipisearch.indexer.document import UNKNOWN_FILE, Document, Vectors
+from lipisearch.indexer.store import salvage, stored_vectors
 from lipisearch.indexer.store.arrayfile import ArrayFile
 from lipisearch.indexer.store.manifest import Entry, Manifest
 from lipisearch.indexer.store.records import FIRST_FORMAT, OLDER_LANGS, Stored
@@ -38,7 +38,7 @@ def _documents(path: Path, entry: Entry, format: int) -> Iterator[Document]:
     if format != 1 and not entry.digest:
         raise DamagedIndex(f"{path}: in no manifest")
     if format >= FIRST_FORMAT:
-        yield from Segment(path, entry.digest).documents()
+        yield from _with_vectors(Segment(path, entry.digest))
         return
     try:
         if format == 1:
@@ -51,6 +51,15 @@ def _documents(path: Path, entry: Entry, format: int) -> Iterator[Document]:
             yield document_of(Stored(record, OLDER_LANGS[langs[doc]], UNKNOWN_FILE), path.name)
     except (FileNotFoundError, ValueError, LookupError, EOFError) as error:
         raise DamagedIndex(f"{path}: missing, cut short or altered") from error
+
+
+def _with_vectors(segment: Segment) -> Iterator[Document]:
+    encoder = stored_vectors.encoder_in(segment.file)
+    for doc, document in enumerate(segment.documents()):
+        if encoder:
+            rows = stored_vectors.rows_of(segment.file, doc)
+            document = document._replace(vectors=Vectors(encoder.fingerprint, document.lang, rows))
+        yield document
 
 
 def _format_1(path: Path) -> list[Array]:

@@ -11,11 +11,13 @@ from lipisearch.indexer.store.segment import Segment
 from lipisearch.indexer.store.unpacking import Lists
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.retrieval.candidates import TEXT
-from lipisearch.text.letters import LETTERS, LINE_START
+from lipisearch.text.letters import LETTERS, LINE_START, WORD_START
+from lipisearch.text.tokens import WORD
 
 _CONTEXT = 200
 """A neighbouring passage is read too if a match is within this many letters of it."""
 _OPENING_PASSAGES = 64
+_UNCUT = False, False
 
 
 class Excerpt(NamedTuple):
@@ -27,7 +29,7 @@ class Excerpt(NamedTuple):
     spans: Array  # what alignment found in these letters
     start: int = 0  # where the part starts in the whole text
     line: int = 1
-    is_cut: tuple[bool, bool] = (False, False)  # whether it starts, and ends, inside a line
+    is_cut: tuple[bool, bool] = _UNCUT  # whether it starts, and ends, inside a line
 
 
 def excerpt_of(
@@ -38,28 +40,71 @@ def excerpt_of(
     weighted_terms: Callable[[], tuple[Array, Array]],
 ) -> Excerpt:
     """Of a long text, the part around its aligned span, or else the best passage for the terms."""
-    segment.check_letters(np.array([doc]))
-    docs, (title, text) = segment.letters, searchable(head)
-    letters = docs.letters[docs.letter_starts.item(doc) : docs.letter_starts.item(doc + 1)]
+    whole = _whole(segment, doc, head, spans)
     if not (segment.passages and (own := segment.passages.of(doc))):
-        return Excerpt(title, text, letters, spans)
+        return whole
     bounds, (low, high) = segment.passages.bounds[own.start : own.stop], spans[TEXT].tolist()
     if low < high:
         first, last = _around(bounds["letters"], low, high)
     else:
         terms, weights = weighted_terms()
         first = last = _best_passage(segment.passages.lists(terms), weights, own.start, own.stop)
-    segment.passages.load(own.start + np.arange(first, last + 1))
-    bounds, title_length = bounds[first : last + 1], docs.title_lengths.item(doc)
+    return _of_passages(whole, segment, doc, own[first : last + 1])
+
+
+def sentence_of(
+    segment: Segment, doc: int, head: dict[str, Any], spans: Array, sentence: tuple[int, int]
+) -> Excerpt:
+    """The words of the text that lie, at least partly, between these offsets in it."""
+    outer = _whole(segment, doc, head, spans)
+    if segment.passages and (own := segment.passages.of(doc)):
+        starts = segment.passages.bounds["characters"][own.start : own.stop, 0]
+        first, last = (bisect_right(starts, x) - 1 for x in (sentence[0], sentence[1] - 1))
+        outer = _of_passages(outer, segment, doc, own[first : last + 1])
+    text, (low, high) = outer.text, (offset - outer.start for offset in sentence)
+    words = np.array([x.span() for x in WORD.finditer(text)], np.int64).reshape(-1, 2)
+    first, end = int((words[:, 1] <= low).sum()), int((words[:, 0] < high).sum())
+    if first >= end:
+        return outer
+    low, high = min(low, words.item(first, 0)), max(high, words.item(end - 1, 1))
+    title_length = segment.letters.title_lengths.item(doc)
+    in_text = np.append(outer.letters[title_length:], WORD_START) >= WORD_START
+    letters = (title_length + np.flatnonzero(in_text)[[first, end]]).tolist()
+    part = _part(outer, title_length, *letters)
+    line = outer.line + text.count("\n", 0, low)
+    return part._replace(text=text[low:high], start=outer.start + low, line=line, is_cut=_UNCUT)
+
+
+def _whole(segment: Segment, doc: int, head: dict[str, Any], spans: Array) -> Excerpt:
+    """Of a long document, only the title and the opening's letters are there."""
+    segment.check_letters(np.array([doc]))
+    docs = segment.letters
+    letters = docs.letters[docs.letter_starts.item(doc) : docs.letter_starts.item(doc + 1)]
+    return Excerpt(*searchable(head), letters, spans)
+
+
+def _of_passages(whole: Excerpt, segment: Segment, doc: int, passages: range) -> Excerpt:
+    assert segment.passages
+    segment.passages.load(np.array(passages))
+    bounds = segment.passages.bounds[passages.start : passages.stop]
     start, end = bounds["letters"].item(0, 0), bounds["letters"].item(-1, 1)
+    return _part(whole, segment.letters.title_lengths.item(doc), start, end)._replace(
+        text=segment.text_in(doc, bounds),
+        start=bounds["characters"].item(0, 0),
+        line=bounds["line"].item(0),
+    )
+
+
+def _part(whole: Excerpt, title_length: int, start: int, end: int) -> Excerpt:
+    """An excerpt with these letters after the title's. The caller gives it their text."""
+    letters, spans = whole.letters, whole.spans
     shown, spans = np.concatenate([letters[:title_length], letters[start:end]]), spans.copy()
     spans[TEXT] = np.clip(spans[TEXT], start, end) - start + title_length
     if start < end:
         shown[title_length] = shown[title_length] % LETTERS + LINE_START
     shown.flags.writeable = False  # like stored letters, so that kernels are compiled only once
     is_cut = tuple(i < len(letters) and letters.item(i) < LINE_START for i in (start, end))
-    place = bounds["characters"].item(0, 0), bounds["line"].item(0), (is_cut[0], is_cut[1])
-    return Excerpt(title, segment.text_in(doc, bounds), shown, spans, *place)
+    return Excerpt(whole.title, "", shown, spans, is_cut=(is_cut[0], is_cut[1]))
 
 
 def _around(windows: Array, low: int, high: int) -> tuple[int, int]:

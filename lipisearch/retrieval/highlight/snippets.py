@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.compiler import Array
-from lipisearch.retrieval.highlight.excerpts import Excerpt, excerpt_of
+from lipisearch.retrieval.candidates import TEXT
+from lipisearch.retrieval.highlight.excerpts import Excerpt, excerpt_of, sentence_of
 from lipisearch.retrieval.highlight.words import Matches, WordMatcher
 from lipisearch.text.tokens import WORD, with_followers
 
@@ -31,12 +32,20 @@ class Marked(NamedTuple):
 
 
 def marked(
-    segment: Segment, doc: int, head: dict[str, Any], matcher: WordMatcher, spans: Array
+    segment: Segment,
+    doc: int,
+    head: dict[str, Any],
+    matcher: WordMatcher,
+    spans: Array,
+    sentence: Span | None = None,
 ) -> tuple[Marked, Marked, Position]:
     """A hit's title, its snippet, and where that is. `head` is `segment.head(doc)`, and `spans`
-    come from alignment.
+    come from alignment. If they have nothing of the text, the snippet is from any given `sentence`.
     """
-    excerpt = excerpt_of(segment, doc, head, spans, matcher.weighted_terms)
+    if sentence and spans[TEXT, 0] == spans[TEXT, 1]:
+        excerpt = sentence_of(segment, doc, head, spans, sentence)
+    else:
+        excerpt = excerpt_of(segment, doc, head, spans, matcher.weighted_terms)
     return _marked(excerpt, matcher.matches(segment, doc, excerpt))
 
 

@@ -1,0 +1,1 @@
+"""Searching by the vectors of an index that has an encoder."""
