@@ -85,25 +85,25 @@ def build_parallel(data: Path, scratch: Path) -> dict[str, Index]:
     for lang in (*LANGS, ENGLISH):
         path = scratch / DEFAULT / f"ntrex-{lang}"
         if not path.exists():
-            Index.create(path).add(_passages(data, lang))
+            Index.create(path).add(passages(data, lang))
         indexes[path.name] = Index(path)
     return indexes
 
 
-def _passages(data: Path, lang: str) -> Iterator[dict[str, str]]:
+def passages(data: Path, lang: str, others: int = OTHER_PASSAGES) -> Iterator[dict[str, str]]:
     if lang == ENGLISH:
         sentences = [english for english, _ in _pairs(data / "parallel/ntrex/en-hi.tsv.gz")]
-        others = (
+        filling = (
             x
             for code in ("ta", "ur")
             for x, _ in _pairs(data / f"parallel/post2012/en-{code}.tsv.gz")
         )
     else:
         sentences = [native for _, native in _pairs(data / f"parallel/ntrex/en-{lang}.tsv.gz")]
-        others = (line for _, line in read_lines(data / f"text/{lang}/wikipedia.txt.xz"))
+        filling = (line for _, line in read_lines(data / f"text/{lang}/wikipedia.txt.xz"))
     for prefix, lines in (
         ("", sentences),
-        ("other-", list(islice(others, PASSAGE_SENTENCES * OTHER_PASSAGES))),
+        ("other-", list(islice(filling, PASSAGE_SENTENCES * others))),
     ):
         for n, start in enumerate(range(0, len(lines), PASSAGE_SENTENCES)):
             yield {"id": f"{prefix}{n}", "text": " ".join(lines[start : start + PASSAGE_SENTENCES])}

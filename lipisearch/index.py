@@ -15,6 +15,7 @@ from lipisearch.indexer.document import Document
 from lipisearch.indexer.fields.catalog import FieldInfo
 from lipisearch.indexer.fields.choices import Choices
 from lipisearch.indexer.inspection import Summary
+from lipisearch.indexer.vectors.encoder import encoder_of
 from lipisearch.queries.explanation import Explanation, explain
 from lipisearch.queries.syntax import Query
 from lipisearch.retrieval.browse.listing import Listing
@@ -75,11 +76,15 @@ class Index:
         path: StrPath,
         *,
         preset: str = DEFAULT,
+        encoder: StrPath | None = None,
         shards: int | None = None,
         replicas: int | None = None,
     ) -> "Index":
-        """Make an empty index: in a folder that is new or empty, or with `shards` on a cluster."""
-        location_of(path, shards, replicas).create(preset)
+        """Make an empty index: in a folder that is new or empty, or with `shards` on a cluster.
+
+        `encoder` is the name or the folder of a sentence-transformers model, to search by meaning.
+        """
+        location_of(path, shards, replicas, encoder).create(preset)
         return cls(path)
 
     def __len__(self) -> int:
@@ -94,6 +99,16 @@ class Index:
     @property
     def preset(self) -> str:
         return self._snapshot.preset
+
+    @property
+    def encoder(self) -> str | None:
+        """The name or the folder of the model that makes its vectors, if it has any."""
+        return self._snapshot.encoder.name if self._snapshot.encoder else None
+
+    def load_encoder(self) -> None:
+        """Load the index's encoder, if any, now and not in the first search that needs it."""
+        if self._snapshot.encoder:
+            encoder_of(self._snapshot.encoder).try_out()
 
     @property
     def scorer(self) -> Scorer:

@@ -39,6 +39,7 @@ class Retriever(pt.Transformer):
         feedback: Feedback | None = None,
         translate: bool = True,
         synonyms: Synonyms | None = None,
+        encoder: bool = True,
         text: bool = False,
     ) -> None:
         self.index = index if isinstance(index, Index) else Index.open(index)
@@ -46,6 +47,7 @@ class Retriever(pt.Transformer):
         # As attributes, these can be set by `pt.GridSearch`.
         self.scorer, self.align, self.settings = scorer, align, settings
         self.feedback, self.translate, self.synonyms = feedback, translate, synonyms
+        self.encoder = encoder
 
     @property
     def _options(self) -> dict[str, Any]:

@@ -145,9 +145,9 @@ class Settings(NamedTuple):
     """The exponent of how much a word says about the topic. At 0, all words weigh alike."""
 
     # The vectors of an index that has an encoder. Tuned by `python -m benchmarks.encoder`.
-    dense_weight: Weight = 0.5
+    dense_weight: Weight = 1.3
     """The weight of a document's nearness in meaning. At 0, no encoder is loaded."""
-    dense_cutoff: Annotated[float, 0, 2] = 0.8
+    dense_cutoff: Annotated[float, 0, 2] = 0.7
     """The vectors have no say if a title, a line or names are this similar to the query."""
 
     # A query whose last word may be unfinished. Tuned by `python -m benchmarks.prefixes`.

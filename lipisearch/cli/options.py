@@ -44,6 +44,14 @@ DocumentLang = Annotated[
 Preset = Annotated[
     str | None, Option(metavar="NAME", help="The terms: default, fire-run1 to fire-run4, or plain.")
 ]
+EncoderName = Annotated[
+    str | None,
+    Option(
+        "--encoder",
+        metavar="NAME|DIR",
+        help="A sentence-transformers model, to search by meaning too. Needs the dense extra.",
+    ),
+]
 
 # Searching and evaluating
 K = Annotated[int, Option("-k", min=1, metavar="N", help="Hits per query, at most.")]
@@ -55,6 +63,10 @@ Filters = Annotated[
 Translate = Annotated[
     bool,
     Option("--translate/--no-translate", help="Search words by their translations too."),
+]
+UseEncoder = Annotated[
+    bool,
+    Option("--encoder/--no-encoder", help="Search by meaning too, if the index has an encoder."),
 ]
 SynonymFile = Annotated[
     Path | None,

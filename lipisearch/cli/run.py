@@ -17,6 +17,7 @@ from lipisearch.cli.options import (
     SynonymFile,
     Topics,
     Translate,
+    UseEncoder,
 )
 from lipisearch.cli.outputs import Results
 from lipisearch.cli.run_options import Output, RecordFile, Tag
@@ -55,6 +56,7 @@ def run(
     mu: Mu = None,
     align: Align = None,
     translate: Translate = True,
+    encoder: UseEncoder = True,
     synonyms: SynonymFile = None,
     changes: Set = None,
     record: RecordFile = None,
@@ -79,7 +81,7 @@ def run(
     results = Results({"--output": output}, record, read)
     index = lipisearch.Index.open(path)
     chosen = choose_scorer(index.scorer, scorer, {"k1": k1, "b": b, "mu": mu})
-    system = System(index.preset, chosen, align, settings, model, translate, words)
+    system = System(index.preset, chosen, align, settings, model, translate, words, encoder)
     inputs = {"index": index_record(index), "topics": input_record(topics, queries)}
     if synonyms:
         inputs["synonyms"] = file_record(synonyms)

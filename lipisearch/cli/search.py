@@ -19,6 +19,7 @@ from lipisearch.cli.options import (
     Set,
     SynonymFile,
     Translate,
+    UseEncoder,
 )
 from lipisearch.cli.terminal import tell
 from lipisearch.formats.escaping import json_line
@@ -67,6 +68,7 @@ def search(
     collapse: Annotated[bool, Option("--collapse", help="Group copies of one text.")] = False,
     plain: Annotated[bool, Option("--plain", help="Read query syntax as ordinary text.")] = False,
     translate: Translate = True,
+    encoder: UseEncoder = True,
     synonyms: SynonymFile = None,
     scorer: ScorerName = None,
     k1: K1 = None,
@@ -89,6 +91,7 @@ def search(
         text,
         k,
         **reading,
+        encoder=encoder,
         offset=offset,
         filters=filters or (),
         facets=[name for names in facets or () for name in names.split(",") if name.strip()],

@@ -51,7 +51,8 @@ def file_record(path: StrPath) -> Record:
 def index_record(index: "Index") -> Record:
     """A folder has only its own name here, since a record may be published with a paper."""
     name = index.path.name if isinstance(index.path, Path) else str(index.path)
-    return {"name": name, "documents": len(index), "digest": index.digest}
+    record: Record = {"name": name, "documents": len(index), "digest": index.digest}
+    return record | ({"encoder": Path(index.encoder).name} if index.encoder else {})
 
 
 def as_json(record: Record) -> str:

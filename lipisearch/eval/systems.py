@@ -32,6 +32,8 @@ _WORDS: dict[str, tuple[str, Any]] = {
     "no-align": ("align", False),
     "translate": ("translate", True),
     "no-translate": ("translate", False),
+    "encoder": ("encoder", True),
+    "no-encoder": ("encoder", False),
 }
 """The options that have no value, each with what it chooses."""
 _FEEDBACK = {"feedback_docs": "docs", "feedback_terms": "terms", "query_weight": "query_weight"}
@@ -48,6 +50,8 @@ class System(NamedTuple):
     feedback: Feedback | None = None
     translate: bool = True
     synonyms: Synonyms | None = None
+    encoder: bool = True
+    """Whether the vectors are used, if the index has any."""
 
     @property
     def is_aligned(self) -> bool:
@@ -65,6 +69,7 @@ class System(NamedTuple):
             "align": self.is_aligned,
             "feedback": self.feedback and _parameters(self.feedback),
             "translate": self.translate,
+            "encoder": self.encoder,
             "synonyms": self.synonyms and self.synonyms.digest,
             "settings": (self.settings or Settings())._asdict(),
         }
@@ -128,6 +133,7 @@ def describe(system: System | Sweep | Run | Path, k: int, lang: str | None) -> s
         "with alignment" if system.is_aligned else "without alignment",
         repr(system.feedback) if system.feedback else "",
         "" if system.translate else "without translation",
+        "" if system.encoder else "without the encoder",
         "with synonyms" if system.synonyms else "",
         *(f"{name}={value:g}" for name, value in (system.settings or Settings()).changes().items()),
         f"documents read as {lang}" if lang else "",

@@ -17,6 +17,14 @@ NO_FILE, UNKNOWN_FILE = 0, 1
 from an index that kept no digests."""
 
 
+class Vectors(NamedTuple):
+    """A stored document's vectors, and what they depend on besides its text."""
+
+    fingerprint: str  # of the encoder
+    lang: str | None
+    rows: bytes
+
+
 class Document(NamedTuple):
     """A checked record. `stored` is all of it as JSON; `origin` says where it came from."""
 
@@ -32,6 +40,7 @@ class Document(NamedTuple):
     """The resolved path of its file, if its id was made from that file's name."""
     file_digest: int = NO_FILE
     """A 64-bit digest of that path. An index stores it with the document, and never the path."""
+    vectors: Vectors | None = None
 
     @classmethod
     def of(cls, record: object, origin: str) -> "Document":

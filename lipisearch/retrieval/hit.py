@@ -9,6 +9,7 @@ from lipisearch.indexer.schema import metadata_of
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.compiler import Array
 from lipisearch.retrieval.candidates import PARTS
+from lipisearch.retrieval.dense.nearness import DENSE_PART, Nearness, Neighbours
 from lipisearch.retrieval.highlight.snippets import Marked, Position, Span, marked
 from lipisearch.retrieval.highlight.words import WordMatcher
 from lipisearch.retrieval.query_parts import Queries, QueryPart
@@ -21,6 +22,7 @@ class Source(NamedTuple):
 
     segments: list[Segment]
     candidates: Array
+    neighbours: Neighbours | None  # None if no vectors are used
     matcher: WordMatcher
     queries: Queries
     query: int  # its index in `queries`
@@ -106,12 +108,23 @@ class Hit:
     @cached_property
     def parts(self) -> dict[str, float]:
         """The named parts that add up to the score."""
-        return dict(zip(PARTS, self._candidate["parts"].tolist(), strict=True))
+        parts = dict(zip(PARTS, self._candidate["parts"].tolist(), strict=True))
+        return parts if self.source.neighbours is None else parts | {DENSE_PART: self.nearness.part}
+
+    @cached_property
+    def nearness(self) -> Nearness:
+        """What the index's vectors say about the document. It is all zeros without them."""
+        address = int(self._candidate["segment"]), int(self._candidate["doc"])
+        return (self.source.neighbours or {}).get(address, Nearness())
 
     @cached_property
     def similarity(self) -> float:
-        """How much of the query the title or text and the names explain, from 0 to 1."""
-        return min(float(self._candidate["similarities"].max()), 1.0)
+        """How much of the query the title or text and the names explain, from 0 to 1.
+
+        With an encoder, it is how near the best sentence is in meaning, if that is more.
+        """
+        aligned = min(float(self._candidate["similarities"].max()), 1.0)
+        return max(aligned, self.nearness.similarity) if self.source.neighbours else aligned
 
     def to_dict(self) -> dict[str, Any]:
         """What `search --json` prints."""
@@ -144,4 +157,6 @@ class Hit:
 
     @cached_property
     def _marked(self) -> tuple[Marked, Marked, Position]:
-        return marked(*self.address, self._head, self.source.matcher, self._candidate["spans"])
+        hit, is_dense = self._candidate, self.source.neighbours
+        sentence = self.nearness.shown_beside(hit["parts"].sum()) if is_dense else None
+        return marked(*self.address, self._head, self.source.matcher, hit["spans"], sentence)

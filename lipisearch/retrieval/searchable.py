@@ -4,6 +4,7 @@ from typing import Protocol
 
 from lipisearch.indexer.fields.catalog import FieldCatalog
 from lipisearch.indexer.store.segment import Segment
+from lipisearch.indexer.vectors.model_files import EncoderId
 from lipisearch.kernels.compiler import Array
 from lipisearch.queries.analysis import IndexStatistics
 from lipisearch.queries.syntax import Query
@@ -25,6 +26,7 @@ class Scope(Protocol):
 
 class Searchable(IndexStatistics, Protocol):
     candidates_per_batch: int
+    encoder: EncoderId | None  # with one, its first stage is also a `dense.fusing.Stage`
 
     @property
     def fields(self) -> FieldCatalog: ...

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count, groupby, repeat
+from typing import cast
 
 from lipisearch.indexer.analysis.presets import PRESETS
 from lipisearch.indexer.store.segment import Segment
+from lipisearch.indexer.vectors.encoder import encoder_of
 from lipisearch.kernels.batching import batches
 from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array
@@ -18,6 +20,8 @@ from lipisearch.retrieval.align.alignment import align
 from lipisearch.retrieval.align.segmentation import parts_of
 from lipisearch.retrieval.candidates import TERMS_PART, ids_of
 from lipisearch.retrieval.copies.boost import with_copies
+from lipisearch.retrieval.dense.fusing import Dense, Stage
+from lipisearch.retrieval.dense.nearness import Neighbours
 from lipisearch.retrieval.feedback import Feedback, expanded
 from lipisearch.retrieval.final_score import rescore
 from lipisearch.retrieval.highlight.words import WordMatcher
@@ -29,6 +33,7 @@ from lipisearch.retrieval.passage_hits import keep_best_passages
 from lipisearch.retrieval.query_parts import Queries
 from lipisearch.retrieval.searchable import Scope, Searchable
 from lipisearch.settings import Settings
+from lipisearch.text.tokens import WORD
 
 
 @dataclass
@@ -67,10 +72,10 @@ class Retriever:
         understood, rank = understand(), partial(self._ranked, scope, first.matches_all, settings)
         if self.feedback:
             # Ranking changes weights and spare words in place, so each search reads the queries.
-            best, batch = rank(understand(), self.feedback.docs), understood.batch
+            (best, _), batch = rank(understand(), self.feedback.docs), understood.batch
             terms = expanded(self.feedback, self.index, batch.terms, scope.segments, best)
             understood = understood._replace(batch=batch._replace(terms=terms))
-        return _hits(scope.segments, understood, rank(understood, k))
+        return _hits(scope.segments, understood, *rank(understood, k))
 
     def _understood(self, texts: list[str], settings: Settings, complete: bool) -> Queries:
         """Without alignment no names are looked for, so that the scores are the scorer's own."""
@@ -82,30 +87,37 @@ class Retriever:
 
     def _ranked(
         self, scope: Scope, match_all: bool, settings: Settings, queries: Queries, k: int
-    ) -> Array:
-        """Each query's best `k` candidates, in order."""
+    ) -> tuple[Array, list[Neighbours]]:
+        """Each query's best `k` candidates, in order, and its neighbours if vectors are used."""
         checkpoint()
         batch, parts = queries.batch, queries.parts
         stage = scope.first_stage(with_names(batch, parts.names), self.scorer, match_all)
         if not self.align:
             found = stage.best(k)
             found["parts"][..., TERMS_PART] = found["score"]
-            return found
+            return found, []
         stage = stage.by_passage()
         stage.boost_native_words(batch.letter_counts, settings)
         found = stage.candidates(settings.depth, k)
         checkpoint()
         mark_names(parts.names, scope.segments, found)
         align(queries.texts, batch, parts, scope.segments, settings, found)
+        tops, neighbours = found["score"][:, 0].copy(), list[Neighbours]()
         rescore(found, batch, parts, settings)
         keep_best_passages(found, scope.segments)
-        return with_copies(scope, found, k, settings)
+        if self.index.encoder and settings.dense_weight and any(map(WORD.search, queries.texts)):
+            dense = Dense(encoder_of(self.index.encoder), self.index, scope.segments, settings)
+            found, neighbours = dense.fused(queries, cast(Stage, stage), tops, found)
+        return with_copies(scope, found, k, settings), neighbours
 
 
-def _hits(segments: list[Segment], queries: Queries, found: Array) -> list[list[Hit]]:
+def _hits(
+    segments: list[Segment], queries: Queries, found: Array, neighbours: list[Neighbours]
+) -> list[list[Hit]]:
     lists = []
     rows = zip(ids_of(found, segments), found["score"].tolist(), found, strict=True)
     for query, (ids, scores, candidates) in enumerate(rows):
-        source = Source(segments, candidates, WordMatcher(queries.batch, query), queries, query)
+        matcher, near = WordMatcher(queries.batch, query), neighbours[query] if neighbours else None
+        source = Source(segments, candidates, near, matcher, queries, query)
         lists.append(list(map(Hit, ids, scores, count(), repeat(source))))
     return lists

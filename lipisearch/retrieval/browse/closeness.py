@@ -38,6 +38,8 @@ _ENGLISH_NATS = -0.2
 
 def is_close(best: Hit, query: Query, retriever: Retriever) -> bool:
     words = WORD.findall(query.text)
+    if best.nearness.is_close:
+        return True
     if best.similarity >= CLOSE_SIMILARITY and _strictly(best, words) >= CLOSE_SIMILARITY:
         return True
     held = best_hit.terms_held(best, best_hit.word_terms(best, query, retriever.settings))

@@ -4,7 +4,7 @@ The best hit shows which words matter: `lyrics` does not in `tum hi ho lyrics`. 
 word that the best hit explains, in its title, its text or a searched name, in any spelling or
 inflection. If the best hit has a word only as a name, as a film's songs have `sholay`, a match must
 too. A document that ranks early and aligns closely is a match too, since the query or the document
-may be misspelled.
+may be misspelled. So is one that an encoder finds close in meaning.
 """
 
 from collections.abc import Iterator
@@ -50,14 +50,14 @@ def by_words(query: Query, ranking: Ranking, settings: Settings) -> Matching:
     """The matches of a query whose hits, without any filters, are `ranking`."""
     if not (hits := ranking.until(_have_fallen, MOST_CLOSE)):
         return NOTHING
-    best, is_free = hits[0], free_words(query)
+    best, is_free, near = hits[0], free_words(query), _close_in_meaning(hits[0])
     terms, names = word_terms(best, query, settings), names_of(best)
     in_text, in_names = aligned_words(best), named_words(best, names)
     if len(settled := in_text | spare_words(best)) < len(terms):
         others = [set() if word in settled else some for word, some in enumerate(terms)]
         in_text.update(terms_held(best, others))
     if not (needed := [word for word in sorted(in_text | in_names) if is_free[word]]):
-        return Matching() if query.matches_all else NOTHING._replace(ids=(best.id,))
+        return Matching() if query.matches_all else NOTHING._replace(ids=(best.id, *near))
     for word in in_names - in_text:
         terms[word].clear()
     for name in names:
@@ -65,7 +65,12 @@ def by_words(query: Query, ranking: Ranking, settings: Settings) -> Matching:
             terms[word].add(name.term)
     clauses = dict.fromkeys(tuple(sorted(terms[word])) for word in needed)
     close = tuple(_close(hits, needed, names, in_text))
-    return Matching(tuple(np.array(clause, np.int64) for clause in clauses), close)
+    return Matching(tuple(np.array(clause, np.int64) for clause in clauses), close + near)
+
+
+def _close_in_meaning(best: Hit) -> tuple[str, ...]:
+    segments, near = best.source.segments, (best.source.neighbours or {}).items()
+    return tuple(segments[n].store.ids[doc].decode() for (n, doc), x in near if x.is_close)
 
 
 def by_any_term(best: Hit) -> Matching:
@@ -80,7 +85,7 @@ def by_names(best: Hit) -> Matching | None:
     """If names alone explain the query as well as anything does in its best hit: all documents
     with such names in the same fields. None if the query is the best hit's whole title.
     """
-    _, candidates, _, queries, query = best.source
+    _, candidates, *_, queries, query = best.source
     found, names = candidates[0], queries.names(query)
     is_title = found["parts"][TITLE_PART] > _TITLE_SHARE * best.score
     if is_title or found["similarities"][NAMES] < best.similarity - _NAMES_MARGIN:

@@ -31,6 +31,7 @@ class ReadingOptions(TypedDict, total=False):
 class MatchingOptions(ReadingOptions, total=False):
     """Which documents match a query."""
 
+    encoder: bool  # whether the vectors of an index that has them are used, as they are by default
     filters: Iterable[str]  # each is `field:value` or `-field:value`
     among: Iterable[str] | None  # the ids of the documents to rank; each of them is a hit
     min_similarity: float | None  # the least `similarity` of a hit
@@ -80,8 +81,10 @@ def check_options(k: int, options: Mapping[str, Any], known: Any) -> None:
             raise LipisearchError(f"{name} must be {wanted}, not {value!r}")
 
 
-def settings_of(options: ReadingOptions) -> Settings:
+def settings_of(options: MatchingOptions) -> Settings:
     settings = given.checked() if (given := options.get("settings")) else _DEFAULTS
+    if not options.get("encoder", True):
+        settings = settings._replace(dense_weight=0.0)
     if options.get("translate", True):
         return settings
     return settings._replace(translation_weight=0.0, native_synonym_weight=0.0)
