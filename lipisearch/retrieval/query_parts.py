@@ -108,9 +108,9 @@ class Queries(NamedTuple):
         terms = np.hstack(
             [analysis.written[words], spoken.reshape(len(readings), 2 * readings.shape[1])]
         )
-        has = (terms_in(segment, hit["doc"], terms.ravel()).reshape(terms.shape) & (terms > 0)).any(
-            1
-        )
+        has: Any = (
+            terms_in(segment, hit["doc"], terms.ravel()).reshape(terms.shape) & (terms > 0)
+        ).any(1)
         for blend in range(*blends.starts[query : query + 2]) if len(blends.weights) else ():
             if terms_in(segment, hit["doc"], blends.members.row(blend)).any():
                 has[slice(*blends.words[blend])] = True

@@ -69,7 +69,7 @@ def tokenize(texts: Iterable[str]) -> Texts:
     ids, starts, *facts = _expanded(runs, inner, described)
     if has_pairs:
         words = [word.partition(" ")[0] for word in words]
-    return Texts(Tokens(words, ids, starts), *facts, described["evidence"])
+    return Texts._make((Tokens(words, ids, starts), *facts, described["evidence"]))
 
 
 @kernel

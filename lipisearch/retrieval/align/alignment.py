@@ -196,7 +196,7 @@ def _by_names(
                 words = words_in(parts, batch.analysis, row)
                 fill(parts, words, query, having, False, table)
                 is_left = ~words["is_spare"]
-                for i in range(cut(table, len(words), np.int64(0), np.int64(0), rows)):
+                for i in range(cut(table, len(words), hit.words[NAMES], rows)):
                     if rows[i, 2] != UNEXPLAINED:
                         similarity = similarity_of(words, table.after[0])
                         used += 1

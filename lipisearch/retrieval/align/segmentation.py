@@ -153,12 +153,13 @@ def fill(parts: Parts, words: Array, query: int, having: int, mixed: bool, table
 
 
 @inner
-def cut(table: Table, count: int, first: int, end: int, out: Array) -> int:
-    """The cheapest parts around the words `first:end`, which the text explains.
+def cut(table: Table, count: int, span: Array, out: Array) -> int:
+    """The cheapest parts around the `span` (first, end) of words that the text explains.
 
     Writes a row (first, end, name) to `out` for each, in no order, and returns their number.
     """
     (costs, names, before, after), size = table, 0
+    first, end = int(np.int64(span[0])), int(np.int64(span[1]))
     while first > 0:
         start = 0
         while before[start] + costs[start, first] > before[first]:
@@ -182,4 +183,4 @@ def parts_around(
     table, rows = new_table(), np.empty((MAX_ALIGNED_LETTERS, 3), np.int64)
     words, span = words_in(parts, analysis, row), hit["words"][source]
     fill(parts, words, query, hit["names"], source != NAMES, table)
-    return rows[: cut(table, len(words), np.int64(span[0]), np.int64(span[1]), rows)]
+    return rows[: cut(table, len(words), span, rows)]

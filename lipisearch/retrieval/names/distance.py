@@ -77,7 +77,8 @@ def least_distance(first: int, second: int) -> float:
     """A lower bound on the distance between two names, from their `sound_set`s."""
     counted = ~_WILD if (first | second) >> 30 else -1
     missing, extra = first & ~second & counted, second & ~first & counted
-    return _LEAST_EDIT * max(count_ones(np.uint64(missing)), count_ones(np.uint64(extra))) - 1e-4
+    edits = max(count_ones(np.uint64(missing)), count_ones(np.uint64(extra)))
+    return float(_LEAST_EDIT * edits - 1e-4)
 
 
 @inner
@@ -104,7 +105,7 @@ def length_of(sounds: Array) -> float:
     length = 0.0
     for sound in sounds:
         length += 0.45 if sound == ord("_") or sound == ord("a") else min(GAPS[sound], 1)
-    return length
+    return float(length)
 
 
 @inner

@@ -200,7 +200,7 @@ def _keys(sounds: Array, runs: Array) -> tuple[Array, Array]:
     for run in runs:
         room += run.size if run.coverage == 1 else 1
     keys, size = np.empty(room + MAX_SOUNDS, np.int64), 0
-    sound_sets = np.empty(len(runs), np.int32)
+    sound_sets = np.empty(len(runs), np.int64)
     for form, run in enumerate(runs):
         sound_sets[form] = sound_set(sounds[run.start : run.start + run.size])
         count = _hashes(sounds[run.start : run.start + run.size], spare, keys[size:])
@@ -230,7 +230,7 @@ def matches(forms: Forms, sounds: Array, tolerance: float) -> Array:
                 i = bisect(keys, 0, len(keys), digest << _FORM_BITS)
                 while i < len(keys) and keys[i] >> _FORM_BITS == digest and size < len(found):
                     form, i = keys[i] & (1 << _FORM_BITS) - 1, i + 1
-                    is_far = least_distance(sought, np.int64(forms.sound_sets[i - 1])) > most
+                    is_far = least_distance(sought, forms.sound_sets[i - 1]) > most
                     if is_far or _has_form(found[earlier:size], form):
                         continue
                     run, match = forms.runs[forms.starts[form]], found[size]

@@ -24,7 +24,8 @@ def terms_in(segment: Segment, doc: int, terms: Array) -> Array:
     found = no_candidates(len(starts) - 1, 1)
     found["doc"] = doc
     _mark(segment.lists(terms), segment.doc_count, 0, starts, found)
-    return (found["names"] >> np.arange(MAX_NAMES) & 1).ravel()[: len(terms)].astype(bool)
+    bits: Array = found["names"] >> np.arange(MAX_NAMES) & 1
+    return bits.ravel()[: len(terms)].astype(bool)
 
 
 @kernel

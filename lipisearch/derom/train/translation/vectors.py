@@ -40,7 +40,7 @@ class WordVectors:
     def __call__(self, words: list[str]) -> Array:
         """A unit vector for each word."""
         self._folder.mkdir(parents=True, exist_ok=True)
-        known, wanted = {}, set(words)
+        known, wanted = dict[str, Array](), set(words)
         for path in (paths := sorted(self._folder.glob("*.npz"))):
             with np.load(path) as file:
                 if not wanted.isdisjoint(listed := file["words"].tolist()):

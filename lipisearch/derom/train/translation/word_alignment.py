@@ -28,7 +28,8 @@ def linked_counts(pairs: Sequence[tuple[Array, Array]], shape: tuple[int, int]) 
     )
     left, right = (np.concatenate([x[side] for x in pairs])[tokens[side]] for side in (0, 1))
     keys, cells = np.unique(left * shape[1] + right, return_inverse=True)
-    words, counts = np.divmod(keys, shape[1]), np.ones(len(keys))
+    words = np.divmod(keys, shape[1])
+    counts: Array = np.ones(len(keys))
     for _ in range(ROUNDS):
         links = np.ones(len(cells))
         for given, produced in zip(words, tokens[::-1], strict=True):
