@@ -14,7 +14,7 @@ from lipisearch.indexer.document import searchable
 from lipisearch.indexer.fields.catalog import FieldCatalog
 from lipisearch.indexer.store.segment import Segment, encoded
 from lipisearch.kernels.compiler import Array, kernel
-from lipisearch.retrieval.matches import ID, TITLE, Order, sort_key
+from lipisearch.retrieval.matches import ID, TITLE, Matching, Order, sort_key
 
 _MOST_KEPT = 32
 """So many columns and orders are kept. Each takes some bytes for every document."""
@@ -43,6 +43,13 @@ class SnapshotColumns:
         self.starts = np.cumsum([0, *(segment.doc_count for segment in segments)])
         self._kept: dict[Hashable, Any] = {}
         self._lock = Lock()
+        self._last: tuple[Matching, Array] | None = None
+
+    def last_made(self, matching: Matching, make: Callable[[Matching], Array]) -> Array:
+        """What `make` gives. Facets ask for one query's matches under several filters in a row."""
+        if not (last := self._last) or last[0] is not matching:
+            last = self._last = matching, make(matching)
+        return last[1]
 
     def numbers(self, field: str) -> Column:
         pairs = (self._fields.numbers(field, segment) for segment in self._segments)

@@ -36,7 +36,7 @@ class LocalMatches:
         self._segments = snapshot.segments
         self._flags = _joined(allowed)
         if matching.clauses:
-            self._flags &= self._having(matching)
+            self._flags &= self._columns.last_made(matching, self._having)
         if pending:
             unchecked = no_candidates(1, int(self._flags.sum()))
             unchecked["segment"], unchecked["doc"] = self._columns.addresses(*self._flags.nonzero())

@@ -12,12 +12,16 @@ MAX_BOOST = 0.25
 """The fraction of its score that the hit with the greatest number gains."""
 
 
-def boosted(hits: list[Hit], fields: FieldCatalog, name: str) -> list[Hit]:
-    """The hits of one query with their boosts added, and ranked again."""
-    fractions = MAX_BOOST * _scaled(_numbers(hits, fields, name))
-    pairs = zip(hits, fractions.tolist(), strict=True)
-    lifted = [hit.with_parts(hit.parts | {BOOST_PART: x * hit.score}) for hit, x in pairs]
-    return sorted(lifted, key=lambda hit: -hit.score)
+def boosted(hits: list[Hit], fields: FieldCatalog, name: str, k: int) -> list[Hit]:
+    """The first `k` hits of one query, once their boosts are added."""
+    scores = np.array([hit.score for hit in hits])
+    boosts = MAX_BOOST * _scaled(_numbers(hits, fields, name)) * scores
+    lifted = []
+    for rank in (-scores - boosts).argsort(kind="stable")[:k].tolist():
+        hit, boost = hits[rank], float(boosts[rank])
+        lifted.append(hit.with_parts(hit.parts | {BOOST_PART: boost}))
+        lifted[-1].score = hit.score + boost  # the sum of the parts may be rounded otherwise
+    return lifted
 
 
 def _numbers(hits: list[Hit], fields: FieldCatalog, name: str) -> Array:

@@ -119,6 +119,9 @@ def _close(
     apart from those that their names explain. What the best hit has only as a name, another may
     have in its title: beside the genre History, `history` also counts A History of Bread."""
     found = _early(hits)
+    if len(found) == 1:
+        yield hits[0].id
+        return
     similarities = found["similarities"][:, :NAMES]
     spans = found["words"][np.arange(len(found)), similarities.argmax(1)].tolist()
     titles = found["words"][:, TITLE] * (similarities[:, TITLE, None] >= _CLOSE)

@@ -78,7 +78,8 @@ class Listing:
         plan = self._plan
         if self.is_sorted:
             ids = self.found.matches.first(end, plan.order or self._by_boost)
-            return hits_with(plan.retriever, self._query, ids[start:])
+            known = self.unfiltered.aligned(free_text.MOST_CLOSE) if self.is_free else []
+            return hits_with(plan.retriever, self._query, ids[start:], known)
         if not (self._has_words and (plan.boost or plan.min_similarity)):
             return self.ranking.first(end)[start:]
         return self._reranked(end)[start:end]
@@ -92,7 +93,7 @@ class Listing:
         hits = self._similar_in(self.ranking) if plan.min_similarity else self.ranking.first(depth)
         top = max((hit.score for hit in hits), default=0)
         if plan.boost:
-            hits = boosted(hits, plan.retriever.index.fields, plan.boost)
+            hits = boosted(hits, plan.retriever.index.fields, plan.boost, k)
         if not plan.min_similarity:
             hits = hits + self.ranking.first(k)[depth:]
         if not (hits and self._by_names):
@@ -104,7 +105,7 @@ class Listing:
             return hits + hits_with(
                 plan.retriever, self._query, [x for x in ids if x not in ranked]
             )
-        named = hits_with(plan.retriever, self._query, ids)
+        named = hits_with(plan.retriever, self._query, ids, self.ranking.aligned(depth))
         parts, listed = {"names": top, BOOST_PART: MAX_BOOST * top}, set(ids)
         return [x.with_parts(x.parts | parts) for x in named] + [
             x for x in hits if x.id not in listed

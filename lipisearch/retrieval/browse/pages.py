@@ -21,11 +21,13 @@ def pages_of(
 ) -> list[Results]:
     """For each query, its `k` hits after the first `offset`."""
     listings = [Listing(plan, query) for query in queries]
-    # Neighbours with the same conditions are searched together.
-    rankings = [x.ranking for x in listings if not x.is_sorted]
+    rankings, depth = [x.ranking for x in listings if not x.is_sorted], _depth(plan, offset + k)
+    Ranking.fetch(plan.retriever, rankings, depth)
     if plan.order or plan.facets or plan.boost:
-        rankings = list(dict.fromkeys(rankings + [x.unfiltered for x in listings if x.is_free]))
-    Ranking.fetch(plan.retriever, rankings, _depth(plan, offset + k))
+        # In one batch with the others, these would start threads even for a single query.
+        others = (x for x in listings if x.is_sorted or x.unfiltered is not x.ranking)
+        depth = depth if plan.min_similarity else MOST_CLOSE
+        Ranking.fetch(plan.retriever, [x.unfiltered for x in others if x.is_free], depth)
     results = []
     for listing in listings:
         checkpoint()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import compress
 
 from lipisearch.kernels.batching import batches
 from lipisearch.queries.syntax import Ids, Query
@@ -29,6 +30,12 @@ class Ranking:
         hits = self._known[0][:most]
         return hits if hits and are_enough(hits) else self.first(most)
 
+    def aligned(self, most: int) -> list[Hit]:
+        """Those of the first `most` hits that are at hand, and know where they match."""
+        hits = self._known[0][:most]
+        similarities = hits[0].source.candidates["similarities"].max(1).tolist() if hits else []
+        return list(compress(hits, similarities))
+
     @staticmethod
     def fetch(retriever: Retriever, rankings: Sequence["Ranking"], k: int) -> list[list[Hit]]:
         """Get the first `k` hits of several rankings in one batch."""
@@ -38,15 +45,21 @@ class Ranking:
         return found
 
 
-def hits_with(retriever: Retriever, query: Query, ids: list[str]) -> list[Hit]:
-    """These documents as hits of the query's words, in the same order and without a score."""
+def hits_with(
+    retriever: Retriever, query: Query, ids: list[str], known: Sequence[Hit] = ()
+) -> list[Hit]:
+    """These documents as hits of the query's words, in the same order and without a score.
+
+    Those among the `known` hits are not searched for again.
+    """
+    hits = {hit.id: hit for hit in known}
     unranked = replace(aligning_all(retriever), feedback=None)
     queries = [
         query._replace(required=(Ids(tuple(some)),), excluded=())
-        for some in batches(ids, max_items=_IDS_PER_SEARCH)
+        for some in batches((id for id in ids if id not in hits), max_items=_IDS_PER_SEARCH)
     ]
     found = unranked.search(queries, min(len(ids), _IDS_PER_SEARCH))
-    hits = {hit.id: hit for some in found for hit in some}
+    hits |= {hit.id: hit for some in found for hit in some}
     kept = filter(hits.__contains__, ids)  # a cluster may have lost one meanwhile
     return [hits[id].with_parts(dict.fromkeys(PARTS, 0.0)) for id in kept]
 

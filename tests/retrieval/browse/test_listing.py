@@ -6,6 +6,7 @@ import pytest
 
 from lipisearch import Index, LipisearchError, Settings
 from lipisearch.retrieval.browse import collapse, pages
+from lipisearch.retrieval.searcher import Retriever
 
 VERSE = "नीले पर्वत के पीछे सूरज सोता है\nठंडी हवा चुपके से खिड़की खोलती है\nकोई मुसाफ़िर दीपक जलाता है"
 ROMAN = """neele parvat ke peechhe sooraj sota hai
@@ -123,6 +124,16 @@ def test_paging_says_when_a_limit_stopped_it(songs, index_of, monkeypatch):
     assert (len(page), page.total) == (1, 101) and "are grouped" in page.stopped_short
 
 
+def test_sorted_hits_that_the_ranking_has_are_not_searched_again(songs, monkeypatch):
+    searches, search_batch = [], Retriever._search_batch
+    monkeypatch.setattr(
+        Retriever, "_search_batch", lambda *x: searches.append(x) or search_batch(*x)
+    )
+    results = songs.search("chand ki raat", sort="plays")
+    assert ids(results) == ["1", "0"] and all(hit.highlights for hit in results)
+    assert len(searches) == 1
+
+
 def test_sorted_copies_are_grouped(index_of):
     texts = [(VERSE, 1990), ("मुसाफ़िर घर लौटा", 1970), (ROMAN, 1950)]
     index = index_of(*({"id": str(i), "text": x, "year": y} for i, (x, y) in enumerate(texts)))
@@ -143,7 +154,7 @@ def test_a_boost_beats_a_slightly_better_match_but_not_a_clearly_better_one(inde
     index = index_of(*({"id": str(i), "text": x, "plays": y} for i, (x, y) in pairs))
     assert ids(index.search("chand ki raat")) == list("0123")
     hits = index.search("chand ki raat", boost="plays")
-    assert ids(hits) == list("1023") and hits[0].score == sum(hits[0].parts.values())
+    assert ids(hits) == list("1023") and hits[0].score == pytest.approx(sum(hits[0].parts.values()))
 
 
 def test_a_boost_orders_all_songs_of_a_name_not_just_those_that_rank(index_of):

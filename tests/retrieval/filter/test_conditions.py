@@ -1,6 +1,7 @@
 """Phrases, exclusions and filters."""
 
 import random
+from functools import partial
 
 import pytest
 
@@ -36,7 +37,8 @@ SONGS = [
 def found(index_of):
     index = index_of(*SONGS[:3])
     index.add(SONGS[3:])
-    return lambda query, **options: "".join(sorted(h.id for h in index.search(query, **options)))
+    search = partial(index.search, translate=False)  # or dil would find the English heart
+    return lambda query, **options: "".join(sorted(h.id for h in search(query, **options)))
 
 
 @pytest.mark.parametrize(
