@@ -13,6 +13,7 @@ TITLE = "title"
 IsField = Callable[[str], bool]
 
 _EXACT, _QUOTED = r'="(?:[^"]|"")*+"', r'["“”][^"“”]*+["“”]'
+_SINGLE_QUOTED = r"['‘][^'‘’]++['’](?!\w)"
 _COMPARISON = r"(?:[<>]=?|=[<>]|[≤≥])"
 _START = re.compile(r"(?<!\S)\S")
 _BARE = re.compile(r"\S*")
@@ -24,7 +25,8 @@ _OPERATOR_HEAD = re.compile(
 )
 _VALUE = re.compile(
     rf"""[\[{{] \S+ \ (?i:to) \ \S+ [\]}}]
-    | (?: \ ? {_COMPARISON} \ ? (?=[-+]?\d) )? (?: {_EXACT} | {_QUOTED} | \S )*
+    | (?: \ ? {_COMPARISON} \ ? (?=[-+]?\d) )?
+      (?: {_EXACT} | {_QUOTED} | (?<=[:|=]) {_SINGLE_QUOTED} | \S )*
       (?: (?<=[\ds]) \ (?: (?i:to) | [-–—] | \.\. | से | থেকে ) \ \d\S* )?""",
     re.VERBOSE,
 )
@@ -136,7 +138,7 @@ def _value(field: str, typed: str) -> Value:
         return Value(field, typed[2:-1].replace('""', '"'), True, True)
     is_exact = typed.startswith("=") and not re.match(_COMPARISON, typed)
     text = typed.lstrip("= ") if is_exact else typed
-    if re.fullmatch(_QUOTED, text):
+    if re.fullmatch(f"{_QUOTED}|{_SINGLE_QUOTED}", text):
         return Value(field, text[1:-1].strip(), True, is_exact)
     return Value(field, text if is_exact else _QUOTES.sub("", text), is_exact, is_exact)
 

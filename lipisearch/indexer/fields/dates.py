@@ -113,7 +113,7 @@ def _forms() -> list[re.Pattern[str]]:
 
 
 def _parsed(parts: dict[str, str | None]) -> Parsed:
-    year, seconds = _full_year(int(parts["year"] or 0)), None
+    year, seconds = full_year(int(parts["year"] or 0)), None
     if hour := parts.get("hour"):
         hours = int(hour) % 12 + 12 * (parts["half"] == "p") if parts["half"] else int(hour)
         seconds = 3600 * hours + 60 * int(parts["minute"] or 0) + int(parts["second"] or 0)
@@ -128,7 +128,7 @@ def _parsed(parts: dict[str, str | None]) -> Parsed:
     return Parsed(only, only)
 
 
-def _full_year(year: int) -> int:
+def full_year(year: int) -> int:
     return year if year >= 100 else year + (2000 if year <= _LAST_SHORT_YEAR else 1900)
 
 
@@ -137,5 +137,5 @@ def parse_span(text: str) -> tuple[int, int] | None:
     if len(text) > _LONGEST or not (found := _SPAN.fullmatch(ascii_digits(text).lower())):
         return None
     if found["decade"]:
-        return (first := _full_year(int(found["decade"]))), first + 9
+        return (first := full_year(int(found["decade"]))), first + 9
     return int(found["known"].ljust(4, "0")), int(found["known"].ljust(4, "9"))

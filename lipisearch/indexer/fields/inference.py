@@ -27,6 +27,8 @@ _RECURRING = 0.5
 _MOVING = 0.1
 """Among surnames and given names, fewer than this fraction are both."""
 _YEAR_FIELD = re.compile(r"(?:.*[_.])?(?:year|वर्ष|साल|সাল|বছর)|year_.*")
+_DATE_FIELD = re.compile(r"(?:.*[_.])?(?:date|published|released|तारीख|दिनांक|তারিখ)|date_.*")
+_AMOUNT_FIELD = re.compile(r"(?:.*[_.])?(?:price|cost|amount|count|pages|plays|views)")
 _PRODUCT_CODE_FIELD = re.compile(r"(?:.*[_.])?(?:isbn|sku|ean|upc|barcode)(?:[-_]?\d+)?")
 _CODE_FIELD = re.compile(r"(?:.*[_.])?(?:(?:pin|post|zip)?code|pin|zip|phone|version)")
 _LIST_FIELD = re.compile(r"(?:singer|artist|actor|genre|tag|keyword)s?|cast|authors")
@@ -51,11 +53,15 @@ class Census:
 
     @cached_property
     def has_years(self) -> bool:
-        """Years before 1400 look like any number, so beside those the field's name decides."""
+        """The name counts too, since the year 800 looks like a price, and 1999 may be one."""
         years = self.fraction(Shape.YEAR, Shape.SPAN, *DATES)
         if years >= _MOST and self.fraction(*AMOUNTS) <= _SOME:
-            return True
-        return self.fraction(Shape.YEAR) >= _MANY and bool(_YEAR_FIELD.fullmatch(self.name))
+            return not _AMOUNT_FIELD.fullmatch(self.name)
+        return self.fraction(Shape.YEAR) >= _MANY and self.is_called_year
+
+    @property
+    def is_called_year(self) -> bool:
+        return bool(_YEAR_FIELD.fullmatch(self.name))
 
     @property
     def has_numbers(self) -> bool:
@@ -90,7 +96,8 @@ def inferred_type(census: Census, texts: Texts) -> str:
     if is_named_code and fraction(*NUMBERS) >= _MOST:
         return "code"
     are_compact_dates = fraction(Shape.COMPACT_DATE) >= _NEARLY_ALL
-    if are_compact_dates or (census.has_years and fraction(*DATES) >= _MANY):
+    may_be_dates = census.has_years or _DATE_FIELD.fullmatch(census.name)
+    if are_compact_dates or (may_be_dates and fraction(*DATES) >= _MANY):
         return "date"
     if fraction(*NUMBERS, Shape.SPAN, *DATES) >= _MOST:
         if fraction(*DATES) > fraction(*NUMBERS):

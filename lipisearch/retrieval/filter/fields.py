@@ -111,9 +111,20 @@ def _in_field(value: Value, field: Field, fields: FieldCatalog) -> Selection:
     is_flag = field.census.has_flags and read(value.text.upper()).shape == Shape.FLAG
     if field.type == "code" or (is_flag and _has_any(field.name, as_written, fields)):
         return as_written
+    if _is_address(value.text, as_written, field, fields):
+        return as_written
     if field.type != "text" and (names := names_of(field, fields)):
         return any_of([as_written, names.matching(value.text)])
     return any_of([as_written, with_words(field.name, value.text)])
+
+
+def _is_address(text: str, as_written: Selection, field: Field, fields: FieldCatalog) -> bool:
+    """Whether a text is an e-mail address, or a link that some document has. Another with the same
+    words leads elsewhere."""
+    if not field.census.count(Shape.LINK) or read(text).shape != Shape.LINK:
+        return False
+    is_mail = "@" in text and "/" not in text and field.census.fraction(Shape.LINK) == 1
+    return is_mail or _has_any(field.name, as_written, fields)
 
 
 def _exactly(text: str, field: Field, fields: FieldCatalog) -> Selection:
@@ -142,7 +153,8 @@ def _numeric(value: Value, field: Field, fields: FieldCatalog) -> Selection:
         dates = interval_of(text, partial(date_period, field.order), are_years=True)
         found = dates_in(dates, field) if dates else None
     else:
-        numbers = interval_of(text, year_period if field.is_year else number_period, field.is_year)
+        in_years = partial(year_period, may_be_short=field.census.is_called_year)
+        numbers = interval_of(text, in_years if field.is_year else number_period, field.is_year)
         found = numbers_in(numbers, field, fields) if numbers else None
     if found and shape == Shape.SPAN and (years := year_period(text)):
         return any_of([found, _spans(field, fields, years)])

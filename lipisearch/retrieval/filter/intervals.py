@@ -18,7 +18,7 @@ from decimal import Decimal
 from typing import Generic, TypeVar
 
 from lipisearch.errors import LipisearchError
-from lipisearch.indexer.fields.dates import Date, parse_date, parse_span
+from lipisearch.indexer.fields.dates import Date, full_year, parse_date, parse_span
 from lipisearch.indexer.fields.numbers import ascii_digits, parse_number
 from lipisearch.indexer.fields.shapes import Shape, read
 from lipisearch.indexer.fields.terms import Scale
@@ -94,7 +94,10 @@ def number_period(text: str) -> Interval[Decimal] | None:
     return None if number is None else Interval(number, number)
 
 
-def year_period(text: str) -> Interval[Decimal] | None:
+def year_period(text: str, may_be_short: bool = False) -> Interval[Decimal] | None:
+    """With `may_be_short`, `75` is 1975."""
+    if may_be_short and _TWO_DIGITS.fullmatch(digits := text.lstrip("'’")):
+        text = str(full_year(int(digits)))
     if span := parse_span(text):
         return Interval(Decimal(span[0]), Decimal(span[1]))
     return number_period(text.removesuffix("?"))

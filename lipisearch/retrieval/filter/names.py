@@ -50,6 +50,11 @@ class FieldNames:
         """The spellings of this one name."""
         return Selection(self._values.terms[self._spellings(text)])
 
+    def has_all(self, words: list[str]) -> bool:
+        """Whether one name has all these words."""
+        rows = self.index.matching(" ".join(words)).tolist()
+        return any(len(WORD.findall(self._values.texts[row])) >= len(words) for row in rows)
+
     def matching(self, text: str) -> Selection:
         """The names that have these words, or that are short for them.
 

@@ -8,12 +8,14 @@ from typing import Protocol
 
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer.fields.catalog import FieldCatalog
-from lipisearch.indexer.schema import NOT_METADATA
+from lipisearch.indexer.schema import NOT_METADATA, field_name
 from lipisearch.limits import MAX_CONDITIONS, MAX_QUERY
 from lipisearch.queries.syntax import Filter, Query, parse, parse_filters
-from lipisearch.retrieval.filter.fields import DETECTED, selection_of
+from lipisearch.retrieval.filter.fields import DETECTED, names_of, selection_of
 
 _SHORT_WORD = 4
+_PLAIN = r"""[^\s:"“”'‘|=-]{1,60}"""
+_BEFORE_WORD = re.compile(rf"(?<!\S)-?({_PLAIN}):({_PLAIN}) +({_PLAIN})(?!\S)")
 _LAST_CLAUSE = re.compile(r'(?<!\S)(?:(?:OR|AND|NOT) +\S*|[^\s"“”]*["“][^"“”]*|\S+)$')
 
 
@@ -45,7 +47,9 @@ def read_queries(
 
     def read(text: str, may_wait: bool) -> Query:
         try:
-            return _checked(index, parse(text, is_field, plain))
+            query = _checked(index, parse(text, is_field, plain))
+            cut = _cut_names(index.fields, text) if query.required or query.excluded else ()
+            return query._replace(notes=(*query.notes, *cut)) if cut else query
         except LipisearchError as error:
             if not (may_wait and (last := _LAST_CLAUSE.search(text))) or len(text) > MAX_QUERY:
                 raise
@@ -57,6 +61,20 @@ def read_queries(
 
 def _is_field(index: HasFields, name: str) -> bool:
     return name in DETECTED or name in index.fields
+
+
+def _cut_names(fields: FieldCatalog, text: str) -> list[str]:
+    """A note for each filter that ends within a name, as `singer:kishore kumar` does."""
+    notes = []
+    for typed, first, second in _BEFORE_WORD.findall(text)[:MAX_CONDITIONS]:
+        if (name := field_name(typed)) in fields and fields[name].type in ("name", "names"):
+            names = names_of(fields[name], fields)
+            if names and names.has_all([first, second]):
+                notes.append(
+                    f"The filter ends at the space, so {second} was searched as a word. "
+                    f'For the whole name, write {name}:"{first} {second}".'
+                )
+    return notes
 
 
 def _is_slip(name: str, field: str | None) -> bool:

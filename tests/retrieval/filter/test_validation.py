@@ -33,3 +33,50 @@ def test_a_value_of_a_documents_own_field_is_known(index_of):
     index.delete(["a"])
     with pytest.raises(LipisearchError, match="unknown script"):
         index.search("script:klingon")
+
+
+@pytest.fixture
+def shop(index_of):
+    rows = [("Mira Das", 1961, 1499), ("Mira Rao", 1975, 1999), ("D'Souza", 2005, 1899)]
+    names = "singer", "year", "price"
+    return index_of(
+        *(
+            {"id": str(i), "text": "raat"} | dict(zip(names, x, strict=True))
+            for i, x in enumerate(rows)
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("singer:'mira das'", "0"),
+        ("singer:‘mira rao’|'mira das' raat", "01"),
+        ("singer:d'souza raat'", "2"),
+        ("year:75", "1"),
+        ("year:60-69", "0"),
+        ("year:>'99", "2"),
+        ("price:>50", "012"),
+        ("1999", ""),
+    ],
+)
+def test_single_quotes_and_short_years_mean_what_was_meant(shop, query, expected):
+    assert "".join(sorted(hit.id for hit in shop.search(query))) == expected
+
+
+def test_a_name_that_a_space_cuts_gets_a_note(shop):
+    (note,) = shop.search("singer:mira das").notes
+    assert 'singer:"mira das"' in note
+    assert not shop.search("singer:mira raat").notes
+
+
+def test_a_whole_address_matches_only_itself(index_of):
+    rows = enumerate([("a@x.example", "a/b"), ("b.a@x.example", "b/a")])
+    index = index_of(
+        *(
+            {"id": str(i), "text": "raat", "mail": x, "url": f"https://x.example/{y}"}
+            for i, (x, y) in rows
+        )
+    )
+    filters = "mail:a@x.example", "url:https://x.example/a/b", "url:x.example", "mail:b@x.example"
+    assert [index.search(x).total for x in filters] == [1, 1, 2, 0]
