@@ -61,6 +61,20 @@ class Column(NamedTuple):
     values: Array
 
 
+class Numbering(dict[str, int]):
+    """Numbers texts in the order in which they are first seen, starting with some distinct ones."""
+
+    def __init__(self, distinct: Sequence[str] = ()) -> None:
+        super().__init__(zip(distinct, range(len(distinct)), strict=True))
+
+    def __missing__(self, text: str) -> int:
+        self[text] = number = len(self)
+        return number
+
+    def of(self, texts: Sequence[str]) -> Array:
+        return np.fromiter(map(self.__getitem__, texts), np.int64, len(texts))
+
+
 class Columns:
     """Reads a segment's metadata. Only the columns that are asked for are loaded."""
 
@@ -81,16 +95,20 @@ class Columns:
 
     def column(self, field: str, split: bool) -> Column:
         """A field's whole values or, with `split`, their items."""
-        indexes: dict[str, int] = {}
-        pairs = []
-        for kind in (_SINGLES, _ITEMS if split else _LISTS):
-            texts = _decoded(self._part(field, kind, "value_texts", "column_texts"))
-            numbers = np.array([indexes.setdefault(x, len(indexes)) for x in texts], np.int64)
-            docs, values = self._entries(field, kind)
-            pairs.append(docs.astype(np.int64) << _VALUE_BITS | numbers[values])
+        docs, values = self._entries(field, _SINGLES)
+        texts, kind = self._texts(field, _SINGLES), _ITEMS if split else _LISTS
+        if not (others := self._texts(field, kind)):
+            return Column(texts, docs.astype(np.int32), values.astype(np.int32))
+        indexes = Numbering(texts)
+        pairs = [docs.astype(np.int64) << _VALUE_BITS | values]
+        docs, values = self._entries(field, kind)
+        pairs.append(docs.astype(np.int64) << _VALUE_BITS | indexes.of(others)[values])
         keys = _distinct(np.concatenate(pairs))
         docs, values = (keys >> _VALUE_BITS).astype(np.int32), keys.astype(np.int32)
         return Column(list(indexes), docs, values)
+
+    def _texts(self, field: str, kind: int) -> list[str]:
+        return _decoded(self._part(field, kind, "value_texts", "column_texts"))
 
     def numbers(self, field: str, scale: Scale) -> tuple[Array, Array]:
         """A document and a number for each of the field's values on this scale, by document."""

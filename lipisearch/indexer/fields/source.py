@@ -1,12 +1,12 @@
 """What a back end tells about its metadata, and how a folder's segments answer that."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
 
-from lipisearch.indexer.fields.columns import Columns
+from lipisearch.indexer.fields.columns import Columns, Numbering
 
 
 class FieldSource(Protocol):
@@ -41,13 +41,17 @@ class SegmentSource:
         return shapes
 
     def texts(self, field: str, split: bool, limit: int) -> Mapping[str, int] | None:
-        counts = Counter[str]()
+        known, counts = Numbering(), np.zeros(0, np.int64)
         for segment in self._segments:
             texts, _, values = segment.fields.column(field, split)
-            counts.update(dict(zip(texts, np.bincount(values).tolist(), strict=True)))
-            if len(counts) > limit:
+            if len(texts) > limit:
                 return None
-        return counts
+            numbers = known.of(texts)
+            if len(known) > limit:
+                return None
+            counts = np.pad(counts, (0, len(known) - len(counts)))
+            counts[numbers] += np.bincount(values)
+        return dict(zip(known, counts.tolist(), strict=True))
 
     def examples(self, field: str, count: int) -> list[str]:
         columns = (segment.fields.column(field, False).texts for segment in self._segments)
