@@ -99,6 +99,8 @@ def word_sounds(words: list[str]) -> list[bytes]:
 
 def name_words(text: str) -> list[str]:
     """A dot ends an initial here, and is no sign of ITRANS. `1.5` and `8a` are one word each."""
+    if text.isascii() and text.replace(" ", "").isalpha():
+        return text.split()
     words: list[str] = _NAME_WORD.findall(_AFTER_INITIAL.sub(" ", text) if "." in text else text)
     return words
 

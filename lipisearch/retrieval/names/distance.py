@@ -39,7 +39,7 @@ _ALIKE = {
 }
 _EDGE = 1.7
 """An edit costs this much more at the start of a word, and at the end of a name: Kumar, Kumari."""
-_FINAL_NASAL = 0.35
+_FINAL_NASAL, _FINAL_A = 0.35, 0.7  # missing the last sound of a word: Nahin, Nahi; Amita, Amit
 
 
 def _tables() -> tuple[Array, Array]:
@@ -94,6 +94,8 @@ def _emphasis(sounds: Array, i: int) -> float:
 def _gap(sounds: Array, i: int) -> float:
     if i and sounds[i] == ord("n") and sounds[i + 1] == SPACE and GAPS[sounds[i - 1]] < 1:
         return _FINAL_NASAL
+    if i > 1 and sounds[i] == ord("a") and sounds[i + 1] == SPACE:
+        return _FINAL_A
     if i > 1 and sounds[i - 1] == SPACE and sounds[i] == sounds[i - 2]:
         return 0.2  # a doubled letter is written once, where two words are joined
     return float(GAPS[sounds[i]] * _emphasis(sounds, i))

@@ -134,6 +134,7 @@ def test_distance_equals_the_recursion():
         ["Dhoom", "Dhoom 2", "Dhoom 3"],
         ["Rocky II", "Rocky III"],
         ["Funk", "Punk"],
+        ["Amit Kumar", "Amita Kumar"],
         ["Austen", "Austin"],
         ["Pixel 8", "Pixel 8a"],
         ["1 kg", "1.5 kg", "5 kg"],
