@@ -70,6 +70,8 @@ class FieldNames:
                 )
             if len(rows):
                 return Selection(self._values.terms[rows])
+        if len(rows) and any(map(str.isdecimal, text)):  # by its words, 1.5 kg would be 1 kg
+            return Selection(self._values.terms[rows])
         found = with_words(self._field.name, text, not (self._are_roman and text.isascii()))
         return found._replace(terms=self._values.terms[rows])
 

@@ -80,3 +80,12 @@ def test_a_whole_address_matches_only_itself(index_of):
     )
     filters = "mail:a@x.example", "url:https://x.example/a/b", "url:x.example", "mail:b@x.example"
     assert [index.search(x).total for x in filters] == [1, 1, 2, 0]
+
+
+def test_a_name_with_a_number_is_not_matched_by_a_part_of_another_number(index_of):
+    rows = enumerate(["1 kg", "1.5 kg", "Phone 8", "Phone 8a"])
+    index = index_of(*({"id": str(i), "text": "raat", "item": x} for i, x in rows))
+    assert [hit.id for x in ('item:"1 kg"', 'item:"phone 8"') for hit in index.search(x)] == [
+        "0",
+        "2",
+    ]
