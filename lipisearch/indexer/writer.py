@@ -142,7 +142,8 @@ def rebuild(
     with writing(target, repairing=True):
         last = salvage.manifest_of(source, on_bad)
         preset = preset or last.preset
-        model = chosen(encoder, preset, last.encoder)
+        is_baseline = source != target and preset != last.preset  # a copy, for an experiment
+        model = chosen(encoder, preset, None if is_baseline else last.encoder)
         documents = in_language(stored_documents(source, last, on_bad), lang, again=True)
         segments = _build(target, in_batches(documents), preset, model, progress, on_bad)
         _commit(target, preset, segments, last.choices, model)

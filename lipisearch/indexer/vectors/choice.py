@@ -18,7 +18,8 @@ def chosen(given: EncoderChoice, preset: str, old: EncoderId | None = None) -> E
     if given is False or (given is None and not old):
         return None
     if preset != DEFAULT:
-        raise LipisearchError(f"an encoder needs the default preset, and not {preset}")
+        hint = "; --no-encoder takes it off" * (given is None)
+        raise LipisearchError(f"an encoder needs the default preset, and not {preset}{hint}")
     return old if given is None or (old and _is_at_hand(old, given)) else choose_encoder(given)
 
 

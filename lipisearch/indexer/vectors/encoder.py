@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, cached_property, lru_cache
 from importlib import import_module
@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from lipisearch.derom.deromanizer import Deromanizer
 from lipisearch.errors import LipisearchError, needing
 from lipisearch.formats.messages import log
 from lipisearch.formats.textfile import StrPath
@@ -25,7 +24,13 @@ _BATCH_TOKENS = 1024
 _MOST_TOKENS = 512
 """Some models take far more, or name no limit, but the time grows with the square."""
 _PROMPTS = {"query": ("query",), "document": ("document", "passage", "corpus")}
-_deromanizer = cache(Deromanizer)
+
+
+@cache
+def _deromanizer(lang: str) -> Callable[[list[str]], list[str]]:
+    from lipisearch.derom.deromanizer import Deromanizer  # only an index with vectors needs it
+
+    return Deromanizer(lang).deromanize
 
 
 def deromanized(texts: Sequence[str], lang: str | None) -> list[str]:
@@ -36,24 +41,24 @@ def deromanized(texts: Sequence[str], lang: str | None) -> list[str]:
     if lang is None:
         return list(texts)
     roman = [text for text in texts if any(map(plain_roman, WORD.findall(text)))]
-    native = dict(zip(roman, _deromanizer(lang).deromanize(roman), strict=True)) if roman else {}
+    native = dict(zip(roman, _deromanizer(lang)(roman), strict=True)) if roman else {}
     return [native.get(text, text) for text in texts]
 
 
 class Encoder:
-    """The model in a folder, which is loaded when it is first needed. Threads take turns at it.
+    """A model, which is loaded when it is first needed. Threads take turns at it.
 
     A text's vector does not depend on which others are encoded with it: a batch has only texts of
     one length, so none is padded.
     """
 
-    def __init__(self, id: EncoderId, folder: Path) -> None:
-        self.id, self._folder, self._lock = id, folder, threading.RLock()
+    def __init__(self, id: EncoderId) -> None:
+        self.id, self._lock = id, threading.RLock()
         self.query = lru_cache(1024)(self._query)
 
     @cached_property
     def _model(self) -> Any:
-        return _loaded(self.id.name, str(self._folder))
+        return _loaded(self.id.name, str(model_files.verified_folder(self.id)))
 
     def _prompt(self, role: str) -> str:
         """A model that has no prompt for a role is listed with an empty one."""
@@ -95,10 +100,13 @@ class Encoder:
             self.query("lipi")
 
 
-@lru_cache(2)
+_shared = lru_cache(4)(Encoder)
+
+
 def encoder_of(id: EncoderId) -> Encoder:
-    """The encoder that an index names. Nothing is downloaded."""
-    return Encoder(id, model_files.verified_folder(id))
+    """The encoder that an index names, if its files are there and right. Nothing is downloaded."""
+    model_files.verified_folder(id)
+    return _shared(id)
 
 
 def choose_encoder(given: StrPath) -> EncoderId:
@@ -125,7 +133,7 @@ def _loaded(name: str, source: str, download: bool = False) -> Any:
     with needing("dense"):
         import torch
         from sentence_transformers import SentenceTransformer
-    # Where the processor has this type, it is three times as fast, and as exact as int8 needs.
+    # Where the processor has this type, it is over twice as fast, and as exact as int8 needs.
     is_fast = torch.cpu.get_capabilities().get("avx512_bf16") and not torch.cuda.is_available()
     with _reported(name), nullcontext() if download else _quiet():
         return SentenceTransformer(

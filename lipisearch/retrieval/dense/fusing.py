@@ -8,11 +8,12 @@ so the order does not depend on `k`.
 import math
 from dataclasses import dataclass
 from typing import Protocol
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from lipisearch.indexer.store.segment import Segment
-from lipisearch.indexer.vectors.encoder import Encoder
+from lipisearch.indexer.vectors.encoder import Encoder, encoder_of
 from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array
 from lipisearch.queries.weights import WeightedTerms
@@ -23,12 +24,12 @@ from lipisearch.retrieval.dense.query_vectors import vector_of
 from lipisearch.retrieval.query_parts import Queries
 from lipisearch.retrieval.searchable import Searchable
 from lipisearch.settings import Settings
-from lipisearch.text.tokens import WORD
 
 NEIGHBOURS = 200
 WEAK_TERMS, MOST_GAIN = 0.8, 3.0
 """The best score for the terms counts 1 however little it rests on. If it is less than the first
 number for each unit of the query's weights, the vectors gain in proportion, up to the second."""
+_encoders = WeakKeyDictionary[Searchable, Encoder]()
 
 
 class Stage(Protocol):
@@ -48,10 +49,15 @@ class Stage(Protocol):
 class Dense:
     """The dense stage of a batch of queries."""
 
-    encoder: Encoder
     index: Searchable
     segments: list[Segment]
     settings: Settings
+
+    def __post_init__(self) -> None:
+        """The model's files are checked once for each commit that is opened, whatever the query."""
+        assert self.index.encoder
+        if self.index not in _encoders:
+            _encoders[self.index] = encoder_of(self.index.encoder)
 
     def fused(
         self, queries: Queries, stage: Stage, tops: Array, found: Array
@@ -64,7 +70,7 @@ class Dense:
         similarities = found["similarities"].max(2) * (found["doc"] >= 0)
         is_quoted = similarities.max(1) >= self.settings.dense_cutoff
         for query, text in enumerate(queries.texts):
-            if is_quoted[query] or not WORD.search(text):
+            if is_quoted[query] or not any(map(str.isalpha, text)):
                 neighbours.append({})
                 continue
             checkpoint()
@@ -79,7 +85,7 @@ class Dense:
     def _nearest(
         self, text: str, stage: Stage, query: int, weight: float
     ) -> tuple[Array, Neighbours]:
-        vector = vector_of(text, self.encoder, self.index, self.settings)
+        vector = vector_of(text, _encoders[self.index], self.index, self.settings)
         cosines = [Cosines(segment, vector) for segment in self.segments]
         values = [x.of_documents for x in cosines]
         median = _median(np.concatenate(values))

@@ -15,7 +15,8 @@ from lipisearch.text.languages import LANGUAGES
 
 def vector_of(text: str, encoder: Encoder, index: IndexStatistics, settings: Settings) -> Array:
     """A query that is too long for the model gets the mean of its parts' vectors."""
-    scores, text = tokenize([text]).scores, " ".join(text.split())
+    text = " ".join(text.encode(errors="ignore").decode().split())  # tokenizers refuse surrogates
+    scores = tokenize([text]).scores
     _, odds = language_probabilities(scores, index, settings, to_english=True)
     is_english = scores[0, -1] > scores[0, :-1].max()
     lang = None if is_english else list(LANGUAGES)[odds.argmax()]

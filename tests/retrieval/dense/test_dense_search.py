@@ -158,4 +158,5 @@ def test_tiny_indexes(dense_of):
     assert not dense_of([{"id": "1", "text": " "}]).search("αετός")
     index = dense_of([{"id": "1", "text": "पतंग"}])
     assert [hit.id for hit in index.search("αετός")] == ["1"]
-    assert len(index.search("")) == 1 and not index.search("???")
+    assert len(index.search("")) == 1 and not index.search("???") + index.search("12 🙂")
+    assert [hit.id for hit in index.search("αετός \udc80")] == ["1"]

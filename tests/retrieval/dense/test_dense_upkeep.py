@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import lipisearch
 from lipisearch import DamagedIndex, Index, LipisearchError, check_index, index_info, reindex
+from lipisearch.eval.experiments import experiment
 from lipisearch.indexer.store import manifest
 from lipisearch.indexer.vectors import encoder, model_files
 from lipisearch.indexer.vectors.cutting import fitted, sentences_in
@@ -26,9 +27,8 @@ def found(index, query="αετός"):
 
 @pytest.fixture
 def movable(model, tmp_path):
-    """A copy of the model that a test may change. Loaded models are forgotten afterwards."""
-    yield shutil.copytree(model, tmp_path / "model")
-    encoder.encoder_of.cache_clear()
+    """A copy of the model that a test may change."""
+    return shutil.copytree(model, tmp_path / "model")
 
 
 @given(st.lists(st.sampled_from(["ab", "नदी", " ", "\n", ". ", "।", "x" * 90, "y " * 1100])))
@@ -64,7 +64,6 @@ def test_a_migration_or_rebuild_needs_no_model(dense_of, records, movable, encod
     index = dense_of(records, encoder=movable)
     before, names = contents(index), set(index.path.iterdir())
     shutil.rmtree(movable)
-    encoder.encoder_of.cache_clear()
     monkeypatch.setattr(manifest.Analyzer, "fingerprint", lambda _: "another")
     assert Index.open(index.path).encoder == str(movable) and names != set(index.path.iterdir())
     assert reindex(index.path) == len(records) and contents(index) == before
@@ -126,7 +125,6 @@ def test_the_encoder_outlasts_a_lost_manifest(dense_of, records):
 def test_a_moved_model_is_named_again_without_encoding(dense_of, records, movable, encoded):
     index = dense_of(records, encoder=movable)
     moved = movable.rename(movable.with_name("moved"))
-    encoder.encoder_of.cache_clear()
     for use in (lambda: index.search("αετός"), lambda: index.add([{"id": "1", "text": "नाव"}])):
         with pytest.raises(LipisearchError, match=r"not on this machine.*--no-encoder"):
             use()
@@ -141,7 +139,6 @@ def test_other_weights_under_the_same_name_are_refused(
 ):
     index = dense_of(records, encoder=movable)
     shutil.copy(make_model(tmp_path / "other", seed=1) / "model.safetensors", movable)
-    encoder.encoder_of.cache_clear()
     with pytest.raises(LipisearchError, match="its files have changed"):
         index.search("αετός")
     (tmp_path / "more.jsonl").write_text('{"id": "1", "text": "x"}')
@@ -201,3 +198,9 @@ def test_a_search_that_encodes_nothing_imports_no_torch(dense_of, records):
         "assert not {'torch', 'transformers'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_an_experiment_compares_other_presets_with_an_index_that_has_vectors(dense_of, records):
+    specs = ["plain", "default,no-encoder", "default"]
+    result = experiment(dense_of(records).path, {"1": "αετός"}, {"1": {"kite": 1}}, specs)
+    assert [bool(result.runs[name].get("1")) for name in specs] == [False, False, True]
