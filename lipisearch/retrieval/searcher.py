@@ -8,7 +8,6 @@ from typing import cast
 
 from lipisearch.indexer.analysis.presets import PRESETS
 from lipisearch.indexer.store.segment import Segment
-from lipisearch.indexer.vectors.encoder import encoder_of
 from lipisearch.kernels.batching import batches
 from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array
@@ -106,7 +105,7 @@ class Retriever:
         rescore(found, batch, parts, settings)
         keep_best_passages(found, scope.segments)
         if self.index.encoder and settings.dense_weight and any(map(WORD.search, queries.texts)):
-            dense = Dense(encoder_of(self.index.encoder), self.index, scope.segments, settings)
+            dense = Dense(self.index, scope.segments, settings)
             found, neighbours = dense.fused(queries, cast(Stage, stage), tops, found)
         return with_copies(scope, found, k, settings), neighbours
 
