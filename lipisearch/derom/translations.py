@@ -27,6 +27,8 @@ WEIGHT_UNIT, NAT_UNIT = 0.25, 0.2
 """The negative log of a weight is stored in multiples of the first, and usage in the second."""
 SHORTEST_STEM = 3
 """A shorter stem is shared by unrelated words, so such a word is listed by itself."""
+APART = "!"
+"""A key that starts with this is a whole word, which means something else than its stem does."""
 _WHOLE = "="
 
 Translation = tuple[str, float]
@@ -92,6 +94,11 @@ def native_keys(words: list[str]) -> list[str]:
     return normalized("NFC", variant_keys(stems))
 
 
+def apart_keys(words: list[str]) -> list[str]:
+    """The keys of native words that are listed apart, as वर्षा (rain) is from वर्ष (year)."""
+    return [APART + key for key in normalized("NFC", variant_keys(words))]
+
+
 def _row_of(keys: list[str], key: str) -> int:
     row = bisect_left(keys, key)
     return row if keys[row : row + 1] == [key] else -1
@@ -130,6 +137,11 @@ class TranslationTable:
         return _Side(modelfiles.load(Headwords, self._folder, NATIVE_FILE))
 
     @cached_property
+    def _apart(self) -> frozenset[str]:
+        keys = self._native.keys
+        return frozenset(keys[bisect_left(keys, APART) : bisect_left(keys, chr(ord(APART) + 1))])
+
+    @cached_property
     def _usage(self) -> tuple[list[str], Array]:
         stored = modelfiles.load(Usage, self._folder)
         return _lines(stored.alphabet, stored.words), NAT_UNIT * np.column_stack(stored[2:])
@@ -145,8 +157,13 @@ class TranslationTable:
 
     def to_english(self, words: list[str]) -> list[list[Translation]]:
         """The English translations of native words."""
-        side = self._native
-        return [side.translations(_row_of(side.keys, x), self._english) for x in native_keys(words)]
+        side, keys = self._native, zip(apart_keys(words), native_keys(words), strict=True)
+        rows = (_row_of(side.keys, whole if whole in self._apart else key) for whole, key in keys)
+        return [side.translations(row, self._english) for row in rows]
+
+    def are_apart(self, words: list[str]) -> list[bool]:
+        """Whether each native word shares its stem with a commoner word of another meaning."""
+        return [key in self._apart for key in apart_keys(words)]
 
     def usage(self, words: Sequence[str]) -> tuple[Array, Array]:
         """Each word's last three columns of `Usage`, in nats, and whether it is listed there."""

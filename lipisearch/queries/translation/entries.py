@@ -1,7 +1,8 @@
 """What a language's table says about a query's words, as records that kernels can read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import compress, groupby
 
 import numpy as np
 
@@ -22,6 +23,9 @@ MOST_ALTERNATIVES = 14
 PIVOTS, SYNONYMS_PER_PIVOT = 2, 4
 """A native word's synonyms are the best translations of its best translations."""
 UNKNOWN_CHATTINESS, UNKNOWN_RARITY = -1.2, 20.0
+BORROWED_CHATTINESS = 0.7
+"""A native word's chattiness rises to its mean with that of its best translations, which have
+this weight each. There is far more English talk to count, and it has polite thanks and requests."""
 _CACHED_WORDS = 20_000
 
 ENTRY = np.dtype(
@@ -44,17 +48,26 @@ ENTRY = np.dtype(
 def word_terms(words: list[str]) -> list[tuple[int, int]]:
     """The term by which each word is found in all its inflections, and a native word's sound.
 
-    A very short stem is shared by unrelated words, so the word's sound takes its place.
+    A very short stem is shared by unrelated words, so the word's sound takes its place. The same
+    goes for a word that its table lists apart from its stem.
     """
     romans = [word for word in words if plain_roman(word)]
     natives = [word for word in words if not plain_roman(word)]
     found = {
         x: (term, 0) for x, (_, term) in zip(romans, written_terms(romans).tolist(), strict=True)
     }
+    apart = set(_listed_apart(natives))
     forms = (Ragged.of_bytes(letters_of(x)) for x in (natives, native_stems(natives)))
     for word, (sound, stem) in zip(natives, spoken_terms(*forms).tolist(), strict=True):
-        found[word] = stem if stem >> KIND_SHIFT == STEM else sound, sound
+        found[word] = stem if stem >> KIND_SHIFT == STEM and word not in apart else sound, sound
     return [found[word] for word in words]
+
+
+def _listed_apart(natives: list[str]) -> Iterator[str]:
+    for lang, run in groupby(natives, language_of):
+        if table := lang and load_translations(lang):
+            words = list(run)
+            yield from compress(words, table.are_apart(words))
 
 
 @cache
@@ -111,7 +124,14 @@ class Entries:
 
     def _read_entries(self, words: list[str]) -> list[bytes]:
         natives = list(map(plain_native, words))
-        return packed(self._entries(natives, list(map(self.of_native, natives))))
+        entries = self._entries(natives, rows := list(map(self.of_native, natives)))
+        if pivots := [(i, x, p) for i, row in enumerate(rows) for x, p in row[:PIVOTS]]:
+            at, others, p = zip(*pivots, strict=True)
+            weights = BORROWED_CHATTINESS * np.array(p)
+            borrowed = np.bincount(at, weights * self._usage(others)[:, 0], len(words))
+            own, total = entries["chattiness"], 1 + np.bincount(at, weights, len(words))
+            entries["chattiness"] = np.maximum(own, (own + borrowed) / total)
+        return packed(entries)
 
     def _entries(self, words: list[str], alternatives: list[list[Translation]]) -> Array:
         entries, rows = np.zeros(len(words), ENTRY), [x[:MOST_ALTERNATIVES] for x in alternatives]
@@ -120,12 +140,15 @@ class Entries:
             filled = np.arange(MOST_ALTERNATIVES) < entries["count"][:, None]
             others, entries["weights"][filled] = zip(*pairs, strict=True)
             entries["terms"][filled], entries["sounds"][filled] = np.array(word_terms(others)).T
+        entries["chattiness"], entries["rarity"], entries["indic_rarity"] = self._usage(words).T
+        return entries
+
+    def _usage(self, words: Sequence[str]) -> Array:
         usage = np.tile([UNKNOWN_CHATTINESS, UNKNOWN_RARITY, UNKNOWN_RARITY], (len(words), 1))
         if self.table and any(words):
             listed, is_listed = self.table.usage(words)
             usage[is_listed] = listed[is_listed]
-        entries["chattiness"], entries["rarity"], entries["indic_rarity"] = usage.T
-        return entries
+        return usage
 
 
 @cache

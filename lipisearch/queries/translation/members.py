@@ -9,7 +9,7 @@ from lipisearch.indexer.analysis.terms import ENGLISH_STEM, KIND_SHIFT, STEM
 from lipisearch.kernels.compiler import Array, inline, inner, kernel
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.queries.blends import Blends
-from lipisearch.queries.translation.emphasis import LookedUp
+from lipisearch.queries.translation.emphasis import NATIVE_SHARE, LookedUp
 from lipisearch.queries.translation.entries import MOST_ALTERNATIVES
 from lipisearch.queries.weights import length_weight
 from lipisearch.settings import Settings
@@ -97,8 +97,12 @@ def blends_of(
                         w = analysis.starts[languages.rows[query, lang]] + i
                         weight = _weight(emphasis[w].whole, word.topic, english, settings)
                         weights[b] += odds[lang] * emphasis[w].share * weight
-                        _add_readings(analysis, w, odds[lang] / odds.max(), settings, draft, b)
+                        power = _reading_power(emphasis[w].english, settings)
+                        _add_readings(analysis, w, odds[lang] / odds.max(), power, draft, b)
                         _add_alternatives(emphasis[w], looked_up, odds[lang] / odds.max(), draft, b)
+                if not weights[b]:  # only a number before it can still give it one, as in `2 bar`
+                    ends[b + 1] = ends[b]
+                    weights[b] = NATIVE_SHARE * _weight(word.whole, word.topic, english, settings)
                 for x in added:
                     if x.part == 0 and x.first <= i < x.end:
                         _add(draft, b, x.term, x.sound, x.weight)
@@ -124,6 +128,14 @@ def _weight(whole: float, topic: float, english: float, settings: Settings) -> f
     return (1 - english) * whole * indic + english * topic * settings.english_stem_weight
 
 
+@inline
+def _reading_power(english: float, settings: Settings) -> float:
+    """The readings of an English word or name are guesses, and its unlikely ones are other words:
+    `warsaw` may be read as वर्स, which sounds like वर्ष (year). So they count by their plain odds.
+    """
+    return english + (1 - english) * settings.other_reading_power
+
+
 @inner
 def _add(draft: _Draft, b: int, term: int, sound: int, p: float) -> None:
     """Add a term to blend `b`, which is the last. A repeated term keeps its best probability."""
@@ -139,7 +151,7 @@ def _add(draft: _Draft, b: int, term: int, sound: int, p: float) -> None:
 
 @inner
 def _add_readings(
-    analysis: Analysis, w: int, scale: float, settings: Settings, draft: _Draft, b: int
+    analysis: Analysis, w: int, scale: float, power: float, draft: _Draft, b: int
 ) -> None:
     """Add the word itself, as it is spelled and as it sounds."""
     if analysis.written[w, 1] >> KIND_SHIFT == ENGLISH_STEM:
@@ -147,7 +159,7 @@ def _add_readings(
     for r, form in enumerate(analysis.readings[w]):
         if form >= 0:
             sound, stem = analysis.spoken[form, 0], analysis.spoken[form, 1]
-            p = scale * np.exp(-settings.other_reading_power * analysis.costs[w, r])
+            p = scale * np.exp(-power * analysis.costs[w, r])
             _add(draft, b, stem if stem >> KIND_SHIFT == STEM else sound, sound, p)
 
 

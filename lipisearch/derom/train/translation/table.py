@@ -8,6 +8,7 @@ weight is the probability that either is right. The numbers were tuned on hi-qa'
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from lipisearch.derom.train.translation.numbers import add_numbers
 from lipisearch.derom.train.translation.sources import TextPair
 from lipisearch.derom.train.translation.vectors import Neighbours, nearest
 from lipisearch.derom.train.translation.word_alignment import linked_counts
-from lipisearch.derom.translations import Headwords, native_keys
+from lipisearch.derom.translations import Headwords, apart_keys, native_keys
 from lipisearch.kernels.compiler import Array
 from lipisearch.text.stems import english_stems
 
@@ -35,6 +36,9 @@ NATIVE_SIZES = {8_000: 6, 20_000: 4, 10**9: 3}
 """The most translations of a word, up to each rank by frequency. They keep a table under 1.5 MB."""
 ENGLISH_FORMS = 15_000
 """A rarer English word shares the translations of its stem's commonest word."""
+APART_COSINE, APART_FORMS = 0.7, 15_000
+"""A native word is listed apart from its stem if its cosine to that stem's commonest word is below
+the first number. Only so many of the commonest words have vectors that are good enough to tell."""
 LEAST_UNLISTED_WEIGHT = 0.4
 """A word that only the dictionaries have is kept if its best translation has this weight."""
 MOST_HEADWORDS = 65_000
@@ -71,9 +75,11 @@ def train_table(
     encode: Callable[[list[str]], Array],
 ) -> tuple[Headwords, Headwords]:
     """The English headwords and the native ones, from each language's commonest words."""
+    vectors = encode(english), encode(native)
+    keys = partial(_keys, _listed_apart(native[:APART_FORMS], vectors[1]))
     sides = (
         Vocabulary.of([*english, *(x for pair in pairs for x in pair.english)], english_stems),
-        Vocabulary.of([*native, *(x for pair in pairs for x in pair.native)], native_keys),
+        Vocabulary.of([*native, *(x for pair in pairs for x in pair.native)], keys),
     )
     numbered = [
         (np.array([sides[0].numbers[x] for x in a]), np.array([sides[1].numbers[x] for x in b]))
@@ -82,16 +88,30 @@ def train_table(
     links = linked_counts(numbered, (len(sides[0].usual), len(sides[1].usual)))
     links.data[links.data < LEAST_LINK] = 0
     links.eliminate_zeros()
-    vectors = encode(english), encode(native)
     forward = _rows(*sides, nearest(*vectors), links, ENGLISH_SIZES, ENGLISH_FORMS)
     backward = _rows(*sides[::-1], nearest(*vectors[::-1]), links.T.tocsr(), NATIVE_SIZES, 0)
     forward, backward = (dict(islice(x.items(), MOST_HEADWORDS)) for x in (forward, backward))
     add_numbers(forward, backward, pairs, {x: sides[1].usual[sides[1].numbers[x]] for x in native})
     english_words = {word: word for word in sorted(forward)}
-    native_words = dict(sorted(zip(native_keys(list(backward)), backward, strict=True)))
+    native_words = dict(sorted(zip(keys(list(backward)), backward, strict=True)))
     return _packed(english_words, forward, native_words), _packed(
         native_words, backward, english_words
     )
+
+
+def _listed_apart(words: list[str], vectors: Array) -> set[str]:
+    """The keys of the words that share only their stem with a commoner word, and not its meaning.
+    A variant spelling goes where its commonest spelling does.
+    """
+    commonest, is_apart = dict[str, Array](), dict[str, bool]()
+    for stem, whole, vector in zip(native_keys(words), apart_keys(words), vectors, strict=False):
+        is_apart.setdefault(whole, commonest.setdefault(stem, vector) @ vector < APART_COSINE)
+    return {key for key in is_apart if is_apart[key]}
+
+
+def _keys(apart: set[str], words: list[str]) -> list[str]:
+    pairs = zip(apart_keys(words), native_keys(words), strict=True)
+    return [whole if whole in apart else stem for whole, stem in pairs]
 
 
 def _rows(
