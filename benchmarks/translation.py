@@ -31,7 +31,7 @@ TIMED = [
     QuerySet("bn-songs", "song-titles"),
     *(QuerySet("hi-qa", name) for name in ("questions", "hinglish", "english")),
 ]
-_REPEATS, _WARM_UP, _MOST_QUERIES = 3, 20, 400
+_REPEATS, _WARM_UP, _MOST_QUERIES = 3, 20, 200
 
 
 @contextmanager
@@ -66,18 +66,28 @@ PARTS: dict[str, Callable[[], AbstractContextManager[None]]] = {
 """Each turns one finer part off while it is entered."""
 
 
+def _is_measured(column: str, topics: Topics) -> bool:
+    """Pleas are there to test topic weights, and the finer parts are tested on bare questions."""
+    if topics.name.endswith("wrapped"):
+        return column in ("default", "no topic weights")
+    return topics.collection == "hi-qa" or column in ("default", "all off")
+
+
 def accuracy(data: Path, split: str, scratch: Path, only_default: bool) -> None:
     sets = question_sets(data, split)
     indexes = build_parallel(data, scratch) | build(data, sets[:1], scratch)
 
-    def column(settings: Settings) -> list[str]:
-        results = (topics.search(indexes[topics.collection], settings=settings) for topics in sets)
-        return [f"{result.means[MEASURE]:.3f}" for result in results]
+    def score(topics: Topics, settings: Settings) -> str:
+        return f"{topics.search(indexes[topics.collection], settings=settings).means[MEASURE]:.3f}"
 
-    columns = {name: column(x) for name, x in list(VARIANTS.items())[: 1 if only_default else None]}
+    def column(name: str, settings: Settings) -> list[str]:
+        return [score(x, settings) if _is_measured(name, x) else "" for x in sets]
+
+    variants = list(VARIANTS.items())[: 1 if only_default else None]
+    columns = {name: column(name, settings) for name, settings in variants}
     for name, without in () if only_default else PARTS.items():
         with without():
-            columns[name] = column(Settings())
+            columns[name] = column(name, Settings())
     names = [f"{topics.collection}: {topics.name}" for topics in sets]
     print_table((MEASURE, *columns), zip(names, *columns.values(), strict=True))
 

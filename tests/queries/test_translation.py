@@ -1,6 +1,5 @@
 """Searching across languages with the bundled tables, and questions inside pleas."""
 
-import itertools
 import subprocess
 import sys
 
@@ -21,7 +20,7 @@ HINDI = {
     "shower": "आज शाम तेज़ बारिश हुई",
     "night": "बीती जाए रैन सुहानी",
     "gives": "वे सबको दान देते थे",
-    "plea": "भाई कोई बता सकता है, जल्दी मदद करो यार, धन्यवाद",
+    "plea": "भाई कोई बता दो, जल्दी मदद करो यार, धन्यवाद",
     "seven": "किले में सात दरवाज़े हैं",
     "five": "किले में पाँच दरवाज़े हैं",
 }
@@ -154,15 +153,65 @@ def test_a_table_is_small(lang):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_topic_weights_follow_the_sum_over_all_paths(seed):
+def test_topic_weights_follow_the_sum_over_all_runs(seed):
     rng = np.random.default_rng(seed)
-    chattiness = rng.normal(0, 3, rng.integers(1, 9))
-    evidence = (chattiness - subject.SUBJECT_LEAD).clip(
-        -subject.MOST_EVIDENCE, subject.MOST_EVIDENCE
-    )
-    is_talk = np.array(list(itertools.product([0, 1], repeat=len(chattiness))))
-    odds = np.exp(is_talk @ evidence - subject.SWITCH_COST * np.abs(np.diff(is_talk)).sum(1))
-    in_subject, found = odds @ (1 - is_talk), np.empty(len(chattiness))
+    count, most = rng.integers(1, 30), subject.MOST_EVIDENCE
+    chattiness, in_subject, found = rng.normal(0, 3, count), np.zeros(count), np.empty(count)
+    nats = (chattiness - subject.SUBJECT_LEAD).clip(-most, most)
+    talk = np.exp(nats - nats.clip(-subject.WEAK_EVIDENCE, subject.WEAK_EVIDENCE) / 2)
+    cut = min(count / subject.EVEN_WORDS, 1) ** subject.LENGTH_POWER
+    for first in range(count):
+        for end in range(first + 1, count + 1):
+            cuts = (first > 0) + int(end < count)
+            in_subject[first:end] += talk[:first].prod() * talk[end:].prod() * cut**cuts
     subject.topic_weights(chattiness, found)
-    least = subject.LEAST_WEIGHT
-    np.testing.assert_allclose(found, least + (1 - least) * in_subject / in_subject.max())
+    sureness, least = in_subject / in_subject.max() / subject.SURE_ENOUGH, subject.LEAST_WEIGHT
+    np.testing.assert_allclose(
+        found, least + (1 - least) * sureness.clip(max=1) ** subject.FALL_POWER
+    )
+
+
+def test_a_very_long_plea_has_finite_weights():
+    found = np.empty(5000)
+    subject.topic_weights(np.full(len(found), 4.0), found)
+    assert (found >= subject.LEAST_WEIGHT).all() and found.max() == 1
+
+
+def test_a_rare_word_inside_a_plea_counts_for_less(indexes):
+    query = "didi homework hai mujhe nahi pata tum batao na nagar ki population kitni thi"
+    weights = {word.text: word.weight for word in indexes["hi"].explain(query).words}
+    assert weights["homework"] < 0.5 and weights["population"] == 1
+
+
+@pytest.mark.parametrize(
+    ("query", "wanted", "other"),
+    [
+        ("rain", "भारी वर्षा हुई", "इस वर्ष मेला लगा"),
+        ("bird", "एक पक्षी उड़ा", "उसका पक्ष सुनो"),
+        ("officer", "नया अधिकारी आया", "यह मेरा अधिकार है"),
+    ],
+)
+def test_a_translation_does_not_find_another_word_with_its_stem(tmp_path, query, wanted, other):
+    index = Index.create(tmp_path)
+    index.add([{"id": "wanted", "text": wanted}, {"id": "other", "text": other}])
+    assert [hit.id for hit in index.search(query)] == ["wanted"]
+
+
+def test_a_word_that_is_listed_apart_has_its_own_translations():
+    rain, years = map(dict, translations.load_translations("hi").to_english(["वर्षा", "वर्षों"]))
+    assert "rain" in rain and not {"year", "years"} & rain.keys()
+    assert {"year", "years"} & years.keys() and "rain" not in years
+
+
+def test_an_unlikely_reading_of_a_name_is_not_marked(tmp_path):
+    index = Index.create(tmp_path)
+    index.add([{"id": "year", "text": "कई वर्षों से नगर की जनसंख्या बढ़ रही है"}])
+    (hit,) = index.search("bhai koi batao warsaw ki population kitni thi please help")
+    assert "जनसंख्या" in marked(hit) and "वर्षों" not in marked(hit)
+
+
+def test_a_joined_number_stands_for_both_words(tmp_path):
+    index = Index.create(tmp_path)
+    index.add([{"id": "two", "text": "দুই কোটি"}, {"id": "twice", "text": "দিনে দুইবার ওষুধ খেতে হবে"}])
+    found = index.search("2 bar")
+    assert found[0].id == "twice" and found.total == 1 and found.is_close
