@@ -29,6 +29,8 @@ _BETWEEN = re.compile(r"(?<!\\)(?:[;\t|=]|(?<!\d),|,(?!\d{2,3}\b))")
 """What separates entries. A comma that groups the digits of a number does not."""
 _TYPED = re.compile(r'(?=[^"]*$).*(?:\\|(?:=>|, )[^\n]{0,99}\d,\d)')
 """A line with Solr's escapes, or with commas inside a number, is not cut up as a table's row is."""
+_HEADWORD = re.compile(r"[^,;\t|=>→⇒:]+: ")
+"""A colon separates only if every line starts like `tv: television`, since a title may have one."""
 _WEIGHT_MARK = "\0"
 _SOURCE_COLUMNS = {"from", "source", "query", "input"}
 _TARGET_COLUMNS = {"to", "target", "replacement", "expansion", "output"}
@@ -93,6 +95,9 @@ def _rows(path: StrPath) -> Iterator[Row]:
     else:
         lines = [x for x in read_lines(path) if not re.match(r"\s*#(?![,;\t])|sep=.\s*$", x[1])]
         delimiter = max("\t;,", key=lambda d: sum(d in line for _, line in lines))
+        filled = [line for _, line in lines if line.strip()]
+        if len(filled) > 1 and all(map(_HEADWORD.match, filled)):
+            lines = [(n, line.replace(": ", delimiter, 1)) for n, line in lines]
         lines = [(n, f'"{x.strip()}"\n' if _TYPED.match(x) else x) for n, x in lines]
         rows = text_rows(lines, delimiter, name_of(path), refuse)
     return (row for row in rows if any(map(WORD.search, row.cells)))

@@ -18,6 +18,7 @@ FILES = {
     "quoted.csv": 'term,synonyms\ntv,"idiot box, दूरदर्शन"\n"cycle","সাইকেল"\n',
     "titled.csv": "Our words,,,\n\nS.No,English,Synonym 1,Synonym 2,Notes\n"
     "1,tv,idiot box,दूरदर्शन,slang\n2,cycle,সাইকেল\n",
+    "colons.txt": "tv: idiot box, दूरदर्शन\n\ncycle: সাইকেল\n",
     "typed.txt": "tv = idiot  box | दूरदर्शन\ncycle; সাইকেল\n",
 }
 DOCS = {
@@ -75,6 +76,7 @@ def test_workbooks_and_utf_16_give_them_too(tmp_path):
         ("car, vehicle|0.5", ("car", "vehicle"), {"car": 1, "vehicle": 0.5}),
         ("a\\,b => c", ("a,b",), {"c": 1}),
         ("lakh => 1,00,000", ("lakh",), {"1,00,000": 1}),
+        ("Dhoom: 2, d2", ("Dhoom: 2", "d2"), {"Dhoom: 2": 1, "d2": 1}),
         ("2, do", ("2", "do"), {"2": 1, "do": 1}),
         ("hindi, हिंदी", ("hindi", "हिंदी"), {"hindi": 1, "हिंदी": 1}),
     ],
