@@ -51,6 +51,8 @@ _OTHER_COLUMNS = {
     "notes",
     "comment",
     "comments",
+    "remark",
+    "remarks",
 }
 
 
@@ -69,6 +71,11 @@ def read_rules(path: StrPath) -> Iterator[Rule]:
     for n, (origin, cells, _) in enumerate(_rows(path)):
         require_values(origin, cells)
         names = [column_key(cell).rstrip("0123456789") for cell in cells]
+        if not (count or columns) and (unknown := _unknown_column(cells, names)):
+            raise LipisearchError(
+                f"{origin}: cannot tell whether the column {unknown!r} holds synonyms; "
+                "name it `synonym` if so, and `notes` if not"
+            )
         if not (count or columns) and _is_header(names):
             columns = names
         elif rule := _rule(origin, _line(cells, columns)):
@@ -114,6 +121,14 @@ def _is_header(names: list[str]) -> bool:
         and bool(known & set(names))
         and not is_pair
     )
+
+
+def _unknown_column(cells: list[str], names: list[str]) -> str | None:
+    """The first unknown name in a row that is plainly a header."""
+    known = _WORD_COLUMNS | _SOURCE_COLUMNS | _TARGET_COLUMNS | _OTHER_COLUMNS
+    if not {"synonym", "synonyms", "to"} & set(names) or sum(x in known for x in names if x) < 2:
+        return None
+    return next((cell for cell, name in zip(cells, names, strict=True) if name not in known), None)
 
 
 def _line(cells: list[str], columns: list[str]) -> str:

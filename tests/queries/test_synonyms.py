@@ -91,6 +91,7 @@ def test_rules(tmp_path, text, sources, targets):
     [
         ("a, b\ncar gaadi\n", r"synonyms.txt:2: expected synonyms with commas"),
         ("car gaadi\nbus motor\n", r"synonyms.txt:\d: expected synonyms with commas"),
+        ("word,synonym,Status\ntv,telly,done\n", r"synonyms.txt:1: .* column 'Status' holds"),
         ("# nothing\n", r"synonyms.txt: expected synonyms"),
         ("a, b\nc =>\n", r"synonyms.txt:2: a line may have one `=>`"),
         ("a => b => c\n", r"synonyms.txt:1: a line may have one `=>`"),
