@@ -13,6 +13,7 @@ from lipisearch.retrieval.dense.nearness import DENSE_PART, Nearness, Neighbours
 from lipisearch.retrieval.highlight.snippets import Marked, Position, Span, marked
 from lipisearch.retrieval.highlight.words import WordMatcher
 from lipisearch.retrieval.query_parts import Queries, QueryPart
+from lipisearch.retrieval.translated_similarity import translated_similarity
 
 _EXPLAINED = "query_parts", "metadata_highlights"
 
@@ -121,10 +122,13 @@ class Hit:
     def similarity(self) -> float:
         """How much of the query the title or text and the names explain, from 0 to 1.
 
-        With an encoder, it is how near the best sentence is in meaning, if that is more.
+        It is the best of the alignment's similarity, the fraction of the words that the hit has if
+        some are translated, and how near an encoder finds the best sentence in meaning.
         """
-        aligned = min(float(self._candidate["similarities"].max()), 1.0)
-        return max(aligned, self.nearness.similarity) if self.source.neighbours else aligned
+        *_, queries, query = self.source
+        translated = translated_similarity(queries.batch, query, *self.address)
+        lexical = min(max(float(self._candidate["similarities"].max()), translated), 1.0)
+        return max(lexical, self.nearness.similarity) if self.source.neighbours else lexical
 
     def to_dict(self) -> dict[str, Any]:
         """What `search --json` prints."""

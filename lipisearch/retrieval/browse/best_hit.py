@@ -10,6 +10,7 @@ from lipisearch.indexer.analysis import terms as kinds
 from lipisearch.indexer.analysis.readings import LIKELY
 from lipisearch.queries.completion import completions
 from lipisearch.queries.syntax import Query
+from lipisearch.queries.translation.members import LEAST_HIGHLIGHTED
 from lipisearch.retrieval.candidates import NAMES
 from lipisearch.retrieval.hit import Hit
 from lipisearch.retrieval.names.marking import terms_in
@@ -37,10 +38,13 @@ def word_terms(best: Hit, query: Query, settings: Settings) -> list[set[int]]:
     batch, number = best.source.queries.batch, best.source.query
     analysis, blends, words = batch.analysis, batch.terms.blends, WORD.findall(query.text)
     spoken, terms = analysis.spoken, [set[int]() for _ in words]
+    own_blends = range(*blends.starts[number : number + 2]) if len(blends.weights) else range(0)
     for row in set(batch.rows[number].tolist()):
         span = slice(analysis.starts[row], analysis.starts[row + 1])
         readings = analysis.readings[span]
         likely = np.where((readings >= 0) & (analysis.costs[span] <= LIKELY), readings, -1)
+        for blend in own_blends:  # it knows better which of the other readings are likely
+            likely[slice(*blends.words[blend]), 1:] = -1
         heard = (spoken[likely] * (likely >= 0)[..., None]).reshape(len(likely), -1)
         rows = np.concatenate([analysis.written[span], heard], 1)
         rows[rows >> kinds.KIND_SHIFT == kinds.SHORT_STEM] = 0
@@ -50,9 +54,11 @@ def word_terms(best: Hit, query: Query, settings: Settings) -> list[set[int]]:
         if query.is_unfinished:
             lang = int(analysis.langs[row])
             terms[-1].update(completions(words[-1], lang, settings.completions).tolist())
-    for blend in range(*blends.starts[number : number + 2]) if len(blends.weights) else ():
+    for blend in own_blends:
+        members = slice(*blends.members.starts[blend : blend + 2])
+        is_likely = blends.probabilities[members] >= LEAST_HIGHLIGHTED
         for word in terms[slice(*blends.words[blend])]:
-            word.update(blends.members.row(blend).tolist())
+            word.update(blends.members.values[members][is_likely].tolist())
     return terms
 
 

@@ -15,6 +15,7 @@ from lipisearch.retrieval.browse import best_hit
 from lipisearch.retrieval.hit import Hit
 from lipisearch.retrieval.searchable import Searchable
 from lipisearch.retrieval.searcher import Retriever
+from lipisearch.retrieval.translated_similarity import translated_similarity
 from lipisearch.text.tokens import WORD
 
 CLOSE_SIMILARITY = 0.8
@@ -24,6 +25,8 @@ Ranking forgives such words, but they may well be the rest of a line that is not
 look English are free, since those tend to say what is wanted, as `lyrics` does."""
 LEFT_OUT_COST_OF_NAMES = 0.25
 """The same beside names alone, or beside a whole title that is at least half of the query."""
+CLOSE_IN_TRANSLATION = 0.7
+"""An answer lacks some words of its question, such as `how many`."""
 KEYWORDS = 2
 """So few words need not be a line, so it is enough that the hit has them all."""
 QUESTION_WORDS = 5
@@ -38,7 +41,9 @@ _ENGLISH_NATS = -0.2
 
 def is_close(best: Hit, query: Query, retriever: Retriever) -> bool:
     words = WORD.findall(query.text)
-    if best.nearness.is_close:
+    *_, queries, number = best.source
+    translated = translated_similarity(queries.batch, number, *best.address)
+    if best.nearness.is_close or translated >= CLOSE_IN_TRANSLATION:
         return True
     if best.similarity >= CLOSE_SIMILARITY and _strictly(best, words) >= CLOSE_SIMILARITY:
         return True

@@ -1,0 +1,28 @@
+"""Closeness and totals of hits that match in translation."""
+
+import pytest
+
+from lipisearch import Index
+
+TEXTS = {
+    "both": "युद्ध में राजा की मृत्यु हो गई",
+    "king": "राजा ने एक किला बनवाया",
+    "warsaw": "वारसॉ पोलैंड का नगर है",
+    "years": "कई वर्षों से मेला लगता है",
+}
+
+
+@pytest.fixture(scope="module")
+def translated(tmp_path_factory):
+    index = Index.create(tmp_path_factory.mktemp("translated"))
+    index.add({"id": id, "text": text} for id, text in TEXTS.items())
+    return index
+
+
+def test_a_short_mixed_query_with_all_its_words_is_close(translated):
+    assert translated.search("raja ki death").is_close
+    assert not translated.search("raja ki population aur economy").is_close
+
+
+def test_the_total_leaves_out_unlikely_readings_of_a_name(translated):
+    assert translated.search("warsaw").total == 1
