@@ -90,7 +90,7 @@ def test_explain_and_collapse(lipisearch, sample_index):
     chand, _, raat, *_ = map(str.split, out.splitlines())
     # Several spellings of `chand` are about equally likely, so their order is left open.
     assert chand[:2] == ["chand", "hi"] and "चाँद" in chand and raat[:3] == ["raat", "hi", "रात"]
-    assert 'excluded: lang:"bn"' in out
+    assert "excluded: lang:bn" in out
     assert "= terms " in out and "    copy, " in out
     hit = json.loads(lipisearch(*args, "--collapse", "-k", 1, "--json")[0])
     assert hit["score"] == pytest.approx(sum(hit["parts"].values()))

@@ -27,7 +27,7 @@ def test_the_start_of_a_word_finds_it(index_of, typed, word):
 def test_a_finished_word_is_no_prefix(index_of):
     index = index_of("बात")
     assert index.search("baa") == index.search("baa ", prefix=True) == []
-    assert index.search('"baa"', prefix=True) == index.search("", prefix=True) == []
+    assert index.search('"baa"', prefix=True) == index.search("", prefix=True, list_all=False) == []
 
 
 def test_the_word_itself_comes_before_longer_ones(index_of):
