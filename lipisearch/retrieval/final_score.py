@@ -20,6 +20,7 @@ from lipisearch.settings import Settings
 
 _ENGLISH_NAMES = 0.7  # names lose this part of what alignment loses in English
 _CHANCE_NAMES, _SURE_NAMES = 0.75, 0.9  # similarities
+_LOAN_SIMILARITY, _CHANCE_LETTERS = 0.9, 4
 _MOST_DISCOUNT = 0.8
 _WHOLE_LINE = 0.85
 """If some text is this similar to all the words, the query is one line, and a match of a title's
@@ -45,7 +46,7 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
         length = max(letters / settings.short_query_letters, 1)
         sharpness = settings.sharpness * length**settings.long_query_sharpness
         sharpness *= 1 + _TRANSLATED_SHARPNESS * batch.translated[query]
-        english = max(batch.english[query], batch.translated[query])
+        english = max(batch.english[query], batch.translated[query] * (1 - _loaned(row, letters)))
         english *= settings.english_alignment - 1
         weight = settings.alignment_weight * (1 + english)
         # In English, terms count for more. Names then count for less, but must not bury a title.
@@ -96,6 +97,18 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
             for field in (TITLE, TEXT):
                 if hit.similarities[field] < settings.min_similarity:
                     hit.spans[field, :] = 0
+
+
+@inner
+def _loaned(row: Array, letters: float) -> float:
+    """How sure it is that a document has the query's English words as loans, such as ফেব্রুয়ারি.
+
+    A short word may sound like another by chance, as `war` does like बार.
+    """
+    best = 0.0
+    for hit in row:
+        best = max(best, hit.similarities[TITLE], hit.similarities[TEXT])
+    return (best >= _LOAN_SIMILARITY) * min(max(letters / _CHANCE_LETTERS - 1, 0), 1)
 
 
 @inner

@@ -98,7 +98,8 @@ class Hit:
         *_, queries, query = self.source
         if not self._candidate["names"]:
             return {}
-        return queries.matched_values(query, self._candidate, self.metadata)
+        is_unmarked = not (self.highlights or self.title_highlights)  # a hit shows why it is one
+        return queries.matched_values(query, self._candidate, self.metadata, is_unmarked)
 
     @cached_property
     def query_parts(self) -> list[QueryPart]:

@@ -63,10 +63,15 @@ class Queries(NamedTuple):
         return parts
 
     def matched_values(
-        self, query: int, hit: Any, metadata: Mapping[str, Any]
+        self, query: int, hit: Any, metadata: Mapping[str, Any], weak_too: bool
     ) -> dict[str, list[str]]:
-        """By the record's own key, the names in its value that explain words of the query."""
-        used = {(x["first"], x["end"]) for x in self.used(query, hit, _source_of(hit))}
+        """By the record's own key, the names in its value that explain words of the query.
+
+        If there is none, `weak_too` asks for those that matched too poorly to explain any.
+        """
+        chosen = self.used(query, hit, _source_of(hit))
+        chosen = self.names(query) if weak_too and not len(chosen) else chosen
+        used = {(x["first"], x["end"]) for x in chosen}
         labels = [
             self._label(name)
             for bit, name in enumerate(self.names(query))

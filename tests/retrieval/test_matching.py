@@ -277,6 +277,12 @@ def test_any_text_is_a_query(sample_index, query):
     hits = sample_index.search(query)
     assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
     assert all(hit.score == pytest.approx(sum(hit.parts.values())) for hit in hits)
-    for hit in sample_index.search(query, plain=True, list_all=False):
+    for hit in sample_index.search(query, plain=True, list_all=False, translate=False):
         marked = hit.highlights or hit.title_highlights or hit.metadata_highlights
         assert marked or hit.parts["copy"]
+
+
+def test_a_long_loanword_outranks_a_translation_of_it(index_of):
+    index = index_of("आज की जनसंख्या", "शहर की पॉपुलेशन", "एक और बात")
+    best = index.search("population")[0]
+    assert (best.id, best.parts["alignment"] > 2) == ("1", True)
