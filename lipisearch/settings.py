@@ -61,7 +61,7 @@ class Settings(NamedTuple):
     reach `early_stop_similarity`, and the query has at least `early_stop_letters`."""
     close_similarity: Fraction = 0.9
     """If no candidate reaches this, other readings are tried, and spare words are looked for."""
-    shortlist: Count = 64
+    shortlist: Count = 96
     """The weighted edit distance scores 32 spans within `first_depth`, and this many after it."""
     shortlist_term_weight: Weight = 0.3
     """Tuned: how much the first stage's score counts in choosing those spans."""
