@@ -60,16 +60,18 @@ def mark_spare_words(
     analysis, (usual, strict), has_spare = batch.analysis, parts, np.zeros(len(queries), np.bool_)
     for i, query in enumerate(queries):
         is_english, whole, most = english.values[english.starts[i] :], 0.0, 0.0
+        # English is ranked by its words wherever they stand, so only a name leaves any spare.
+        is_plain_english = batch.english[query] > 0.5
         for hit in found[0][query]:
             whole = max(whole, hit.similarities[TITLE], hit.similarities[TEXT])
-            if batch.english[query] > 0.5 and hit.spelling_coverage > 0.99:
-                most = np.inf  # English is found by its words, and this document has them all
+            if is_plain_english and hit.spelling_coverage > 0.99:
+                most = np.inf  # this document has all the words
         # Our reading of a Roman document may be what fails to match a native word.
         whole += _NATIVE_DOUBT * batch.is_native[query]
         spare = np.zeros(0, np.bool_)
         for hit in found[1][query]:
             for source in (NAMES, TITLE, TEXT):
-                if not hit.similarities[source]:
+                if not hit.similarities[source] or (is_plain_english and source != NAMES):
                     continue
                 words = words_in(strict, analysis, hit.row)
                 # A text has many places where a word or two may match by chance.

@@ -198,3 +198,14 @@ def test_in_english_a_title_comes_before_a_name_and_a_name_before_a_mention(tmp_
     assert [hit.id for hit in index.search("heather press", 2)] == ["name", "mention"]
     assert index.search("fern tide")[0].id == "other"
     assert index.search("ships waiting for a tide")[0].id == "other"
+
+
+def test_a_topic_in_english_has_no_spare_words(index_of):
+    index = index_of(
+        "This library reads compressed archives.",
+        "Python bindings. The library that they wrap reads and writes compressed archives.",
+        "A small editor for plain text.",
+    )
+    hits = index.search("library reads compressed archives python bindings")
+    assert hits[0].id == "1"
+    assert not hits[0].source.queries.parts.words["is_spare"].any()
