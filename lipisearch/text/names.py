@@ -58,8 +58,15 @@ def _rules(kind: str) -> Rules:
     return Rules([*_file()[kind].items(), *_file()["common"].items()])
 
 
-def _spelling(text: str) -> str:
-    return Rules(_file()["spelling"].items())(text)
+@cache
+def _spelling() -> Rules:
+    return Rules(_file()["spelling"].items())
+
+
+@cache
+def _letter_sounds() -> list[str]:
+    """By letter number."""
+    return [_file()["letters"].get(name, name[0]) for name in NAMES]
 
 
 def _by_rule(script: Script | None, words: list[str]) -> Iterable[str]:
@@ -68,10 +75,9 @@ def _by_rule(script: Script | None, words: list[str]) -> Iterable[str]:
     others = [word for word, roman in zip(words, plain, strict=True) if not roman]
     if script and "a" in script.letters:
         inherent = rf"\g<0>{script.letters['a'][0]}"
-        others = _BARE_CONSONANT.sub(
-            inherent, _spelling("\n".join(normalized("NFD", others)))
-        ).split("\n")
-    table = [_file()["letters"].get(name, name[0]) for name in NAMES]
+        respelled = _spelling()("\n".join(normalized("NFD", others)))
+        others = _BARE_CONSONANT.sub(inherent, respelled).split("\n")
+    table = _letter_sounds()
     spelled = (letters.decode("latin-1").translate(table) for letters in letters_of(others))
     text = "\n".join(roman or next(spelled) for roman in plain)
     return _rules("native" if script else "roman")(text).split("\n")

@@ -29,7 +29,7 @@ from lipisearch.retrieval.align.segmentation import (
     words_in,
 )
 from lipisearch.retrieval.align.spare_words import english_words, mark_spare_words
-from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE
+from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE, joined
 from lipisearch.retrieval.top_k import floor_of
 from lipisearch.settings import Settings
 from lipisearch.text.letters import LETTERS, WORD_START
@@ -75,7 +75,8 @@ def align(
     if not len(queries := _unmatched(settings, queries, found)):
         return
     aligner.by_other_readings(parts, _Round(queries, 0, first, LANES), found)
-    strict, best = parts_of(batch, parts.names, settings, strict=True), _copy(found, depth)
+    strict = parts_of(batch, parts.names, settings, strict=True)
+    best = joined(found[:, :depth])  # a copy
     aligner.by_names(strict, queries, depth, best)
     aligner.fit(strict, _Round(queries, 0, depth, settings.shortlist), best)
     english = english_words([texts[query] for query in queries.tolist()])
@@ -83,11 +84,6 @@ def align(
     if len(queries := queries[has_spare]):
         aligner.by_names(parts, queries, depth, found)
         aligner.by_text(parts, _Round(queries, 0, depth, settings.shortlist), found)
-
-
-def _copy(found: Array, ranks: int) -> Array:
-    """NumPy copies plain bytes faster than records."""
-    return found[:, :ranks].view(np.uint8).copy().view(found.dtype)
 
 
 class _Aligner(NamedTuple):
@@ -111,7 +107,7 @@ class _Aligner(NamedTuple):
 
     def by_other_readings(self, parts: Parts, work: _Round, found: Array) -> None:
         """Spans are located by each word's best reading, which may be wrong. Try the next."""
-        analysis, again = self.batch.analysis, _copy(found, work.end)
+        analysis, again = self.batch.analysis, joined(found[:, : work.end])  # a copy
         others = np.where(analysis.readings < 0, analysis.readings[:, :1], analysis.readings)
         letters = best_letters(analysis._replace(readings=np.roll(others, -1, 1)))
         self.by_names(parts, work.queries, work.end, again)
