@@ -15,7 +15,7 @@ from lipisearch.kernels.threads import spread
 from lipisearch.queries.analysis import analyze
 from lipisearch.queries.synonyms import Synonyms
 from lipisearch.queries.syntax import Query
-from lipisearch.retrieval.align.alignment import align
+from lipisearch.retrieval.align.rounds import align
 from lipisearch.retrieval.align.segmentation import parts_of
 from lipisearch.retrieval.candidates import TERMS_PART, ids_of
 from lipisearch.retrieval.copies.boost import with_copies

@@ -4,18 +4,17 @@ A fast, unweighted edit distance locates a span in every candidate. The slower, 
 distance then scores a shortlist of those spans.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.indexer.analysis.readings import Analysis, best_letters
+from lipisearch.indexer.analysis.readings import Analysis
 from lipisearch.indexer.analysis.terms import KIND_SHIFT, VARIANT
-from lipisearch.indexer.store.segment import Letters, Segment
+from lipisearch.indexer.store.segment import Letters
 from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.queries.analysis import QueryBatch
 from lipisearch.retrieval.align import myers
-from lipisearch.retrieval.align.edit_distance import LANES, NAT, Costs, costs_of, fit
+from lipisearch.retrieval.align.edit_distance import NAT, Costs, fit
 from lipisearch.retrieval.align.myers import locate, masks_of
 from lipisearch.retrieval.align.segmentation import (
     MAX_ALIGNED_LETTERS,
@@ -24,12 +23,10 @@ from lipisearch.retrieval.align.segmentation import (
     cut,
     fill,
     new_table,
-    parts_of,
     similarity_of,
     words_in,
 )
-from lipisearch.retrieval.align.spare_words import english_words, mark_spare_words
-from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE, joined
+from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE
 from lipisearch.retrieval.top_k import floor_of
 from lipisearch.settings import Settings
 from lipisearch.text.letters import LETTERS, WORD_START
@@ -43,7 +40,7 @@ _UNRELATED = 0.6
 """A span that needs more edits per letter is no closer than chance, and is dropped."""
 
 
-class _Round(NamedTuple):
+class Round(NamedTuple):
     """Some queries, the range of ranks to align for each, and the size of the shortlist."""
 
     queries: Array
@@ -52,121 +49,8 @@ class _Round(NamedTuple):
     shortlist: int
 
 
-def align(
-    texts: Sequence[str],
-    batch: QueryBatch,
-    parts: Parts,
-    segments: list[Segment],
-    settings: Settings,
-    found: Array,
-) -> None:
-    """Fill in the alignment of each query's first `settings.depth` candidates.
-
-    A query with a clear winner in the first round, among its very best, skips the second round. One
-    that has no close match after both gets a closer look, and starts again if it has spare words.
-    """
-    aligner, depth = _Aligner(batch, segments, settings), min(settings.depth, found.shape[1])
-    first, queries = min(settings.first_depth, depth), np.arange(len(found))
-    aligner.by_names(parts, queries, depth, found)
-    aligner.by_text(parts, _Round(queries, 0, first, LANES), found)
-    if not len(queries := _undecided(batch.letter_counts, settings, first, found)):
-        return
-    aligner.by_text(parts, _Round(queries, first, depth, settings.shortlist), found)
-    if not len(queries := _unmatched(settings, queries, found)):
-        return
-    aligner.by_other_readings(parts, _Round(queries, 0, first, LANES), found)
-    strict = parts_of(batch, parts.names, settings, strict=True)
-    best = joined(found[:, :depth])  # a copy
-    aligner.by_names(strict, queries, depth, best)
-    aligner.fit(strict, _Round(queries, 0, depth, settings.shortlist), best)
-    english = english_words([texts[query] for query in queries.tolist()])
-    has_spare = mark_spare_words(batch, (parts, strict), (found, best), queries, english, settings)
-    if len(queries := queries[has_spare]):
-        aligner.by_names(parts, queries, depth, found)
-        aligner.by_text(parts, _Round(queries, 0, depth, settings.shortlist), found)
-
-
-class _Aligner(NamedTuple):
-    """Runs the kernels on each segment that has candidates."""
-
-    batch: QueryBatch
-    segments: list[Segment]
-    settings: Settings
-
-    def by_names(self, parts: Parts, queries: Array, depth: int, found: Array) -> None:
-        for number, segment in enumerate(self.segments):
-            _by_names(self.batch, parts, segment.letters, number, queries, depth, found)
-
-    def by_text(self, parts: Parts, work: _Round, found: Array) -> None:
-        for number, segment in enumerate(self.segments):
-            if len(docs := _docs(number, work, found)):
-                segment.check_letters(docs)
-                _locate(self.batch, parts, segment.letters, number, work, found)
-        _shortlist(self.settings, work, found)
-        self.fit(parts, work, found)
-
-    def by_other_readings(self, parts: Parts, work: _Round, found: Array) -> None:
-        """Spans are located by each word's best reading, which may be wrong. Try the next."""
-        analysis, again = self.batch.analysis, joined(found[:, : work.end])  # a copy
-        others = np.where(analysis.readings < 0, analysis.readings[:, :1], analysis.readings)
-        letters = best_letters(analysis._replace(readings=np.roll(others, -1, 1)))
-        self.by_names(parts, work.queries, work.end, again)
-        self._replace(batch=self.batch._replace(letters=letters)).by_text(parts, work, again)
-        _keep_better(again, work.queries, found)
-
-    def fit(self, parts: Parts, work: _Round, found: Array) -> None:
-        for number, segment in enumerate(self.segments):
-            letters, scripts = segment.letters, segment.detected.scripts
-            for lang in set(letters.langs[_docs(number, work, found)].tolist()):
-                costs = costs_of(self.settings, lang)
-                _fit(self.batch, parts, letters, scripts, number, lang, costs, work, found)
-
-
 @kernel
-def _docs(segment: int, work: _Round, found: Array) -> Array:
-    """The round's documents in this segment."""
-    docs, size = np.empty(len(work.queries) * (work.end - work.start), np.int64), 0
-    for query in work.queries:
-        for hit in found[query, work.start : work.end]:
-            docs[size] = hit.doc
-            size += hit.doc >= 0 and hit.segment == segment
-    return docs[:size]
-
-
-@kernel
-def _keep_better(other: Array, queries: Array, found: Array) -> None:
-    for query in queries:
-        for rank, hit in enumerate(other[query]):
-            if hit.similarities[:NAMES].max() > found[query, rank].similarities[:NAMES].max():
-                found[query, rank] = hit
-
-
-@kernel
-def _undecided(letter_counts: Array, settings: Settings, depth: int, found: Array) -> Array:
-    """The queries that have no clear winner within `depth`."""
-    is_clear = np.empty(len(found), np.bool_)
-    for query in range(len(found)):
-        close = named = 0
-        for hit in found[query, :depth]:
-            close += hit.similarities[:NAMES].max() >= settings.early_stop_similarity
-            named += hit.similarities[NAMES] >= settings.early_stop_similarity
-        is_long = letter_counts[query] >= settings.early_stop_letters
-        is_clear[query] = close + named > 0 and close <= settings.early_stop_matches * is_long
-    return np.flatnonzero(~is_clear)
-
-
-@kernel
-def _unmatched(settings: Settings, queries: Array, found: Array) -> Array:
-    """Those of the queries that no candidate matches closely."""
-    is_matched = np.zeros(len(queries), np.bool_)
-    for i, query in enumerate(queries):
-        for hit in found[query]:
-            is_matched[i] |= hit.similarities.max() >= settings.close_similarity
-    return queries[~is_matched]
-
-
-@kernel
-def _by_names(
+def match_names(
     batch: QueryBatch,
     parts: Parts,
     docs: Letters,
@@ -205,7 +89,7 @@ def _by_names(
 
 
 @kernel
-def _ranks_in(docs: Letters, segment: int, lang: int, work: _Round, found: Array) -> Array:
+def _ranks_in(docs: Letters, segment: int, lang: int, work: Round, found: Array) -> Array:
     """The ranks of the candidates with this segment and language."""
     ranks, count = np.empty(len(found), np.int64), 0
     for rank in range(work.start, work.end):
@@ -230,8 +114,8 @@ def _fields(docs: Letters, field: int, ranks: Array, found: Array) -> tuple[Arra
 
 
 @kernel
-def _locate(
-    batch: QueryBatch, parts: Parts, docs: Letters, segment: int, work: _Round, found: Array
+def locate_spans(
+    batch: QueryBatch, parts: Parts, docs: Letters, segment: int, work: Round, found: Array
 ) -> None:
     """Set each candidate's `spans` to a window around its best match, if that is close enough."""
     patterns = batch.letters
@@ -288,7 +172,7 @@ def _locate_part(
 
 
 @kernel
-def _shortlist(settings: Settings, work: _Round, found: Array) -> None:
+def keep_shortlist(settings: Settings, work: Round, found: Array) -> None:
     """Keep only the most promising spans of each query."""
     for query in work.queries:
         row, top = found[query, work.start : work.end], found[query, 0].score
@@ -308,7 +192,7 @@ def _shortlist(settings: Settings, work: _Round, found: Array) -> None:
 
 
 @kernel
-def _fit(
+def fit_spans(
     batch: QueryBatch,
     parts: Parts,
     docs: Letters,
@@ -316,7 +200,7 @@ def _fit(
     segment: int,
     lang: int,
     costs: Costs,
-    work: _Round,
+    work: Round,
     found: Array,
 ) -> None:
     """Score each span by the weighted edit distance, and narrow it to the part that matches."""
