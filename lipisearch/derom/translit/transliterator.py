@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from lipisearch.derom import modelfiles
 from lipisearch.derom.translit import ctc, joint, lexicon_features
-from lipisearch.derom.translit.attention import EncoderDecoder
+from lipisearch.derom.translit.attention import EncoderDecoder, files_of
 from lipisearch.derom.translit.beam import Beam
 from lipisearch.derom.translit.candidates import (
     ATTENTION,
@@ -20,8 +21,9 @@ from lipisearch.derom.translit.candidates import (
     roman_letters,
 )
 from lipisearch.derom.translit.ctc import Ctc
-from lipisearch.derom.translit.modelset import ModelSet
+from lipisearch.derom.translit.modelset import ATTENTION_MODEL, JOINT_MODEL, ModelSet
 from lipisearch.derom.translit.ranker import SETTINGS, Ranker, rerank, shortlist
+from lipisearch.errors import LipisearchError
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.hashing import hash_strings
 from lipisearch.kernels.ragged import Ragged
@@ -48,6 +50,8 @@ class Transliterator(ABC):
 
     name: ClassVar[str]
     words_per_batch: ClassVar[int] = 192
+    optional_file: ClassVar[str] = ""
+    """A file that a language has only if it was trained for this method."""
 
     def __init__(self, models: ModelSet) -> None:
         self.models = models
@@ -61,6 +65,7 @@ class Joint(Transliterator):
     """The joint 6-gram model alone."""
 
     name = "joint"
+    optional_file = f"{JOINT_MODEL}.npz"
 
     def rank(self, words: Sequence[str]) -> Ranked:
         candidates = Candidates.none(len(words))
@@ -72,6 +77,7 @@ class Attention(Transliterator):
     """The attention encoder-decoder alone."""
 
     name = "attention"
+    optional_file = files_of(Path(), ATTENTION_MODEL)[0].name
     words_per_batch = 32
     margin = 12.0
 
@@ -161,6 +167,7 @@ class Pooled(Discriminative):
     """The candidates of all three transliterators, each scored by all three."""
 
     name = "pooled"
+    optional_file = f"{name}-1.npz"
     words_per_batch = 48
     shortlist_size, shortlist_ratio = 8, 0.003
     beam_width, beam_margin = 3, 4.0
@@ -186,3 +193,31 @@ class Pooled(Discriminative):
 METHODS: dict[str, type[Transliterator]] = {
     method.name: method for method in (Discriminative, Joint, Attention, Pooled)
 }
+
+
+def methods_of(folder: Path) -> dict[str, type[Transliterator]]:
+    """The methods that a language's folder has the models for, by name."""
+    return {
+        name: method
+        for name, method in METHODS.items()
+        if not method.optional_file or (folder / method.optional_file).exists()
+    }
+
+
+def choose_method(folder: Path, name: str | None, accurate: bool) -> type[Transliterator]:
+    """The method that a user names. Without a name it is the default or, if `accurate`, the most
+    accurate one that the language's folder has the models for.
+    """
+    available = methods_of(folder)
+    if not name:
+        return available.get(Pooled.name, Discriminative) if accurate else Discriminative
+    if accurate and name != Pooled.name:
+        raise LipisearchError(f"accurate means the method {Pooled.name!r}, not {name!r}")
+    if name not in METHODS:
+        raise LipisearchError(f"unknown method {name!r}; choose {', '.join(METHODS)}")
+    if name not in available:
+        raise LipisearchError(
+            f"the language {folder.name!r} has no models for the method {name!r}; "
+            f"choose {', '.join(available)}"
+        )
+    return METHODS[name]
