@@ -21,6 +21,7 @@ _INDIC_START = regex.compile(r"[\p{L}&&[\u0900-\u0DFF]]", regex.V1)
 _FORMATTING = regex.compile(r"\p{Cf}+")
 _STYLES = regex.compile(r"[\p{Variation_Selector}\p{Emoji_Modifier}]")
 _LOOK_ALIKES = [rule for x in SCRIPTS.values() for rule in x.look_alikes.items()]
+_PRESENTATION_FORMS = re.compile(f"[{''.join(x.presentation_forms for x in SCRIPTS.values())}]+")
 _without_joiner = Rules(rule for rule in _LOOK_ALIKES if r"\u200D" in rule[0])
 _usual_encoding = Rules(_LOOK_ALIKES)
 _one_variant = Rules(rule for x in SCRIPTS.values() for rule in x.variants.items())
@@ -84,4 +85,5 @@ def digits_of(word: str) -> str:
 
 def _unformatted(text: str) -> str:
     """Joiners can hide a look-alike, so they are removed first, except where a rule needs one."""
+    text = _PRESENTATION_FORMS.sub(lambda forms: normalize("NFKC", forms[0]), text)
     return _usual_encoding(_FORMATTING.sub("", _without_joiner(text)))

@@ -22,6 +22,7 @@ class Script:
     characters: str
     letters: dict[str, str]
     language: str | None = None
+    presentation_forms: str = ""
     respell: dict[str, str] = field(default_factory=dict)
     look_alikes: dict[str, str] = field(default_factory=dict)
     variants: dict[str, str] = field(default_factory=dict)
