@@ -41,6 +41,7 @@ def main() -> int:
             report("nDCG@10", ranking(args.data, args.split, Path(scratch)), 3)
         if "accuracy" in args.only:
             report("Accuracy, %", accuracy.measure(args.data, args.split, args.models), 1)
+            accuracy.print_dakshina(args.data, args.split, args.models)
         if "speed" in args.only:
             work = comparison.workload(args.data, Path(scratch))
             report("Ratio", comparison.measure(args.data, work, peers=(), threads=1), 2)
