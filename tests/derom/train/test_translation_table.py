@@ -8,6 +8,7 @@ pytest.importorskip("torch")
 from lipisearch.derom import modelfiles, translations
 from lipisearch.derom.train.data.corpus import Corpus
 from lipisearch.derom.train.translation import vectors
+from lipisearch.derom.train.translation.recipes import FULL
 from lipisearch.derom.train.translation.sources import Bitext, TextPair
 from lipisearch.derom.train.translation.table import train_table
 from lipisearch.derom.train.translation.word_alignment import linked_counts
@@ -40,7 +41,7 @@ def test_a_table_has_what_the_encoder_or_the_bitext_knows(tmp_path):
     axis = {word: n for n, pair in enumerate(meanings) for word in pair} | {"दोबार": 4, "zzz": 5}
     pairs = [TextPair(["fort"], ["किला"], True), TextPair(["two"], ["दो"], True)]
     english, native = map(list, zip(*meanings, ("zzz", "दोबार"), strict=True))
-    sides = train_table(english, native, pairs, lambda words: np.eye(6)[[axis[x] for x in words]])
+    sides = train_table(english, native, pairs, lambda x: np.eye(6)[[*map(axis.get, x)]], FULL)
     for side, name in zip(
         sides, (translations.ENGLISH_FILE, translations.NATIVE_FILE), strict=True
     ):
@@ -72,3 +73,15 @@ def test_the_bitext_is_found_by_name_and_leaves_out_the_test_set(data):
         (["live"], ["घर"], True),
         (["the", "night", "water"], ["रात", "पानी"], False),
     ]
+
+
+def test_a_compact_table_encodes_one_word_of_each_rare_stem():
+    native, encoded = ["घर", "घरों", "किला", "लड़का", "लड़के", "लड़कों", "नदी"], []
+
+    def encode(words):
+        encoded.append(words)
+        return np.eye(6)[: len(words)]
+
+    recipe = FULL._replace(native=FULL.native._replace(encoded=3, encoded_forms=2))
+    train_table(["house"], native, [], encode, recipe)
+    assert encoded[1] == ["घर", "घरों", "लड़का"]

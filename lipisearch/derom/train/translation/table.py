@@ -9,13 +9,13 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from lipisearch.derom.train.translation.numbers import add_numbers
+from lipisearch.derom.train.translation.recipes import Recipe, Side
 from lipisearch.derom.train.translation.sources import TextPair
 from lipisearch.derom.train.translation.vectors import Neighbours, nearest
 from lipisearch.derom.train.translation.word_alignment import linked_counts
@@ -31,18 +31,11 @@ LINK_SMOOTHING, LINK_POWER, LINK_FRACTION = 2.0, 0.7, 0.05
 """An aligned word weighs a power of its count over the best one's, which is smoothed. It weighs
 less if the count is below this fraction of all its links, as that of a function word is."""
 LEAST_LINK, LEAST_WEIGHT = 0.02, 0.06
-ENGLISH_SIZES = {10_000: 12, 25_000: 7, 40_000: 4, 10**9: 3}
-NATIVE_SIZES = {8_000: 6, 20_000: 4, 10**9: 3}
-"""The most translations of a word, up to each rank by frequency. They keep a table under 1.5 MB."""
-ENGLISH_FORMS = 15_000
-"""A rarer English word shares the translations of its stem's commonest word."""
 APART_COSINE, APART_FORMS = 0.7, 15_000
 """A native word is listed apart from its stem if its cosine to that stem's commonest word is below
 the first number. Only so many of the commonest words have vectors that are good enough to tell."""
 LEAST_UNLISTED_WEIGHT = 0.4
 """A word that only the dictionaries have is kept if its best translation has this weight."""
-MOST_HEADWORDS = 65_000
-"""Their numbers must fit into 16 bits, with room to spare for the numerals."""
 
 Rows = dict[str, dict[str, float]]
 """For each word, the weight of each of its translations."""
@@ -73,13 +66,16 @@ def train_table(
     native: list[str],
     pairs: list[TextPair],
     encode: Callable[[list[str]], Array],
+    recipe: Recipe,
 ) -> tuple[Headwords, Headwords]:
-    """The English headwords and the native ones, from each language's commonest words."""
-    vectors = encode(english), encode(native)
-    keys = partial(_keys, _listed_apart(native[:APART_FORMS], vectors[1]))
+    """The English headwords and the native ones, from each language's words, commonest first."""
+    encoded = _encoded(english, recipe.english, english_stems), _encoded(native, recipe.native)
+    vectors = encode(encoded[0]), encode(encoded[1])
+    keys = partial(_keys, _listed_apart(encoded[1][:APART_FORMS], vectors[1]))
+    listed = [x for pair in pairs for x in pair.english], [x for p in pairs for x in p.native]
     sides = (
-        Vocabulary.of([*english, *(x for pair in pairs for x in pair.english)], english_stems),
-        Vocabulary.of([*native, *(x for pair in pairs for x in pair.native)], keys),
+        Vocabulary.of([*encoded[0], *_commonest_first(listed[0], english)], english_stems),
+        Vocabulary.of([*encoded[1], *_commonest_first(listed[1], native)], keys),
     )
     numbered = [
         (np.array([sides[0].numbers[x] for x in a]), np.array([sides[1].numbers[x] for x in b]))
@@ -88,15 +84,37 @@ def train_table(
     links = linked_counts(numbered, (len(sides[0].usual), len(sides[1].usual)))
     links.data[links.data < LEAST_LINK] = 0
     links.eliminate_zeros()
-    forward = _rows(*sides, nearest(*vectors), links, ENGLISH_SIZES, ENGLISH_FORMS)
-    backward = _rows(*sides[::-1], nearest(*vectors[::-1]), links.T.tocsr(), NATIVE_SIZES, 0)
-    forward, backward = (dict(islice(x.items(), MOST_HEADWORDS)) for x in (forward, backward))
-    add_numbers(forward, backward, pairs, {x: sides[1].usual[sides[1].numbers[x]] for x in native})
+    forward = _rows(*sides, nearest(*vectors), links, recipe.english)
+    backward = _rows(*sides[::-1], nearest(*vectors[::-1]), links.T.tocsr(), recipe.native)
+    usual = {x: sides[1].usual[stem] for x, stem in sides[1].numbers.items()}
+    add_numbers(forward, backward, pairs, {x: usual[x] for x in usual if usual[x] in backward})
     english_words = {word: word for word in sorted(forward)}
     native_words = dict(sorted(zip(keys(list(backward)), backward, strict=True)))
     return _packed(english_words, forward, native_words), _packed(
         native_words, backward, english_words
     )
+
+
+def _encoded(
+    words: list[str], side: Side, stem: Callable[[list[str]], list[str]] = native_keys
+) -> list[str]:
+    """The commonest words, and then one word for each further stem. The stems go by their words'
+    summed frequencies, so a verb with many rare forms is not left out.
+    """
+    if len(words) <= side.encoded or side.encoded <= side.encoded_forms:
+        return words[: side.encoded]
+    stems, usual = stem(words), dict[str, str]()
+    totals = defaultdict[str, float](float)
+    for rank, (word, key) in enumerate(zip(words, stems, strict=True), 1):
+        usual.setdefault(key, word)
+        totals[key] += 1 / rank  # Zipf's law
+    further = (usual[key] for key in sorted(totals, key=lambda key: -totals[key]))
+    return list(dict.fromkeys([*words[: side.encoded_forms], *further]))[: side.encoded]
+
+
+def _commonest_first(words: list[str], by_frequency: list[str]) -> list[str]:
+    ranks = {word: rank for rank, word in enumerate(by_frequency)}
+    return sorted(dict.fromkeys(words), key=lambda word: ranks.get(word, len(ranks)))
 
 
 def _listed_apart(words: list[str], vectors: Array) -> set[str]:
@@ -115,20 +133,15 @@ def _keys(apart: set[str], words: list[str]) -> list[str]:
 
 
 def _rows(
-    sources: Vocabulary,
-    targets: Vocabulary,
-    near: Neighbours,
-    links: sparse.csr_array,
-    sizes: dict[int, int],
-    forms: int,
+    sources: Vocabulary, targets: Vocabulary, near: Neighbours, links: sparse.csr_array, side: Side
 ) -> Rows:
-    """The translations of each stem's usual word and of the commonest `forms` words."""
+    """The translations of each stem's usual word and of the commonest words."""
     cosines = near.cosines.max(1, keepdims=True)
     doubts = FALL * (cosines - near.cosines) + DOUBT * np.maximum(SURE_COSINE - cosines, 0)
     by_encoder, totals, rows = BEST_NEIGHBOUR * np.exp(-doubts), links.sum(0), {}
     for rank, (word, stem) in enumerate(zip(sources.words, sources.stems.tolist(), strict=True)):
         is_encoded = rank < len(cosines)
-        if word != sources.usual[stem] and rank >= min(forms, len(cosines)):
+        if word != sources.usual[stem] and rank >= min(side.listed_forms, len(cosines)):
             continue
         weights = defaultdict[int, float](float)
         if is_encoded:
@@ -141,10 +154,12 @@ def _rows(
             weight = (count / (most + LINK_SMOOTHING)) ** LINK_POWER
             weight *= math.sqrt(min(count / totals[target] / LINK_FRACTION, 1))
             weights[target] = 1 - (1 - weights[target]) * (1 - weight)
-        size = next(size for limit, size in sizes.items() if rank < limit)
+        size = next(size for limit, size in side.translations.items() if rank < limit)
         best = sorted(weights, key=lambda x: -weights[x])[:size]
         if is_encoded or (best and weights[best[0]] >= LEAST_UNLISTED_WEIGHT):
             rows[word] = {targets.usual[x]: weights[x] for x in best if weights[x] >= LEAST_WEIGHT}
+        if len(rows) == side.headwords:
+            break
     return rows
 
 

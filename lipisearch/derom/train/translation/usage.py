@@ -10,6 +10,7 @@ from lipisearch.derom.decode.decoder import Decoder
 from lipisearch.derom.train.data import english
 from lipisearch.derom.train.data.corpus import Corpus, read_counts
 from lipisearch.derom.train.data.posts import read_posts
+from lipisearch.derom.train.translation.recipes import Recipe
 from lipisearch.derom.translations import NAT_UNIT, Usage, packed_lines
 from lipisearch.text.languages import ENGLISH
 from lipisearch.text.normalization import plain_roman
@@ -23,14 +24,14 @@ TALK_IN_WORDFREQ = 0.25
 """English writing is estimated as wordfreq's mixture of sources, less this much talk."""
 _DISCOUNT = 0.7
 """This is taken off each count in the posts, since they are few."""
-_LEAST_FREQUENCY, _RAREST = 6e-6, 20.0
+_RAREST = 20.0
 
 
-def train_usage(corpus: Corpus, decoder: Decoder) -> Usage:
+def train_usage(corpus: Corpus, decoder: Decoder, recipe: Recipe) -> Usage:
     english_posts, indic_posts, native_posts = _posts(corpus, decoder)
     names = corpus.sources["text"]
     spoken = {x: weight for x in names for part, weight in TALK_SOURCES.items() if part in x}
-    talk = _mean(corpus.mixture(spoken), native_posts)
+    talk = _mean(_talk(corpus, spoken, recipe.talk_discount), native_posts)
     writing = _mean(corpus.mixture({name: 1 for name in names if WRITING_SOURCE in name}))
     subtitles, general = _english_frequencies(corpus)
     talk |= (english_talk := _mean(subtitles, english_posts))
@@ -38,8 +39,8 @@ def train_usage(corpus: Corpus, decoder: Decoder) -> Usage:
         word: max(p - TALK_IN_WORDFREQ * english_talk.get(word, 0), p / 10)
         for word, p in general.items()
     }
-    indic = _mean(indic_posts)
-    common = (x for counts in (talk, writing) for x, p in counts.items() if p >= _LEAST_FREQUENCY)
+    indic, least = _mean(indic_posts), recipe.least_frequency
+    common = (x for counts in (talk, writing) for x, p in counts.items() if p >= least)
     words = sorted({*common, *(word for word in indic if word in general)})
     rows = [
         (
@@ -50,6 +51,17 @@ def train_usage(corpus: Corpus, decoder: Decoder) -> Usage:
     ]
     alphabet, (packed,) = packed_lines(words)
     return Usage(alphabet, packed, *(np.array(rows).T / NAT_UNIT).round().astype(np.int8))
+
+
+def _talk(corpus: Corpus, weights: dict[str, float], discount: float) -> dict[str, float]:
+    """The mixture of these files. Each count loses `discount` times its file's lowest one."""
+    talk = defaultdict[str, float](float)
+    for name, weight in weights.items():
+        frequencies = corpus.mixture({name: weight})
+        lost = discount * min(frequencies.values(), default=0)
+        for word, p in frequencies.items():
+            talk[word] += max(p - lost, 0)
+    return talk
 
 
 def _mean(*sources: Mapping[str, float]) -> dict[str, float]:
