@@ -21,6 +21,7 @@ from lipisearch.eval.gold import read_gold
 from lipisearch.eval.words import Answer, answers, score, spellings
 from lipisearch.kernels.batching import batches
 from lipisearch.text.languages import ENGLISH, LANGUAGES
+from lipisearch.text.normalization import plain_native
 
 LANGS = ("hi", "bn")
 """The languages that have FIRE queries, and the slower methods' models."""
@@ -47,6 +48,7 @@ INDICXLIT = {
 """IndicXlit's top-1 accuracy on Dakshina's test words without re-ranking, and our target."""
 FIRE_2015_TARGET = 91
 _FIRE, _FIRE_LOOSE, _LABELS, _WORDS, _UNSEEN_WORDS, _SENTENCES = GOALS
+_NORMALIZED = "The same, normalized"
 _LOOSE = dict.fromkeys(map(ord, "\u093c\u09bc\u0901\u0981\u0902"))
 
 Outcomes = list[list[bool]]
@@ -120,8 +122,8 @@ def measure(data: Path, split: str, models: Path | None = None) -> list[Figure]:
             dict(_outcomes(golds, Deromanizer(lang, models, accurate=accurate)))
             for accurate in (False, True)
         )
-        for name, outcomes in accurate.items():
-            figure = _figure(f"{name}, {lang}", outcomes, *GOALS[name][lang])
+        for name in filter(accurate.__contains__, GOALS):
+            figure = _figure(f"{name}, {lang}", accurate[name], *GOALS[name][lang])
             figures.append(figure._replace(default=_figure("", default[name], None, None).value))
     if split == "test":
         gold, labeller = read_gold(data / "lid/fire2015/test.tsv"), Labeller(models)
@@ -135,21 +137,25 @@ def measure(data: Path, split: str, models: Path | None = None) -> list[Figure]:
 def print_dakshina(
     data: Path, split: str, models: Path | None, langs: Sequence[str] = (), accurate: bool = False
 ) -> None:
-    """One table of words and sentences: for `langs`, or for every language that has models."""
+    """One table of words and sentences: for `langs`, or for every language that has models.
+
+    Unlisted words are those that the lexicon has no pairs for. Normalized figures ignore joiners
+    and other encodings of the same letters, which the gold has and our output never does.
+    """
 
     def row(lang: str) -> tuple[object, ...]:
         golds = Golds.read(data, lang, split)._replace(queries=[])
-        words, unseen, sentences = (
-            _figure(name, outcomes, None, None)
-            for name, outcomes in _outcomes(golds, Deromanizer(lang, models, accurate=accurate))
-        )
+        found = _outcomes(golds, Deromanizer(lang, models, accurate=accurate))
+        figures = (_figure(name, outcomes, None, None) for name, outcomes in found)
+        shown = [
+            f"{x.value:.1f} {x.note * (x.name in (_WORDS, _SENTENCES))}".strip() for x in figures
+        ]
         peer, target = INDICXLIT.get(lang) or (None, GOALS[_WORDS][lang][1])
-        shown = f"{words.value:.1f} {words.note}", f"{unseen.value:.1f}", peer, target
-        return lang, *shown, f"{sentences.value:.1f} {sentences.note}"
+        return lang, peer, target, *shown
 
     known = dict.fromkeys([*LANGS, *LANGUAGES])
     trained = [lang for lang in known if (modelfiles.root(models) / lang).is_dir()]
-    columns = "words", "without known pairs", "IndicXlit (test)", "target", "sentences"
+    columns = "IndicXlit", "target", "words", "unlisted", "normalized", "sentences", "normalized"
     print_table((f"Dakshina {split}, top 1, %", *columns), map(row, langs or trained))
 
 
@@ -164,8 +170,10 @@ def _outcomes(golds: Golds, model: Deromanizer) -> Iterator[tuple[str, Outcomes]
     words = [row for answer in answers(golds.words, model) for row in spellings(*answer)]
     yield _WORDS, [[rank == 0] for _, _, rank in words]
     yield _UNSEEN_WORDS, [[rank == 0] for right, _, rank in words if right not in golds.common]
-    sentences = answers(golds.sentences, model)
-    yield _SENTENCES, [[rank == 0 for _, _, rank in spellings(*answer)] for answer in sentences]
+    yield _NORMALIZED, [[plain_native(a) == plain_native(b)] for a, b, _ in words]
+    sentences = [list(spellings(*answer)) for answer in answers(golds.sentences, model)]
+    yield _SENTENCES, [[rank == 0 for _, _, rank in rows] for rows in sentences]
+    yield _NORMALIZED, [[plain_native(a) == plain_native(b) for a, b, _ in x] for x in sentences]
 
 
 def _labels(found: Iterable[Answer]) -> Outcomes:
