@@ -8,15 +8,18 @@ from functools import cached_property
 from itertools import accumulate
 
 from lipisearch.derom.decode.decoder import Decoder
+from lipisearch.derom.langid.detector import BACKGROUND
+from lipisearch.derom.langid.fire_labels import INDIC
 from lipisearch.derom.langid.word_features import RAREST_ENGLISH
 from lipisearch.derom.train.data.corpus import Corpus, native_counts
 from lipisearch.derom.train.data.english import EnglishText
-from lipisearch.derom.train.data.posts import Utterance, read_posts
+from lipisearch.derom.train.data.posts import ACRONYM, Utterance, read_posts, read_translated
 from lipisearch.derom.train.langid.loanwords import Loans
 from lipisearch.derom.translit.lexicon_builder import MAX_TRAINED_LETTERS, Pair
 from lipisearch.derom.translit.spellings import spellings
 from lipisearch.text.languages import ENGLISH
 from lipisearch.text.normalization import plain_roman
+from lipisearch.text.tokens import PROSE_TOKEN
 
 MAX_LOAN_ODDS = -2.5
 """An English spelling counts as an Indic word if its log odds of being a loan are lower."""
@@ -28,7 +31,16 @@ LITERATURE_LOAN_ODDS = 3.0
 CONTRADICTION = 6.0
 """An Indic label is dropped if the word's log frequency is this much higher in English. English
 labels are wrong more often, so a third of that difference is enough to drop one."""
-SENTENCES_PER_FILE = 25_000
+SHARED_WORDS = 0.85
+"""Another language's post counts as one of this language if so many of its Indic words are common
+spellings here too. Urdu has no labelled posts, but most of Hindi's could be Urdu."""
+COMMON = 5e-6
+"""The frequency from which a spelling is common."""
+FEWEST_TYPED = 10_000
+"""Posts with fewer words than this weigh less in the frequencies of spellings."""
+LONGEST_ACRONYM = 4
+SENTENCES, FEWER_SENTENCES = 50_000, 4_000
+"""So many sentences of literature are romanized, for the large tagger and for the small one."""
 TEMPERATURE = 1.5
 
 
@@ -37,28 +49,90 @@ def sampler(weights: dict[str, float], rng: random.Random) -> Callable[[], str]:
     return lambda: rng.choices(items, cum_weights=cumulative)[0]
 
 
+def _tagged(post: Utterance) -> Utterance:
+    """The Roman words and the numbers of a post. Numbers are only context, and have no label."""
+    tokens = ((token, label) for word, label in post for token in PROSE_TOKEN.findall(word))
+    return [(t, "" if t.isdecimal() else x) for t, x in tokens if t.isdecimal() or plain_roman(t)]
+
+
+def _with_acronyms(*sides: list[Utterance]) -> list[list[Utterance]]:
+    """Label acronyms as English, since they stay as they are.
+
+    The files label them in many ways, and `RT` mostly as Hindi. So a short word in capitals counts
+    as one, unless it has an Indic label and is commoner without them, as a stressed word is.
+    """
+    counts = Counter(word for post in sides[0] for word, _ in post)
+
+    def relabelled(word: str, label: str) -> str:
+        is_short = 1 < len(word) <= LONGEST_ACRONYM
+        is_stressed = label in INDIC and counts[word.lower()] >= counts[word]
+        is_acronym = label == ACRONYM or (is_short and word.isupper() and not is_stressed)
+        return ENGLISH if is_acronym else label
+
+    def marked(post: Utterance) -> Utterance:
+        shouts = 2 * sum(word.isupper() for word, _ in post) > len(post)
+        return post if shouts else [(word, relabelled(word, label)) for word, label in post]
+
+    return [[marked(post) for post in side] for side in sides]
+
+
 class LabelledWords:
     """One language's Roman words and sentences, told apart from the English ones among them."""
 
     def __init__(self, corpus: Corpus, english: EnglishText, decoder: Decoder) -> None:
         self.corpus, self.english, self.decoder = corpus, english, decoder
         self.code = corpus.language.code
+        self.is_large = self.code in BACKGROUND
+        """Whether the language gets the large tagger, and the more data that it needs."""
+
+    @cached_property
+    def _all_posts(self) -> list[list[Utterance]]:
+        """The training and tuning posts in any language, as the tagger sees them."""
+        sides = read_posts(self.corpus.data, self.corpus.sources.get("labelled", []))
+        return [[_tagged(post) for post in side] for side in _with_acronyms(*sides)]
 
     @cached_property
     def posts(self) -> list[list[Utterance]]:
-        """The training and tuning posts that use the language, reduced to their Roman words."""
-        training, tuning = read_posts(self.corpus.data, self.corpus.sources["labelled"])
-        known = {ENGLISH: ENGLISH, self.code: self.code}
+        """The training and tuning posts that use the language. Only it and English are labelled."""
+        training, tuning = (self._in_language(side) for side in self._all_posts)
+        return [self._cleaned(training), tuning]
 
-        def usable(posts: list[Utterance]) -> list[Utterance]:
-            roman = ([(w, known.get(x, "")) for w, x in post if plain_roman(w)] for post in posts)
-            return [post for post in roman if any(label == self.code for _, label in post)]
+    @cached_property
+    def translated(self) -> list[list[Utterance]]:
+        """The same for sentences that people translated from English."""
+        names = self.corpus.sources.get("translated", [])
+        sides = read_translated(self.corpus.data, names, self.code)
+        return [self._cleaned(self._in_language(list(map(_tagged, side)))) for side in sides]
 
-        return [self._cleaned(usable(training)), usable(tuning)]
+    @cached_property
+    def borrowed(self) -> tuple[list[Utterance], list[Utterance]]:
+        """The training posts without the language, relabelled as if their Indic words were in it:
+        those that could be in it, and the others, which only show how people mix in English.
+        """
+        alike: list[Utterance] = []
+        others: list[Utterance] = []
+        for post in self._all_posts[0]:
+            if all(label != self.code for _, label in post):
+                words = [plain_roman(word) for word, label in post if label in INDIC]
+                shared = sum(self.spellings.get(word, 0) > COMMON for word in words)
+                side = alike if len(words) > 2 and shared >= SHARED_WORDS * len(words) else others
+                side.append([(w, self.code if x in INDIC else x) for w, x in post])
+        return self._cleaned(self._in_language(alike)), others
+
+    @cached_property
+    def own_posts(self) -> list[Utterance]:
+        """The training posts that are in the language, or could be."""
+        return self.posts[0] + self.borrowed[0]
+
+    def _in_language(self, posts: list[Utterance]) -> list[Utterance]:
+        kept = ([(w, x if x in (ENGLISH, self.code) else "") for w, x in post] for post in posts)
+        return [post for post in kept if any(label == self.code for _, label in post)]
 
     def _cleaned(self, posts: list[Utterance]) -> list[Utterance]:
         """Drop the labels that word frequencies contradict. Some files have many wrong labels."""
         words = sorted({plain_roman(word) for post in posts for word, _ in post})
+        if not words:
+            return posts
         native = self.decoder.lattice(words).readings["nativeness"].clip(RAREST_ENGLISH)
         rarest = math.exp(RAREST_ENGLISH)
         english = [math.log(self.english.frequencies.get(word, rarest)) for word in words]
@@ -67,13 +141,14 @@ class LabelledWords:
         def checked(word: str, label: str) -> str:
             ahead = lead[plain_roman(word)]
             wrong = ahead < -CONTRADICTION / 3 if label == ENGLISH else ahead > CONTRADICTION
-            return "" if wrong else label
+            return "" if wrong and not (label == ENGLISH and word.isupper()) else label
 
         return [[(word, checked(word, label)) for word, label in post] for post in posts]
 
     @cached_property
     def _votes(self) -> Counter[tuple[str, str]]:
-        return Counter((plain_roman(word), label) for post in self.posts[0] for word, label in post)
+        rows = (row for post in self.posts[0] for row in post if not row[0].isupper())
+        return Counter((plain_roman(word), label) for word, label in rows)
 
     @cached_property
     def _loans(self) -> Loans:
@@ -111,7 +186,7 @@ class LabelledWords:
                 found[roman] += self.corpus.frequencies.get(native, 1e-7) * count / totals[native]
         typed = [word for post in self.posts[0] for word, label in post if label == self.code]
         for word in typed:
-            found[plain_roman(word)] += 0.5 / len(typed)
+            found[plain_roman(word)] += 0.5 / max(len(typed), FEWEST_TYPED)
         # The English list has Indian names and words too, which no pair may happen to cover.
         english = self.english.frequencies
         lattice = self.decoder.lattice(list(english))
@@ -128,16 +203,18 @@ class LabelledWords:
     @cached_property
     def typed(self) -> list[list[str]]:
         """Sentences as people typed them, without their English words."""
-        posts = [[word for word, label in post if label == self.code] for post in self.posts[0]]
+        posts = [[w for w, label in post if label == self.code] for post in self.own_posts]
         return self.indic_words(self.corpus.running[0]) + [words for words in posts if words]
 
     @cached_property
     def literature(self) -> list[list[str]]:
         """Native sentences with sampled spellings, which show words like `bone` in context."""
         rng, sentences = random.Random(0), []
-        for name in self.corpus.sources["literature"]:
+        names = self.corpus.sources.get("literature", [])
+        for name in names:
             lines = [words[:20] for words in self.corpus.sentences(name) if words]
-            sentences += rng.sample(lines, min(len(lines), SENTENCES_PER_FILE))
+            wanted = (SENTENCES if self.is_large else FEWER_SENTENCES) // len(names)
+            sentences += rng.sample(lines, min(len(lines), wanted))
         words = sorted({w for words in sentences for w in words if len(w) <= MAX_TRAINED_LETTERS})
         samplers = {
             word: sampler({r: math.exp(s / TEMPERATURE) for r, s in scores.items()}, rng)

@@ -2,21 +2,23 @@
 
 import random
 from collections import defaultdict
+from itertools import groupby
 
 from lipisearch.derom.train.data.posts import Utterance, cut
 from lipisearch.derom.train.job import Job
-from lipisearch.derom.train.langid.labelled_words import LabelledWords, sampler
+from lipisearch.derom.train.langid.labelled_words import COMMON, LabelledWords, sampler
 from lipisearch.text.languages import ENGLISH
-from lipisearch.text.normalization import plain_roman
 
 STOP_WORDS = 60
 """This many of the commonest English words occur only within English phrases, never as keywords."""
 LINKS = ("about", "and", "at", "by", "for", "from", "in", "near", "of", "on", "to", "with")
 """English words that join the parts of a query."""
-COMMON = 5e-6
-"""A word with this frequency in both languages is a homograph, as `log` is."""
 HOMOGRAPH_RATE = 0.3
-QUERIES = 150_000
+"""So many phrases hold a homograph: a spelling that is common in both languages, as `log` is."""
+QUERIES, FEWER_QUERIES = 150_000, 25_000
+"""For the large tagger and for the small one."""
+ENOUGH_POSTS = 1_000
+"""A language with fewer posts makes up the difference with those of other languages."""
 
 _ACRONYM = "acronym"
 _Occurrence = tuple[list[str], int]
@@ -24,13 +26,20 @@ _Occurrence = tuple[list[str], int]
 
 def tagger_sources(labelled: LabelledWords, job: Job) -> list[tuple[list[Utterance], float]]:
     """A tagger's training data: lists of utterances, each with its fraction of a batch."""
-    posts, maker = labelled.posts[0], QueryMaker(labelled)
-    kinds = (labelled.literature, labelled.literature, labelled.typed)
+    maker, posts = QueryMaker(labelled), labelled.own_posts
+    literature = labelled.literature or labelled.typed
+    kinds = (literature, literature if labelled.is_large else labelled.typed, labelled.typed)
     queries = [
         maker.query(kinds[i % len(kinds)], labelled.code, (maker.endings, labelled.code))
-        for i in range(job.scaled(QUERIES))
+        for i in range(job.scaled(QUERIES if labelled.is_large else FEWER_QUERIES))
     ]
-    return [(posts, 0.08), (cut(posts, 3) + cut(posts, 6), 0.17), (queries, 0.75)]
+    others = labelled.borrowed[1]
+    refilled = [maker.refilled(post, kinds[i % len(kinds)]) for i, post in enumerate(others)]
+    own = 0.8 * min(1, len(posts) / ENOUGH_POSTS)
+    sources = [(queries, 0.75)]
+    for real, fraction in ((posts, own), (refilled, 1 - own), (labelled.translated[0], 0.3)):
+        sources += [(real, 0.08 * fraction), (cut(real, 3) + cut(real, 6), 0.17 * fraction)]
+    return [(utterances, fraction) for utterances, fraction in sources if utterances and fraction]
 
 
 class QueryMaker:
@@ -81,7 +90,19 @@ class QueryMaker:
             word = self.keyword() + joint + rng.choice(endings)
             if len(word) > 5 and word not in self.english:
                 rows.insert(rng.randint(0, len(rows)), (word, mixed_label))
+        if label == self._labelled.code and rng.random() < 0.05:
+            rows.insert(rng.randint(0, len(rows)), (str(int(3000 ** rng.random())), ""))
         return self._recased(rows)
+
+    def refilled(self, post: Utterance, sentences: list[list[str]]) -> Utterance:
+        """Another language's post, with phrases from `sentences` in place of its Indic words."""
+        rows: Utterance = []
+        for label, run in groupby(post, lambda row: row[1]):
+            words = [word for word, _ in run]
+            if label == self._labelled.code:
+                words = self._phrase(sentences, len(words), len(words))
+            rows += [(word, label) for word in words]
+        return rows
 
     def is_english(self, word: str) -> bool:
         """Whether the word is common in English and, by the posts or pairs, rare as Indic."""
@@ -100,10 +121,10 @@ class QueryMaker:
     def _english_phrase(self, longest: int) -> Utterance:
         return [(w, ENGLISH) for w in self._phrase(self._labelled.english.sentences, longest)]
 
-    def _phrase(self, sentences: list[list[str]], longest: int) -> list[str]:
+    def _phrase(self, sentences: list[list[str]], longest: int, shortest: int = 2) -> list[str]:
         """Consecutive words of a sentence. Homographs are few, so they are oversampled."""
         rng, uses = self.rng, self._occurrences(sentences)
-        length = rng.randint(2, longest)
+        length = rng.randint(shortest, longest)
         if uses and length > 2 and rng.random() < HOMOGRAPH_RATE:
             words, at = rng.choice(uses)
             start = max(0, at - rng.randrange(length))
@@ -135,10 +156,10 @@ class QueryMaker:
         cased: Utterance = []
         for word, label in rows:
             if label == _ACRONYM:
-                is_word = plain_roman(word) in self._labelled.spellings
-                cased.append((word.upper(), "" if is_word else ENGLISH))
+                cased.append((word.upper(), "" if case is str.upper else ENGLISH))
             elif rng.random() < (0.03 if cased else 0.2):
-                cased.append((word.upper() if rng.random() < 0.15 else word.title(), label))
+                is_stressed = len(word) > 3 and rng.random() < 0.15  # shorter ones are acronyms
+                cased.append((word.upper() if is_stressed else word.title(), label))
             else:
                 cased.append((case(word), label))
         return cased

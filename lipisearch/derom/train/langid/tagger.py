@@ -9,16 +9,19 @@ import torch
 from torch import Tensor, nn
 
 from lipisearch.derom import modelfiles
+from lipisearch.derom.langid.detector import BACKGROUND
 from lipisearch.derom.langid.tagger import BLOCKS, CONTEXT_FILE, SPELLING_UNIT, Embeddings
 from lipisearch.derom.langid.word_features import WordFeatures
 from lipisearch.derom.train.data.posts import Utterance
 from lipisearch.derom.train.job import Job
+from lipisearch.derom.train.langid.labelled_words import LabelledWords
+from lipisearch.derom.train.langid.synthetic_queries import tagger_sources
 from lipisearch.derom.train.neural.ctc import Block
 from lipisearch.derom.train.neural.export import export
 from lipisearch.derom.train.neural.optimization import DEVICE, fit
+from lipisearch.text.languages import ENGLISH
 from lipisearch.text.tokens import Tokens
 
-BUCKETS = 1 << 15
 BATCH = 96
 LEARNING_RATE = 5e-3
 _IGNORED = -100
@@ -27,13 +30,15 @@ _IGNORED = -100
 class Recipe(NamedTuple):
     width: int
     spelling_width: int
+    buckets: int
     steps: int
     dropout: float
     """The probability that a character n-gram is hidden, to prepare the tagger for unseen words."""
 
 
-LANGUAGE_TAGGER = Recipe(width=32, spelling_width=12, steps=6_000, dropout=0.2)
-FIRE_TAGGER = Recipe(width=48, spelling_width=16, steps=1_900, dropout=0.3)
+LANGUAGE_TAGGER = Recipe(width=32, spelling_width=12, buckets=1 << 15, steps=6_000, dropout=0.2)
+SMALL_TAGGER = LANGUAGE_TAGGER._replace(buckets=1 << 14, steps=1_500)
+FIRE_TAGGER = Recipe(width=48, spelling_width=16, buckets=1 << 15, steps=1_900, dropout=0.3)
 
 
 class Context(nn.Module):
@@ -62,12 +67,12 @@ class Network(nn.Module):
     def __init__(self, recipe: Recipe, labels: int, words: list[str], features: WordFeatures):
         super().__init__()
         parts = [features(words[i : i + 10_000]) for i in range(0, len(words), 10_000)]
-        self._buckets = np.concatenate([spelling.values for spelling, _ in parts]) % BUCKETS
+        self._buckets = np.concatenate([spelling.values for spelling, _ in parts]) % recipe.buckets
         self._counts = np.concatenate([np.diff(spelling.starts) for spelling, _ in parts])
         self._starts = self._counts.cumsum() - self._counts
         self._measures = torch.from_numpy(np.concatenate([m for _, m in parts])).to(DEVICE)
         self._dropout = recipe.dropout
-        self.embed = nn.EmbeddingBag(BUCKETS, recipe.spelling_width, mode="sum")
+        self.embed = nn.EmbeddingBag(recipe.buckets, recipe.spelling_width, mode="sum")
         nn.init.zeros_(self.embed.weight)
         inputs = recipe.spelling_width + self._measures.shape[1]
         self.project = nn.Linear(inputs, recipe.width, bias=False)
@@ -93,6 +98,18 @@ class Network(nn.Module):
         lines = (words == 0).cumsum(0)
         pools = torch.zeros_like(vectors).index_add(0, lines, vectors)
         return vectors, pools.index_select(0, lines) / (lines.bincount()[lines, None] + 1), inside
+
+
+def recipe_of(code: str) -> Recipe:
+    """The languages with the most data get the larger tagger."""
+    return LANGUAGE_TAGGER if code in BACKGROUND else SMALL_TAGGER
+
+
+def train_language_tagger(labelled: LabelledWords, job: Job) -> None:
+    """The tagger that tells one language's words from English ones."""
+    code = labelled.code
+    features = WordFeatures(job.folder.parent, [code])
+    train_tagger(tagger_sources(labelled, job), (code, ENGLISH), recipe_of(code), features, job)
 
 
 def train_tagger(
