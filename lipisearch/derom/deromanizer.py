@@ -11,7 +11,7 @@ from lipisearch.derom import modelfiles
 from lipisearch.derom.code_mixed import CodeMixedDecoder, Decoding
 from lipisearch.derom.decode.decoder import load_decoder
 from lipisearch.derom.langid.labeller import Labeller
-from lipisearch.derom.translit.transliterator import MAX_NBEST, METHODS, Discriminative, Pooled
+from lipisearch.derom.translit.transliterator import MAX_NBEST, choose_method
 from lipisearch.derom.wordlists import overrides
 from lipisearch.errors import LipisearchError, many
 from lipisearch.formats.textfile import StrPath
@@ -62,8 +62,8 @@ class Deromanizer:
     """Converts one language's Roman text to native script.
 
     `models` is a folder that `train` or `adapt` wrote, to use in place of the bundled models.
-    `method` names a transliterator, and `accurate` pools them all. `words` is a file or a mapping
-    of Roman words and how to write them, which overrides the models.
+    `method` names a transliterator, and `accurate` pools all that the language has.
+    `words` is a file or a mapping of Roman words and how to write them, which overrides the models.
     """
 
     def __init__(
@@ -76,19 +76,15 @@ class Deromanizer:
         words: StrPath | Mapping[str, str] | None = None,
     ) -> None:
         self._language, root = language(lang), modelfiles.root(models)
-        if accurate and method not in (None, Pooled.name):
-            raise LipisearchError(f"accurate means the method {Pooled.name!r}, not {method!r}")
-        method = method or (Pooled if accurate else Discriminative).name
-        if method not in METHODS:
-            raise LipisearchError(f"unknown method {method!r}; choose {', '.join(METHODS)}")
+        chosen = choose_method(root / lang, method, accurate)
         suffixes = self._language.suffixes
         listed = {f"-{roman}": f"-{native}" for roman, native in suffixes.items()}
         custom = {} if words is None else overrides(words, self._language)
         self.lang, self._pattern = lang, prose_token(suffixes)
-        decoder = load_decoder(root / self.lang, METHODS[method])
+        decoder = load_decoder(root / self.lang, chosen)
         self._decoder = CodeMixedDecoder(root, self.lang, decoder, listed | custom)
         kept = {roman: native or ENGLISH for roman, native in custom.items()}
-        self._rebuild = partial(Deromanizer, lang, models and root, method=method, words=kept)
+        self._rebuild = partial(Deromanizer, lang, models and root, method=chosen.name, words=kept)
 
     def __reduce__(self) -> tuple[Callable[[], "Deromanizer"], tuple[()]]:
         """Another process loads the models for itself."""
