@@ -117,6 +117,12 @@ class Detector:
 
 
 @cache
+def trained_languages(models: Path = modelfiles.BUNDLED) -> tuple[str, ...]:
+    """The codes of the languages that have a folder of models."""
+    return tuple(code for code in LANGUAGES if (models / code).is_dir())
+
+
+@cache
 def load_detector(codes: tuple[str, ...] = tuple(LANGUAGES)) -> Detector:
     """The process's one detector for these languages, with the bundled models."""
     return Detector(modelfiles.BUNDLED, codes)

@@ -13,6 +13,7 @@ from lipisearch.derom.decode.expansions import load_expansions
 from lipisearch.derom.decode.lattice import MARGIN
 from lipisearch.derom.decode.precomputed import load_common_decoder
 from lipisearch.derom.fingerprints import digest_of, language_fingerprint, shared_fingerprint
+from lipisearch.derom.langid.detector import trained_languages
 from lipisearch.derom.ngrams import LOG_UNIT
 from lipisearch.derom.translit.transliterator import MAX_NBEST
 from lipisearch.errors import LipisearchError, many
@@ -143,7 +144,7 @@ def read_in(texts: Texts, langs: Iterable[int], width: int = 1) -> Reading:
     """Read every text in each of `langs`, which are indexes into `LANGUAGES`."""
     wanted = np.zeros((len(texts.scripts), len(LANGUAGES)), bool)
     wanted[:, list(langs)] = True
-    return read(texts, wanted, width)
+    return read(texts, wanted & [code in trained_languages() for code in LANGUAGES], width)
 
 
 def read_each(texts: Texts, langs: Sequence[str | None]) -> Reading:
