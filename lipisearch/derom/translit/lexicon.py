@@ -1,5 +1,6 @@
 """A language's native words as a trie, and the Roman spellings that people gave them."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,23 @@ class Lexicon(NamedTuple):
     pair_nodes: Array
     pair_counts: Array
     """Per pair: its count in running text, and in word lists."""
+
+    def stored(self) -> "Lexicon":
+        """Without `best_costs`, which would take a third of the file."""
+        return self._replace(best_costs=self.best_costs[:0])
+
+    def completed(self) -> "Lexicon":
+        """With `best_costs`, worked out level by level from the deepest if they are missing."""
+        if len(self.best_costs):
+            return self
+        best, levels = self.costs.copy(), [0]
+        while levels[-1] < len(best):
+            levels.append(max(int(self.children[levels[-1]]), 1))
+        for start, end in reversed(list(pairwise(levels[:-1]))):
+            parents = start + np.flatnonzero(np.diff(self.children[start : end + 1]))
+            below = np.minimum.reduceat(best[: self.children[end]], self.children[parents])
+            best[parents] = np.minimum(best[parents], below)
+        return self._replace(best_costs=best)
 
     def word_ids(self, natives: list[str]) -> Array:
         """Each word's number in the word n-gram model, or 0 if that lacks it."""

@@ -57,9 +57,6 @@ def build_lexicon(
     for word, frequency in words.items():
         costs[nodes[word]] = min(round(-math.log(frequency) / COST_UNIT), UNKNOWN_COST - 1)
         ids[nodes[word]] = model_ids.get(word, 0)
-    best_costs = costs.copy()
-    for node in range(len(nodes) - 1, 0, -1):
-        best_costs[parents[node - 1]] = min(best_costs[parents[node - 1]], best_costs[node])
 
     # Frequent pairs go first, as a word has room for few candidates.
     pairs = [pair for pair, _ in (running + listed).most_common() if pair[1] in words]
@@ -73,10 +70,10 @@ def build_lexicon(
         letters=np.array([0, *(letters[prefix[-1]] for prefix in prefixes[1:])], np.uint8),
         children=1 + np.searchsorted(parents, np.arange(len(nodes) + 1)).astype(np.int32),
         costs=costs,
-        best_costs=best_costs,
+        best_costs=costs[:0],
         model_ids=ids,
         typed_totals=totals.clip(max=65535).astype(np.uint16),
         pair_keys=keys[order],
         pair_nodes=pair_nodes[order],
         pair_counts=counts.clip(max=65535).astype(np.uint16)[order],
-    )
+    ).completed()

@@ -33,7 +33,7 @@ class ModelSet:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return modelfiles.load(Lexicon, self.folder)
+        return modelfiles.load(Lexicon, self.folder).completed()
 
     @cached_property
     def alphabet(self) -> str:
