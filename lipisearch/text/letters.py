@@ -5,10 +5,13 @@
 | `किताब` | k i t aa b |
 | `सुंदर`, `सुन्दर` | s u n d r |
 | `গাড়ি` | g aa r i |
+| `அன்பு` | a n p u |
+| `دوستی` | d o s t ii |
 | `१९`, `১৯`, `19` | 1 9 |
 | `1,000` | 1 0 0 0 |
 """
 
+import re
 import tomllib
 import zlib
 from collections import defaultdict
@@ -32,6 +35,7 @@ WORD_START, LINE_START = LETTERS, 2 * LETTERS
 """A text is stored as one byte a letter. `WORD_START` is added to the first letter of a word, or
 `LINE_START` if that word starts a line. So a byte's letter is `byte % LETTERS`."""
 _SEPARATOR = b"\xff"
+_NAMED_LETTER, _PRIVATE_USE = re.compile("/([a-z]+)/"), 0xE000
 
 
 def letters_of(words: Sequence[str]) -> list[bytes]:
@@ -53,7 +57,13 @@ def _tables(script: Script) -> tuple[Rules, dict[int, int | None]]:
     table = defaultdict[int, int | None](lambda: None, {ord("\n"): _SEPARATOR[0]})
     for name, characters in script.letters.items():
         table.update(dict.fromkeys(map(ord, characters), NUMBERS[name]))
-    return Rules(script.respell.items()), table
+    table.update({_PRIVATE_USE + number: number for number in NUMBERS.values()})
+    return Rules((_as_characters(x), _as_characters(y)) for x, y in script.respell.items()), table
+
+
+def _as_characters(rule: str) -> str:
+    """A rule may name a canonical letter, as in `/kh/`. A private-use character stands for it."""
+    return _NAMED_LETTER.sub(lambda name: chr(_PRIVATE_USE + NUMBERS[name[1]]), rule)
 
 
 def _other(word: str) -> bytes:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 from itertools import repeat
 from typing import Literal
 
@@ -9,7 +10,7 @@ import regex
 
 from lipisearch.text.rules import Rules
 from lipisearch.text.schemes import everyday_spelling
-from lipisearch.text.scripts import SCRIPTS
+from lipisearch.text.scripts import Script, scripts_in
 
 MAX_WORD_LETTERS = 40
 """Longer runs of Roman letters are not words, and are never transliterated."""
@@ -20,11 +21,20 @@ _STRETCHED = re.compile(r"(.)(?=\1\1)")
 _INDIC_START = regex.compile(r"[\p{L}&&[\u0900-\u0DFF]]", regex.V1)
 _FORMATTING = regex.compile(r"\p{Cf}+")
 _STYLES = regex.compile(r"[\p{Variation_Selector}\p{Emoji_Modifier}]")
-_LOOK_ALIKES = [rule for x in SCRIPTS.values() for rule in x.look_alikes.items()]
-_PRESENTATION_FORMS = re.compile(f"[{''.join(x.presentation_forms for x in SCRIPTS.values())}]+")
-_without_joiner = Rules(rule for rule in _LOOK_ALIKES if r"\u200D" in rule[0])
-_usual_encoding = Rules(_LOOK_ALIKES)
-_one_variant = Rules(rule for x in SCRIPTS.values() for rule in x.variants.items())
+
+
+class _ScriptRules:
+    """One script's rules. A text pays only for those of the scripts that it has."""
+
+    def __init__(self, script: Script) -> None:
+        look_alikes, forms = script.look_alikes.items(), script.presentation_forms
+        self.presentation_forms = re.compile(f"[{forms}]+") if forms else None
+        self.without_joiner = Rules(rule for rule in look_alikes if r"\u200D" in rule[0])
+        self.usual_encoding = Rules(look_alikes)
+        self.one_variant = Rules(script.variants.items())
+
+
+_rules = cache(_ScriptRules)
 
 
 def normalize(form: Literal["NFC", "NFD", "NFKC"], word: str) -> str:
@@ -68,12 +78,15 @@ def plain_native(word: str) -> str:
 
 def variant_keys(words: list[str]) -> list[str]:
     """For each native word, a form that it shares only with other spellings of that word."""
-    return _one_variant("\n".join(normalized("NFD", words))).split("\n") if words else []
+    text = "\n".join(normalized("NFD", words)).replace("'", "").replace("’", "")
+    for script in scripts_in(text):
+        text = _rules(script).one_variant(text)
+    return text.split("\n") if words else []
 
 
 def alternations(word: str) -> list[str]:
     """The other spellings of a native word that have other canonical letters: `लिये` for `लिए`."""
-    rules = (rule for script in SCRIPTS.values() for rule in script.alternations.items())
+    rules = (rule for script in scripts_in(word) for rule in script.alternations.items())
     return [other for old, new in rules if (other := re.sub(old, new, word)) != word]
 
 
@@ -85,5 +98,13 @@ def digits_of(word: str) -> str:
 
 def _unformatted(text: str) -> str:
     """Joiners can hide a look-alike, so they are removed first, except where a rule needs one."""
-    text = _PRESENTATION_FORMS.sub(lambda forms: normalize("NFKC", forms[0]), text)
-    return _usual_encoding(_FORMATTING.sub("", _without_joiner(text)))
+    scripts = scripts_in(text)
+    if not text.isprintable() and _FORMATTING.search(text):
+        for script in scripts:
+            text = _rules(script).without_joiner(text)
+        text = _FORMATTING.sub("", text)
+    for rules in map(_rules, scripts):
+        if rules.presentation_forms:
+            text = rules.presentation_forms.sub(lambda forms: normalize("NFKC", forms[0]), text)
+        text = rules.usual_encoding(text)
+    return text

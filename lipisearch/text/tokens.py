@@ -48,14 +48,17 @@ def _word(first: str, rest: str, inside: str = "") -> str:
 
 
 def _native_word(script: Script) -> str:
-    """A colon typed for the visarga (ः) is part of the word. So is a joiner after a virama (्)."""
+    """A colon typed for the visarga (ः) is part of the word. So is a digit typed for a sign that
+    it looks like, and a joiner after a virama (्).
+    """
     letters = script.characters
-
-    def colon_after(starts: list[str]) -> str:
-        return rf":(?<=(?<![{letters}])(?:{'|'.join(starts) or '(*FAIL)'}):)"
-
-    prefix, whole = colon_after(script.visarga_prefixes), colon_after(script.visarga_words)
-    return _word(letters, letters, rf"{prefix}(?=[{letters}])|{whole}|\u200d(?<=\p{{ccc=9}}.)")
+    inside = [r"\u200d(?<=\p{ccc=9}.)"]
+    for starts, after in (script.visarga_prefixes, f"(?=[{letters}])"), (script.visarga_words, ""):
+        if starts:
+            inside.append(rf":(?<=(?<![{letters}])(?:{'|'.join(starts)}):){after}")
+    if script.stand_in_digits:
+        inside.append(rf"[{script.stand_in_digits}](?!\d)")
+    return _word(letters, letters, "|".join(inside))
 
 
 _SPACED_WORDS = [
@@ -86,7 +89,7 @@ _NOT_LANGUAGE = r"""
 """
 
 WORD = regex.compile(_WORD, regex.V1)
-WORD_OR_BREAK = regex.compile(rf"{_WORD}|\n", regex.V1)
+WORD_OR_BREAK = regex.compile(rf"\n|{_WORD}", regex.V1)
 EMOJI, UNSPACED = regex.compile(_EMOJI, regex.V1), regex.compile(_CHARACTER, regex.V1)
 
 
@@ -110,7 +113,7 @@ def prose_token(suffixes: Iterable[str] = ()) -> "regex.Pattern[str]":
     endings = "|".join(map(regex.escape, suffixes)) or "(*FAIL)"
     suffix = rf"-(?<=[a-z]{{3}}-)(?:{endings})(?![\w'’-])"
     usual = r"[a-zA-Z]++(?= )"  # a shortcut for the commonest kind of token
-    token = rf"{usual}|(?xi-f:{_NOT_LANGUAGE}|{suffix})|{_PROSE_WORD}|\n"
+    token = rf"{usual}|\n|(?xi-f:{_NOT_LANGUAGE}|{suffix})|{_PROSE_WORD}"
     return regex.compile(rf"(?! )({token})", regex.V1)
 
 

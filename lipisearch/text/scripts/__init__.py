@@ -4,14 +4,13 @@ A script says how its characters are normalized and which canonical letters they
 that depends on the language: Hindi and Marathi words in Devanagari get the same letters.
 """
 
+import re
 import tomllib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
-
-import regex
 
 _Value = TypeVar("_Value")
 
@@ -27,6 +26,7 @@ class Script:
     look_alikes: dict[str, str] = field(default_factory=dict)
     variants: dict[str, str] = field(default_factory=dict)
     alternations: dict[str, str] = field(default_factory=dict)
+    stand_in_digits: str = ""
     visarga_prefixes: list[str] = field(default_factory=list)
     visarga_words: list[str] = field(default_factory=list)
 
@@ -35,13 +35,30 @@ SCRIPTS = {
     path.stem: Script(path.stem, **tomllib.loads(path.read_text(encoding="utf-8")))
     for path in sorted(Path(__file__).parent.glob("*.toml"))
 }
-_SCRIPT_OF = regex.compile("|".join(f"(?P<{x.name}>[{x.characters}])" for x in SCRIPTS.values()))
+_CHARACTERS = {script: f"[{script.characters}]" for script in SCRIPTS.values()}
 
 
 @lru_cache(4096)
 def _script_of(character: str) -> Script | None:
-    match = _SCRIPT_OF.match(character)
-    return SCRIPTS[match.lastgroup] if match and match.lastgroup else None
+    if character.isascii():
+        return None
+    return next((x for x, pattern in _CHARACTERS.items() if re.match(pattern, character)), None)
+
+
+@lru_cache(256)
+def _others(known: tuple[Script, ...]) -> re.Pattern[str]:
+    """Matches a character of any script but these."""
+    characters = "".join(x.characters for x in SCRIPTS.values() if x not in known)
+    return re.compile(f"[{characters}]" if characters else "(?!)")
+
+
+def scripts_in(text: str) -> tuple[Script, ...]:
+    """The native scripts that the text has characters of, in the order of their first ones."""
+    found: tuple[Script, ...] = ()
+    start = 0
+    while (match := _others(found).search(text, start)) and (script := _script_of(match[0])):
+        found, start = (*found, script), match.end()
+    return found
 
 
 def script_of(word: str) -> str | None:
