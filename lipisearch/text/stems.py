@@ -1,6 +1,6 @@
 """Stemming: Snowball where it has the language, and otherwise the language's list of endings."""
 
-from functools import cache
+from functools import cache, partial
 
 import Stemmer
 
@@ -18,16 +18,19 @@ def english_stems(words: list[str]) -> list[str]:
     return _snowball("english", words)
 
 
-def native_stems(words: list[str]) -> list[str]:
-    """Each word's stem in its script's default language. Any other word stays as it is."""
-    return by_script(normalized("NFC", words), _stems)
+def native_stems(words: list[str], lang: str | None = None) -> list[str]:
+    """Each word's stem in `lang`, if that is written in the word's script, and otherwise in the
+    script's default language. Any other word stays as it is.
+    """
+    return by_script(normalized("NFC", words), partial(_stems, lang))
 
 
-def _stems(script: Script | None, words: list[str]) -> list[str]:
+def _stems(lang: str | None, script: Script | None, words: list[str]) -> list[str]:
     if script is None or script.language is None:
         return words
-    name = LANGUAGES[script.language].snowball
-    return _snowball(name, words) if name else _stripped(script.language, words)
+    code = lang if lang and script.name in LANGUAGES[lang].scripts else script.language
+    name = LANGUAGES[code].snowball
+    return _snowball(name, words) if name else _stripped(code, words)
 
 
 def _snowball(name: str, words: list[str]) -> list[str]:
