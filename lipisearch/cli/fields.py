@@ -6,6 +6,7 @@ from typer import Option
 import lipisearch
 from lipisearch.cli.options import IndexPath, Json
 from lipisearch.errors import LipisearchError
+from lipisearch.formats.columns import isolated, padded, width_of
 from lipisearch.formats.escaping import inert, json_line
 
 if TYPE_CHECKING:
@@ -76,13 +77,13 @@ def table(found: "Sequence[FieldInfo]", total: int) -> Iterator[str]:
     if not found:
         yield "There is no metadata."
         return
-    width = max(len("field"), *(len(field.name) for field in found))
+    width = max(len("field"), *(width_of(field.name) for field in found))
     yield f"{'field':{width}}  type          documents  searched  examples"
     for name, type, documents, weight, examples, chosen, *_ in found:
         searched = {0.0: "no", 1.0: "yes"}.get(weight, f"×{weight:g}")
-        shown = " · ".join(examples)
+        shown = " · ".join(map(isolated, examples))
         shown = shown if len(shown) <= _EXAMPLES_WIDTH else shown[: _EXAMPLES_WIDTH - 1] + "…"
         type += " (set)" * chosen
-        yield inert(f"{name:{width}}  {type:12}  {documents:9,}  {searched:8}  {shown}")
+        yield inert(f"{padded(name, width)}  {type:12}  {documents:9,}  {searched:8}  {shown}")
     if total > len(found):
         yield f"and {total - len(found):,} rarer fields"

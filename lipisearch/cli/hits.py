@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from lipisearch.formats.columns import direction_mark, isolated, padded, width_of
 from lipisearch.formats.escaping import inert
 from lipisearch.formats.wording import counted
 
@@ -22,17 +23,17 @@ _LIGHT = 0.9
 
 def print_explanation(explanation: "Explanation") -> None:
     """A line per word with its label, readings and translations, then the conditions."""
-    width = max((len(word.text) for word in explanation.words), default=0)
+    width = max((width_of(word.text) for word in explanation.words), default=0)
     for word in explanation.words:
-        shown = ", ".join(f"{native} {p:.0%}" for native, p in word.readings.items() if p >= 0.01)
+        shown = ", ".join(f"{isolated(x)} {p:.0%}" for x, p in word.readings.items() if p >= 0.01)
         if word.translations:
-            shown += f"; means {', '.join(list(word.translations)[:_TRANSLATIONS])}"
+            shown += f"; means {', '.join(map(isolated, list(word.translations)[:_TRANSLATIONS]))}"
         if word.weight < _LIGHT:
             shown += f"; weight {word.weight:.2f}"
-        print(inert(f"{word.text:{width}}  {word.label:5}  {shown.removeprefix('; ')}"))
+        print(inert(f"{padded(word.text, width)}  {word.label:5}  {shown.removeprefix('; ')}"))
     for name in ("required", "excluded"):
         if conditions := getattr(explanation, name):
-            print(inert(f"{name}: {' '.join(conditions)}"))
+            print(inert(f"{name}: {' '.join(map(isolated, conditions))}"))
     print()
 
 
@@ -80,14 +81,17 @@ def _values(hit: "Hit", fields: Iterable[str], mark: str) -> list["Text"]:
                 spans = [match.span() for match in found]
                 text = text if spans or len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
                 shown.setdefault(field, []).append(_highlighted(text, spans, mark))
-    return [Text.assemble((f"{inert(x)}: ", "dim"), Text(", ").join(y)) for x, y in shown.items()]
+    return [
+        Text.assemble((f"{isolated(inert(x))}: ", "dim"), Text(", ").join(y))
+        for x, y in shown.items()
+    ]
 
 
 def _explained(hit: "Hit") -> Iterable[str]:
     """The parts of the query, and those of the score."""
     if hit.query_parts:
         yield " | ".join(
-            f"{x.text} → {x.field or 'nothing'}" + (f" {x.value}" if x.value else "")
+            " ".join(map(isolated, filter(None, (x.text, "→", x.field or "nothing", x.value))))
             for x in hit.query_parts
         )
     if parts := " + ".join(f"{name} {x:.3f}" for name, x in hit.parts.items() if x > 5e-4):
@@ -105,7 +109,7 @@ def _highlighted(text: str, spans: list[tuple[int, int]], mark: str) -> "Text":
         word = inert(text[start:end])
         shown.append(gap(text[done:start])).append(f"{mark}{word}{mark}", "bold yellow")
         done = end
-    return shown.append(gap(text[done:]))
+    return shown.append(gap(text[done:]) + direction_mark(text))
 
 
 def print_facets(results: "Results") -> None:
@@ -114,10 +118,12 @@ def print_facets(results: "Results") -> None:
         print(f"\n{inert(name)}")
         counts = [f"{value.count:,}" for value in values]
         count_width, width = (
-            max(map(len, x), default=0) for x in (counts, [y.value for y in values])
+            max(map(width_of, x), default=0) for x in (counts, [y.value for y in values])
         )
         for count, (label, _, filter, selected) in zip(counts, values, strict=True):
-            print(inert(f"{' *'[selected]} {count:>{count_width}}  {label:{width}}  {filter}"))
+            print(
+                inert(f"{' *'[selected]} {count:>{count_width}}  {padded(label, width)}  {filter}")
+            )
 
 
 def total_of(results: "Results") -> str:

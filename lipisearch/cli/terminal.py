@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from lipisearch.formats.columns import padded, width_of
 from lipisearch.formats.escaping import inert
 from lipisearch.formats.messages import log
 
@@ -17,11 +18,11 @@ def tell(message: str) -> None:
 
 def print_figures(rows: Mapping[str, Mapping[str, float]]) -> None:
     """A row of measures per run, in columns that blanks separate."""
-    width = max(map(len, ["run", *rows]))
+    width = max(map(width_of, ["run", *rows]))
     print("run".ljust(width), *(f"{name:>8}" for name in next(iter(rows.values()))))
     for name, figures in rows.items():
         cells = (f"{figure:{max(8, len(measure))}.4f}" for measure, figure in figures.items())
-        print(inert(name).ljust(width), *cells)
+        print(padded(inert(name), width), *cells)
 
 
 def print_word_scores(scores: "Scores") -> None:

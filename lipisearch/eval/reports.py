@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from lipisearch.errors import LipisearchError
 from lipisearch.eval.comparison import ALPHA, Comparison, Figure
 from lipisearch.eval.spreadsheets import csv_lines
+from lipisearch.formats.columns import padded, width_of
 from lipisearch.formats.escaping import inert
 from lipisearch.formats.wording import counted
 
@@ -62,8 +63,8 @@ def table(scopes: Mapping[str, Comparison], measure: str) -> str:
 
 def block(title: str, cells: list[list[str]]) -> str:
     """A title above rows whose columns are aligned."""
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
+    lines = ("  ".join(map(padded, row, widths)).rstrip() for row in cells)
     return "\n".join(map(inert, [title, *lines]))
 
 
