@@ -1,4 +1,4 @@
-"""Search Hindi and Bengali text across scripts."""
+"""Search text in ten Indic languages, across their own scripts and Roman."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -39,7 +39,11 @@ def _root(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Search Hindi and Bengali text across Roman, Devanagari and Bengali script."""
+    """Search text in ten Indic languages, across their own scripts and Roman.
+
+    They are Bengali (bn), Gujarati (gu), Hindi (hi), Kannada (kn), Malayalam (ml), Marathi (mr),
+    Punjabi (pa), Tamil (ta), Telugu (te) and Urdu (ur).
+    """
     if version:
         from importlib import metadata
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from functools import cache
 from importlib import metadata
 from typing import Annotated, TypeVar
 
@@ -19,7 +20,7 @@ from lipisearch.errors import DamagedIndex, LipisearchError, Unavailable, many
 from lipisearch.formats.messages import log
 from lipisearch.index import Index
 from lipisearch.kernels.cancellation import Stopped
-from lipisearch.text.languages import LANGUAGES, language
+from lipisearch.text.languages import language
 from lipisearch.web import schemas
 from lipisearch.web.defaults import NO_DEFAULTS, Defaults
 from lipisearch.web.links import links_of
@@ -60,14 +61,14 @@ def create_app(
     app = FastAPI(
         title="lipisearch",
         version=metadata.version("lipisearch"),
-        summary="Search Hindi and Bengali text across scripts.",
+        summary="Search text in ten Indic languages, across their own scripts and Roman.",
         docs_url=None,  # these two load scripts from other sites
         redoc_url=None,
         responses={code: {"model": schemas.Problem} for code in ("4XX", 503)},
     )
     replies, scheduler = Replies(index, kept_bytes, defaults), Scheduler()
     searching = Work(replies, batch_key, has_time_limit=True)
-    deromanizers = {code: Deromanizer(code) for code in LANGUAGES}
+    deromanizer_of = cache(Deromanizer)  # a language is loaded when it is first asked for
 
     async def answer(request: Request, work: Work[_Item, bytes], item: _Item) -> Response:
         body = await _unless_hung_up(request, scheduler.submit(work, item))
@@ -107,10 +108,10 @@ def create_app(
     async def deromanize(
         request: Request, asked: Annotated[schemas.Deromanize, Query()]
     ) -> Response:
-        """Roman Hindi or Bengali in its own script."""
+        """Roman text in its language's own script."""
 
         def reply() -> BaseModel:
-            model = deromanizers[language(asked.lang).code]
+            model = deromanizer_of(language(asked.lang).code)
             (line,) = model.analyze([asked.text], keep_english=not asked.all)
             return schemas.Deromanized.model_validate(line.as_dict())
 

@@ -125,7 +125,7 @@ class Similar(_Parameters):
 class Fetch(_Parameters):
     id: _Id
     script: Literal["original", "native", "roman"] = Field(
-        "original", description="The script for its Hindi and Bengali words."
+        "original", description="The script for its Indic words."
     )
     lang: str | None = Field(
         default=None,

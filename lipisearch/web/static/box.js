@@ -6,6 +6,7 @@
 
 import { byId } from "./dom.js";
 import { PAGE, current, go, record } from "./state.js";
+import { writingOf } from "./writing.js";
 
 const PAUSE_MS = 90;
 export const box = byId("q");
@@ -20,6 +21,11 @@ endRun();
 
 function endRun() {
   run = { hasEntry: false, query: "", isComposed: false };
+}
+
+function noteText() {
+  seen = box.value;
+  box.dir = writingOf(seen).dir;
 }
 
 // The number of characters that two texts share at their starts and at their ends.
@@ -68,7 +74,7 @@ export function setQuery(q) {
   timer = null;
   endRun();
   if (box.value !== q) box.value = q;
-  seen = q;
+  noteText();
 }
 
 // `onChange` is called as soon as the results that are shown may no longer answer the box's text.
@@ -76,7 +82,7 @@ export function watchBox(onChange) {
   box.oninput = (event) => {
     if (box.value === seen) return; // an input method has committed the text that it showed
     followEdit(seen, box.value, event.isComposing);
-    seen = box.value;
+    noteText();
     clearTimeout(timer);
     timer = setTimeout(search, PAUSE_MS);
     onChange();

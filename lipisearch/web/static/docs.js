@@ -24,7 +24,7 @@ function row(name, schema, required, ...inputs) {
 // A parameter that may be repeated gets a new empty box whenever its last one is filled.
 function input(name, schema, number = 1) {
   const ariaLabel = number > 1 ? `${name} ${number}` : name;
-  const box = element("input", { name, ariaLabel, placeholder: String(schema.default ?? "") });
+  const box = element("input", { name, ariaLabel, dir: "auto", placeholder: String(schema.default ?? "") });
   if (schema.type === "array") {
     box.addEventListener("input", () => box.after(input(name, schema, number + 1)), { once: true });
   }

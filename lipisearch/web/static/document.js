@@ -3,12 +3,14 @@
 import { ask, latestOnly } from "./api.js";
 import { watchBackdrop } from "./backdrop.js";
 import { byId, element, say } from "./dom.js";
-import { NAMES, fieldLabel, languageTag } from "./labels.js";
+import { fieldLabel } from "./labels.js";
+import { LANGUAGES } from "./languages.js";
 import { metadataOf } from "./metadata.js";
 import { expectResults, focusHit, hitOf, searchEnded, showResults } from "./results.js";
 import { hideSimilar, showSimilar } from "./similar.js";
 import { current, entryNote, go } from "./state.js";
 import { addPart, clearText, markHit, parts, positionInText, scrollToMark, scrollToPosition } from "./text.js";
+import { writingOf } from "./writing.js";
 
 // The first conversion may have to load a model.
 const PATIENCE_SECONDS = { native: 30, roman: 30 };
@@ -36,9 +38,9 @@ function rangeAround(hit) {
 // The language of Roman words is a guess, which the reader may correct.
 function showLanguages(shown) {
   const { view, lang } = current();
-  const names = Object.entries(NAMES.lang).filter(([code]) => !["en", "other"].includes(code) || code === shown.lang);
+  const names = Object.entries(LANGUAGES).filter(([code, { example }]) => example || code === shown.lang);
   const menu = byId("lang");
-  menu.replaceChildren(...names.map(([code, name]) => new Option(name, code === shown.lang ? "" : code)));
+  menu.replaceChildren(...names.map(([code, { name }]) => new Option(name, code === shown.lang ? "" : code)));
   menu.value = lang === shown.lang ? "" : (lang ?? "");
   const hasRoman = shown.script === "roman" || /[a-z]/i.test(shown.original_text ?? shown.text);
   byId("reading-as").hidden = view !== "native" || !hasRoman;
@@ -47,7 +49,7 @@ function showLanguages(shown) {
 function showFacts(shown, hit) {
   const rows = metadataOf(shown, hit?.metadata_highlights).flatMap(({ key, nodes }) => [
     element("dt", {}, fieldLabel(key)),
-    element("dd", {}, ...nodes()),
+    element("dd", {}, element("bdi", {}, ...nodes())),
   ]);
   byId("facts").replaceChildren(...rows);
 }
@@ -61,10 +63,9 @@ function showSteps() {
 
 function show(shown, hit) {
   const { view, lang: chosen } = current();
-  const script = { original: shown.script, roman: "roman" }[view];
-  const lang = script ? languageTag({ lang: shown.lang, script }) : (chosen ?? shown.lang).replace("other", "");
-  byId("title").textContent = shown.title || shown.id;
-  for (const id of ["title", "text"]) Object.assign(byId(id), { lang, dir: "auto" });
+  const [lang, title] = [(view === "native" && chosen) || shown.lang, shown.title || shown.id];
+  Object.assign(byId("title"), { textContent: title, ...writingOf(title, lang) });
+  Object.assign(byId("text"), writingOf(shown.text, lang));
   const isConverted = shown.original_text !== null;
   say(byId("note"), isConverted ? "Converted automatically. Some words may be wrong." : "");
   showLanguages(shown);
@@ -74,7 +75,7 @@ function show(shown, hit) {
   markHit(hit);
   showSteps();
   article.ariaBusy = "false";
-  document.title = `${shown.title || shown.id} · lipisearch`;
+  document.title = `${title} · lipisearch`;
 }
 
 function clear() {

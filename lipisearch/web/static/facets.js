@@ -46,7 +46,7 @@ class Facet {
   constructor(field) {
     this.field = field;
     this.list = element("ul");
-    this.input = element("input", { maxLength: 200, autocomplete: "off", autocapitalize: "off", spellcheck: false });
+    this.input = element("input", { dir: "auto", maxLength: 200, autocomplete: "off", autocapitalize: "off", spellcheck: false });
     this.more = element("button", { type: "button", className: "plain" });
     const note = element("p", { role: "status" });
     this.box = new ValueBox(this.input, note);

@@ -3,50 +3,84 @@
 import { byId, element } from "./dom.js";
 import { labelOfValue } from "./facets.js";
 import { holdings } from "./holdings.js";
-import { NAMES, fieldLabel, fieldOf } from "./labels.js";
+import { fieldLabel, fieldOf } from "./labels.js";
+import { LANGUAGES, SCRIPTS, commonest } from "./languages.js";
 import { current, refine } from "./state.js";
+import { isolated } from "./writing.js";
+
+// Of more scripts or languages than the first number, the commonest get buttons until all are asked for.
+const [MOST_UNFOLDED, COMMONEST] = [4, 3];
+const KINDS = { script: [SCRIPTS, "scripts"], lang: [LANGUAGES, "languages"] };
 
 let shownButtons = null;
+// The field whose buttons are all shown.
+let unfolded = null;
 
-// The label of each script and language that the index has documents in, by its filter.
-function offeredFilters() {
-  const choices = Object.entries({ script: holdings.scripts, lang: holdings.languages })
-    .filter(([, counts]) => Object.keys(counts).length > 1)
-    .flatMap(([field, counts]) =>
-      Object.entries(NAMES[field])
-        .filter(([name]) => counts[name])
-        .map(([name, shown]) => [`${field}:${name}`, shown]));
-  return new Map(choices);
+// For each field with a choice: its filters that have buttons, and how many others there are.
+function offers(active) {
+  return Object.entries(KINDS).flatMap(([field, [table, kind]]) => {
+    const inactive = (most) =>
+      commonest(table, holdings[kind], most).map((name) => `${field}:${name}`).filter((x) => !active.has(x));
+    const held = commonest(table, holdings[kind]).length;
+    if (held < 2) return [];
+    const few = inactive(held > MOST_UNFOLDED ? COMMONEST : held);
+    const others = inactive(held).filter((x) => !few.includes(x));
+    return [{ field, filters: field === unfolded ? [...few, ...others] : few, others: others.length }];
+  });
+}
+
+// The name of a script or a language, or else the filter as it was typed.
+function labelOf(filter) {
+  const [field, name] = [fieldOf(filter), filter.slice(fieldOf(filter).length + 1)];
+  const known = Object.hasOwn(KINDS, field) && KINDS[field][0][name]?.name;
+  return known || (name ? `${isolated(field)}:${isolated(name)}` : filter);
 }
 
 // A document has one script and one language, so choosing another takes the place of the last.
 function toggle(filter) {
   const { filters, selected } = current();
   const without = (some) => some.filter((other) => other !== filter);
+  unfolded = null;
   if ([...filters, ...selected].includes(filter)) refine({ filters: without(filters), selected: without(selected) });
   else refine({ filters: [...filters.filter((other) => fieldOf(other) !== fieldOf(filter)), filter] });
 }
 
-function button([value, label], isActive) {
+function button(value, label, isActive) {
   const [ariaPressed, onclick] = [String(isActive), () => toggle(value)];
-  return element("button", { className: "chip", value, ariaPressed, onclick }, element("span", {}, label));
+  const lang = fieldOf(value) === "script" && SCRIPTS[value.slice("script:".length)]?.language;
+  return element("button", { className: "chip", value, ariaPressed, onclick }, element("span", lang ? { lang } : {}, label));
+}
+
+function foldButton({ field, others }) {
+  const [isOpen, kind] = [field === unfolded, KINDS[field][1]];
+  const onclick = () => {
+    unfolded = isOpen ? null : field;
+    showFilters();
+  };
+  const label = isOpen ? `Fewer ${kind}` : `${others} more ${others > 1 ? kind : kind.slice(0, -1)}`;
+  return element("button", { className: "chip fold", value: field, ariaExpanded: String(isOpen), onclick }, label);
 }
 
 // The active filters come first. Buttons that are still right stay, since one may be half clicked.
 export function showFilters() {
-  const [{ filters, selected }, offered] = [current(), offeredFilters()];
+  const { filters, selected } = current();
   const active = new Map([
-    ...filters.map((x) => [x, offered.get(x) ?? x]),
-    ...selected.map((x) => [x, `${fieldLabel(fieldOf(x))}: ${labelOfValue(x)}`]),
+    ...filters.map((x) => [x, labelOf(x)]),
+    ...selected.map((x) => [x, `${isolated(fieldLabel(fieldOf(x)))}: ${isolated(labelOfValue(x))}`]),
   ]);
-  const wanted = JSON.stringify([[...active], [...offered]]);
+  const offered = offers(active);
+  const wanted = JSON.stringify([[...active], offered]);
   if (wanted === shownButtons) return;
   shownButtons = wanted;
   const focused = document.activeElement.closest("#filters button")?.value;
-  const first = [...active].map((choice) => button(choice, true));
-  const others = [...offered].filter(([x]) => !active.has(x)).map((choice) => button(choice, false));
+  const first = [...active].map((choice) => button(...choice, true));
+  const others = offered.flatMap((offer) => [
+    ...offer.filters.map((x) => button(x, labelOf(x), false)),
+    ...(offer.others ? [foldButton(offer)] : []),
+  ]);
   byId("filters").replaceChildren(...first, element("div", { className: "offered" }, ...others));
-  if (focused) ([...first, ...others].find((x) => x.value === focused) ?? byId("q")).focus();
+  const withValue = (value) => [...first, ...others].find((x) => x.value === value);
+  if (focused) (withValue(focused) ?? withValue(fieldOf(focused)) ?? byId("q")).focus();
 }
 
 addEventListener("holdingschange", showFilters);

@@ -1,9 +1,11 @@
 // A hit's card.
 
-import { element, marked, pageLink } from "./dom.js";
-import { NAMES, fieldLabel, languageTag } from "./labels.js";
+import { element, pageLink } from "./dom.js";
+import { fieldLabel } from "./labels.js";
+import { SCRIPTS } from "./languages.js";
 import { metadataOf } from "./metadata.js";
 import { address, go } from "./state.js";
+import { markedLines, writingOf } from "./writing.js";
 
 const FACTS = 4;
 const LONGEST_FACT = 60;
@@ -24,21 +26,22 @@ function about(hit) {
   const shown = all.filter((x) => first.includes(x) || x.isMatched || fieldLabel(x.key).toLowerCase() === sortedBy);
   const items = shown.map(({ key, nodes }) =>
     element("span", {}, element("small", {}, fieldLabel(key)), " ", element("bdi", {}, ...nodes()), " "));
-  const script = element("span", {}, NAMES.script[hit.script], " ");
+  const script = element("span", {}, SCRIPTS[hit.script].name, " ");
   const partial = hit.isPartial && element("em", {}, "Partial match");
   return element("p", { className: "about quiet" }, ...items, script, partial);
 }
 
 function card(hit) {
-  const writing = { lang: languageTag(hit), dir: "auto" };
-  const title = hit.title && element("h2", writing, ...marked([...hit.title], hit.title_highlights));
-  const line = hit.snippet || hit.title ? marked([...hit.snippet], hit.highlights) : [hit.id];
-  return [documentLink(hit, "opened", title, element("p", { className: "line", ...writing }, ...line)), about(hit)];
+  const written = (tag, className, text, spans) =>
+    element(tag, { className, ...writingOf(text, hit.lang) }, ...markedLines(text, spans, hit.lang));
+  const title = hit.title && written("h2", "", hit.title, hit.title_highlights);
+  const line = written("p", "line", hit.snippet || (hit.title ? "" : hit.id), hit.highlights);
+  return [documentLink(hit, "opened", title, line), about(hit)];
 }
 
 function copies(hit) {
   if (!hit.copies) return null;
-  const scripts = [...new Set(hit.copies.map((copy) => NAMES.script[copy.script]))].join(", ");
+  const scripts = [...new Set(hit.copies.map((copy) => SCRIPTS[copy.script].name))].join(", ");
   const count = hit.copies.length === 1 ? "1 more copy" : `${hit.copies.length} more copies`;
   const items = hit.copies.map((copy) => element("li", {}, ...card(copy)));
   const summary = element("summary", {}, `${count}: ${scripts}`);

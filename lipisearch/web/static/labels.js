@@ -1,15 +1,4 @@
-// How documents' scripts, languages and metadata are put into words.
-
-export const NAMES = {
-  script: { devanagari: "देवनागरी", bengali: "বাংলা লিপি", roman: "Roman", other: "Other scripts" },
-  lang: { hi: "Hindi", bn: "Bengali", en: "English", other: "Other languages" },
-};
-const TAGS = { devanagari: "hi", bengali: "bn" };
-
-// For fonts and screen readers.
-export function languageTag({ lang, script }) {
-  return TAGS[script] ?? { hi: "hi-Latn", bn: "bn-Latn", en: "en" }[lang] ?? "";
-}
+// How metadata and numbers are put into words.
 
 export const fieldOf = (filter) => filter.split(":")[0];
 export const fieldLabel = (name) => name.replaceAll("_", " ").replace(/^./u, (x) => x.toUpperCase());

@@ -10,6 +10,7 @@ import { savePosition, savedPosition } from "./position.js";
 import { expectResults, positionInList, showResults } from "./results.js";
 import "./sheet.js";
 import { PAGE, current, record } from "./state.js";
+import "./welcome.js";
 
 function show(position = null) {
   const { q } = current();

@@ -3,6 +3,7 @@
 import { box, setQuery } from "./box.js";
 import { byId, element } from "./dom.js";
 import { current, refine } from "./state.js";
+import { writingOf } from "./writing.js";
 
 const WORDS = 12;
 const READINGS = 3;
@@ -51,7 +52,7 @@ function choose(native, [start, end]) {
 function column(word, span) {
   const button = (text, className) => {
     const ariaLabel = `Search for ${className && "the translation "}${text} in place of ${word.text}`;
-    return element("button", { className, ariaLabel, onclick: () => choose(text, span) }, text);
+    return element("button", { className, ariaLabel, onclick: () => choose(text, span) }, element("bdi", {}, text));
   };
   const buttons = [
     ...readingsOf(word).map((text) => button(text, "")),
@@ -71,11 +72,13 @@ export function showReading(q, reading) {
     const isName = parts.some((part) => part.value !== null && part.start <= start && start < part.end);
     return column(isName ? { ...word, in_hits: [], translations: {} } : word, spans[place]);
   });
-  const conditions = [...required.map((x) => `with ${x}`), ...excluded.map((x) => `without ${x}`)];
-  const notes = conditions.map((x) => element("div", { className: "word condition" }, x));
+  const conditions = [...required.map((x) => ["with ", x]), ...excluded.map((x) => ["without ", x])];
+  const notes = conditions.map(([kind, x]) =>
+    element("div", { className: "word condition", dir: "ltr" }, element("span", {}, kind, element("bdi", {}, x))));
   if (row.contains(document.activeElement)) box.focus({ preventScroll: true });
   row.replaceChildren(...columns, ...notes);
   row.hidden = !row.children.length;
+  row.dir = writingOf(q).dir === "rtl" ? "rtl" : "ltr"; // the words stand as they do in the box
   showSwitch(words.some((word) => translationsOf(word).length));
   if (explained !== null && explained !== q && !wasChosen) scrollToCaret(columns, spans);
   [explained, wasChosen, row.inert] = [q, false, false];
@@ -92,7 +95,8 @@ function showSwitch(hasTranslations) {
 function scrollToCaret(columns, spans) {
   const caret = [...box.value.slice(0, box.selectionStart)].length;
   const typed = columns.findLast((_, place) => spans[place][0] < caret);
-  if (typed) row.scrollLeft += typed.getBoundingClientRect().right - row.getBoundingClientRect().right;
+  const end = row.dir === "rtl" ? "left" : "right";
+  if (typed) row.scrollLeft += typed.getBoundingClientRect()[end] - row.getBoundingClientRect()[end];
 }
 
 // The readings of a query that is no longer in the box cannot be chosen.

@@ -3,7 +3,8 @@
 import { ask, latestOnly } from "./api.js";
 import { byId, element } from "./dom.js";
 import { documentLink } from "./hits.js";
-import { facts, languageTag } from "./labels.js";
+import { facts } from "./labels.js";
+import { isolated, writingOf } from "./writing.js";
 
 const SHOWN = 5;
 const FACTS = 2;
@@ -12,8 +13,9 @@ const section = byId("similar");
 const newSignal = latestOnly();
 
 function item(hit) {
-  const name = element("span", { lang: languageTag(hit), dir: "auto" }, hit.title || hit.snippet || hit.id);
-  const about = facts(hit.metadata).slice(0, FACTS).map(([, text]) => text).join(" · ");
+  const shown = hit.title || hit.snippet || hit.id;
+  const name = element("span", writingOf(shown, hit.lang), shown);
+  const about = facts(hit.metadata).slice(0, FACTS).map(([, text]) => isolated(text)).join(" · ");
   return element("li", {}, documentLink(hit, null, name, " ", element("small", { className: "quiet" }, about)));
 }
 

@@ -4,6 +4,7 @@ import { byId } from "./dom.js";
 import { holdings, isNumeric } from "./holdings.js";
 import { fieldLabel } from "./labels.js";
 import { current, refine } from "./state.js";
+import { isolated } from "./writing.js";
 
 const MOST_FIELDS = 12;
 
@@ -12,7 +13,7 @@ let shownSort = null;
 let shownChoices = null;
 
 function ordersOf(field) {
-  const label = fieldLabel(field.name);
+  const label = isolated(fieldLabel(field.name));
   if (!isNumeric(field)) return [[field.name, `${label}, A to Z`]];
   const [high, low] = field.is_year || field.type === "date" ? ["newest", "oldest"] : ["highest", "lowest"];
   return [[`-${field.name}`, `${label}, ${high} first`], [field.name, `${label}, ${low} first`]];

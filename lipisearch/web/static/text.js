@@ -2,11 +2,14 @@
 // where to where it reaches in the original.
 
 import { byId, element } from "./dom.js";
+import { markedLines } from "./writing.js";
 
 const text = byId("text");
 const article = text.closest("article");
 // In the order of the text, each with its `node`.
 export let parts = [];
+
+const nodesOf = (part, spans) => markedLines(part.text, spans, part.lang);
 
 // The hit's snippet within the part, as a range of its pieces between white space. Those are the
 // same in every script. It is empty if the snippet is elsewhere, or the document has changed.
@@ -26,8 +29,8 @@ export function markHit(hit) {
     const [first, end] = matchingPieces(part, hit);
     if (first === end || part.node.querySelector("mark")) continue;
     const pieces = part.text.split(/(\s)/);
-    const [before, match, after] = [[0, first], [first, end], [end]].map((x) => pieces.slice(...x).join(""));
-    part.node.replaceChildren(before, element("mark", {}, match), after);
+    const span = [first, end].map((count) => [...pieces.slice(0, count).join("")].length);
+    part.node.replaceChildren(...nodesOf(part, [span]));
   }
 }
 
@@ -38,7 +41,7 @@ export function clearText() {
 
 // What is being read stays where it is on the screen.
 export function addPart(reply) {
-  const part = { ...reply, node: element("div", { tabIndex: -1 }, reply.text) };
+  const part = { ...reply, node: element("div", { tabIndex: -1 }, ...nodesOf(reply, [])) };
   const anchor = parts[0]?.node;
   const top = anchor?.getBoundingClientRect().top;
   parts = [...parts, part].sort((a, b) => a.start - b.start);
