@@ -12,10 +12,12 @@ from lipisearch.formats.messages import log
 from lipisearch.formats.tables import HEADER_ROWS, is_total, report_left_out
 from lipisearch.formats.textfile import Lines, StrPath, name_of, read_lines
 from lipisearch.text.languages import ENGLISH, Language
-from lipisearch.text.normalization import plain_roman
+from lipisearch.text.normalization import plain_roman, plain_word
 from lipisearch.text.tokens import PROSE_TOKEN
 
-_SEPARATORS = "\t;,|=:"
+_SEPARATORS = "\t;,|=:\N{ARABIC SEMICOLON}\N{ARABIC COMMA}"
+_DIRECTION_MARKS = regex.compile(r"\p{Bidi_Control}")
+"""Editors put these between a Roman word and an Urdu one, where they cannot be seen."""
 _ROMAN = regex.compile(r"\p{Latin}")
 _NUMBER = regex.compile(r"(\d{1,3}(?:[,\s]\d{2,3}){0,2}[,\s]\d{3}|\d{1,9})(?:[.,]0*)?")
 _EXPONENT = regex.compile(r"[0-9](?:\.[0-9]{1,20})?[Ee]\+0?[0-8]")
@@ -39,6 +41,7 @@ def parse_rows(lines: Lines, name: str, language: Language, counts: bool = True)
     Lines before the first such line are a title or a header. Without `counts`, every count is 1.
     """
     is_native = regex.compile(f"[{language.characters}]").search
+    lines = ((n, _DIRECTION_MARKS.sub("", x)) for n, x in lines)
     lines = ((n, x) for n, x in lines if x.lstrip()[:1] != "#" and any(map(str.isalnum, x)))
     head = list(islice(lines, HEADER_ROWS))
     separators = sorted(_SEPARATORS, key=lambda s: -sum(s in line for _, line in head))
@@ -90,9 +93,9 @@ def _pair(fields: list[str], is_native: Callable[[str], object]) -> tuple[str, s
 
 def _is_header(fields: list[str], language: Language) -> bool:
     """Whether a line that reads as an entry names the columns, as `Roman, हिंदी` and `en, hi` do."""
-    names = {field.lower() for field in fields}
+    names = {plain_word(field) for field in fields}
     return {ENGLISH, language.code} <= names or bool(
-        names & _ROMAN_NAMES and names & set(language.header_words)
+        names & _ROMAN_NAMES and names & set(map(plain_word, language.header_words))
     )
 
 
