@@ -87,9 +87,9 @@ def _lines(alphabet: Array, indices: Array) -> list[str]:
     return charmap_decode(indices.data, None, "".join(map(chr, alphabet)))[0].split("\n")
 
 
-def native_keys(words: list[str]) -> list[str]:
+def native_keys(words: list[str], lang: str | None) -> list[str]:
     """All inflections of a native word and all its variant spellings have one key."""
-    pairs = zip(native_stems(words), words, strict=True)
+    pairs = zip(native_stems(words, lang), words, strict=True)
     stems = [stem if len(stem) >= SHORTEST_STEM else word for stem, word in pairs]
     return normalized("NFC", variant_keys(stems))
 
@@ -125,8 +125,8 @@ class _Side:
 class TranslationTable:
     """Looks words up in one language's files. Each is read when it is first needed."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, lang: str | None = None) -> None:
+        self._folder, self._lang = folder, lang
 
     @cached_property
     def _english(self) -> _Side:
@@ -157,7 +157,8 @@ class TranslationTable:
 
     def to_english(self, words: list[str]) -> list[list[Translation]]:
         """The English translations of native words."""
-        side, keys = self._native, zip(apart_keys(words), native_keys(words), strict=True)
+        side = self._native
+        keys = zip(apart_keys(words), native_keys(words, self._lang), strict=True)
         rows = (_row_of(side.keys, whole if whole in self._apart else key) for whole, key in keys)
         return [side.translations(row, self._english) for row in rows]
 
@@ -188,4 +189,4 @@ class TranslationTable:
 def load_translations(lang: str) -> TranslationTable | None:
     """The process's one bundled table for this language, if it has one."""
     folder = modelfiles.BUNDLED / lang / FOLDER
-    return TranslationTable(folder) if folder.is_dir() else None
+    return TranslationTable(folder, lang) if folder.is_dir() else None

@@ -33,11 +33,12 @@ def joined_numbers(reading: Reading, numbers: Array) -> Iterator[tuple[int, Matc
         if w + 1 == analysis.starts[row + 1]:
             continue
         number, following = (natives[form] for form in analysis.readings[w : w + 2, 0])
-        (names,) = load_entries(list(LANGUAGES)[analysis.langs[row]]).of_english([number])
+        lang = list(LANGUAGES)[analysis.langs[row]]
+        (names,) = load_entries(lang).of_english([number])
         first = w - int(analysis.starts[row])
         for name, weight in names:
             if script_of(name) and script_of(name) == script_of(following):
-                ((term, sound),) = word_terms([name + following])
+                ((term, sound),) = word_terms([name + following], lang)
                 words = (Term(frozenset([term]), sound, 0.0),)
                 yield (
                     int(analysis.texts[row]),

@@ -1,7 +1,7 @@
 """What a language's table says about a query's words, as records that kernels can read."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import compress, groupby
 
 import numpy as np
@@ -44,28 +44,43 @@ ENTRY = np.dtype(
 )
 
 
-@BatchCache
-def word_terms(words: list[str]) -> list[tuple[int, int]]:
+def word_terms(words: Sequence[str], lang: str | None = None) -> list[tuple[int, int]]:
     """The term by which each word is found in all its inflections, and a native word's sound.
 
     A very short stem is shared by unrelated words, so the word's sound takes its place. The same
-    goes for a word that its table lists apart from its stem.
+    goes for a word that its table lists apart from its stem. `lang` tells which of the languages
+    that share a script its words are in.
     """
+    return _cached_terms(lang)(words)
+
+
+@cache
+def _cached_terms(lang: str | None) -> BatchCache[tuple[int, int]]:
+    return BatchCache(partial(_terms, lang))
+
+
+def _terms(lang: str | None, words: list[str]) -> list[tuple[int, int]]:
     romans = [word for word in words if plain_roman(word)]
     natives = [word for word in words if not plain_roman(word)]
     found = {
         x: (term, 0) for x, (_, term) in zip(romans, written_terms(romans).tolist(), strict=True)
     }
-    apart = set(_listed_apart(natives))
-    forms = (Ragged.of_bytes(letters_of(x)) for x in (natives, native_stems(natives)))
+    apart = set(_listed_apart(lang, natives))
+    forms = (Ragged.of_bytes(letters_of(x)) for x in (natives, native_stems(natives, lang)))
     for word, (sound, stem) in zip(natives, spoken_terms(*forms).tolist(), strict=True):
         found[word] = stem if stem >> KIND_SHIFT == STEM and word not in apart else sound, sound
     return [found[word] for word in words]
 
 
-def _listed_apart(natives: list[str]) -> Iterator[str]:
-    for lang, run in groupby(natives, language_of):
-        if table := lang and load_translations(lang):
+def _table_of(lang: str | None, native: str) -> TranslationTable | None:
+    """A word in another script than that of `lang` is in that script's language."""
+    code = lang if lang and LANGUAGES[lang].writes(native) else native and language_of(native)
+    return load_translations(code) if code else None
+
+
+def _listed_apart(lang: str | None, natives: list[str]) -> Iterator[str]:
+    for table, run in groupby(natives, partial(_table_of, lang)):
+        if table:
             words = list(run)
             yield from compress(words, table.are_apart(words))
 
@@ -79,7 +94,7 @@ class Entries:
     """An `ENTRY` for each word of a query that is read in one language. An empty word has none."""
 
     def __init__(self, lang: str) -> None:
-        self._language, self.table = LANGUAGES[lang], load_translations(lang)
+        self.lang, self.table = lang, load_translations(lang)
         self._typed = BatchCache(self._typed_entries, _CACHED_WORDS)
         self._read = BatchCache(self._read_entries, _CACHED_WORDS)
 
@@ -101,7 +116,7 @@ class Entries:
 
     def of_native(self, native: str) -> list[Translation]:
         """A word's English translations, and then its synonyms."""
-        if not (table := self._table_of(native)):
+        if not (table := _table_of(self.lang, native)):
             return []
         (english,) = table.to_english([native])
         pivots = [pair for pair in english if not pair[0].isdecimal()][:PIVOTS]
@@ -109,12 +124,6 @@ class Entries:
         synonyms = [(x, p * q) for (_, p), row in rows for x, q in row[:SYNONYMS_PER_PIVOT]]
         best = dict(sorted(synonyms, key=lambda pair: pair[1]))
         return english[: MOST_ALTERNATIVES - len(best)] + list(best.items())
-
-    def _table_of(self, native: str) -> TranslationTable | None:
-        """A word in another script is in that script's language, whatever the index holds."""
-        if self._language.writes(native):
-            return self.table
-        return load_translations(lang) if native and (lang := language_of(native)) else None
 
     def _typed_entries(self, words: list[str]) -> list[bytes]:
         romans = list(map(plain_roman, words))
@@ -139,7 +148,8 @@ class Entries:
         if pairs := [pair for row in rows for pair in row]:
             filled = np.arange(MOST_ALTERNATIVES) < entries["count"][:, None]
             others, entries["weights"][filled] = zip(*pairs, strict=True)
-            entries["terms"][filled], entries["sounds"][filled] = np.array(word_terms(others)).T
+            terms = np.array(word_terms(others, self.lang))
+            entries["terms"][filled], entries["sounds"][filled] = terms.T
         entries["chattiness"], entries["rarity"], entries["indic_rarity"] = self._usage(words).T
         return entries
 

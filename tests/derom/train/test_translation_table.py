@@ -41,12 +41,14 @@ def test_a_table_has_what_the_encoder_or_the_bitext_knows(tmp_path):
     axis = {word: n for n, pair in enumerate(meanings) for word in pair} | {"दोबार": 4, "zzz": 5}
     pairs = [TextPair(["fort"], ["किला"], True), TextPair(["two"], ["दो"], True)]
     english, native = map(list, zip(*meanings, ("zzz", "दोबार"), strict=True))
-    sides = train_table(english, native, pairs, lambda x: np.eye(6)[[*map(axis.get, x)]], FULL)
+    sides = train_table(
+        english, native, pairs, lambda x: np.eye(6)[[*map(axis.get, x)]], FULL, "hi"
+    )
     for side, name in zip(
         sides, (translations.ENGLISH_FILE, translations.NATIVE_FILE), strict=True
     ):
         modelfiles.save(side, tmp_path, name)
-    table = translations.TranslationTable(tmp_path)
+    table = translations.TranslationTable(tmp_path, "hi")
     forward = table.from_english(["rivers", "river", "fort", "zzz", "absent", "2"])
     assert [list(dict(row)) for row in forward] == [["नदियाँ"], ["नदियाँ"], ["किला"], [], [], ["दो"]]
     backward = table.to_english(["घर", "किला", "दो", "दोबार"])
@@ -83,5 +85,5 @@ def test_a_compact_table_encodes_one_word_of_each_rare_stem():
         return np.eye(6)[: len(words)]
 
     recipe = FULL._replace(native=FULL.native._replace(encoded=3, encoded_forms=2))
-    train_table(["house"], native, [], encode, recipe)
+    train_table(["house"], native, [], encode, recipe, "hi")
     assert encoded[1] == ["घर", "घरों", "लड़का"]

@@ -29,7 +29,7 @@ def train_translations(
     frequencies = corpus.mixture(texts)
     native = sorted(frequencies, key=lambda word: -frequencies[word])
     words = list(english_text.frequencies), native
-    from_english, to_english = train_table(*words, bitext.pairs, encode, recipe)
+    from_english, to_english = train_table(*words, bitext.pairs, encode, recipe, code)
     modelfiles.save(from_english, job.folder, translations.ENGLISH_FILE)
     modelfiles.save(to_english, job.folder, translations.NATIVE_FILE)
     modelfiles.save(train_usage(corpus, decoder, recipe), job.folder)

@@ -37,6 +37,7 @@ the first number. Only so many of the commonest words have vectors that are good
 LEAST_UNLISTED_WEIGHT = 0.4
 """A word that only the dictionaries have is kept if its best translation has this weight."""
 
+Stemmer = Callable[[list[str]], list[str]]
 Rows = dict[str, dict[str, float]]
 """For each word, the weight of each of its translations."""
 
@@ -50,7 +51,7 @@ class Vocabulary(NamedTuple):
     numbers: dict[str, int]  # each word's stem again
 
     @classmethod
-    def of(cls, words: Iterable[str], stem: Callable[[list[str]], list[str]]) -> "Vocabulary":
+    def of(cls, words: Iterable[str], stem: Stemmer) -> "Vocabulary":
         distinct, usual = list(dict.fromkeys(words)), dict[str, str]()
         for word, key in zip(distinct, keys := stem(distinct), strict=True):
             usual.setdefault(key, word)
@@ -67,11 +68,16 @@ def train_table(
     pairs: list[TextPair],
     encode: Callable[[list[str]], Array],
     recipe: Recipe,
+    lang: str,
 ) -> tuple[Headwords, Headwords]:
     """The English headwords and the native ones, from each language's words, commonest first."""
-    encoded = _encoded(english, recipe.english, english_stems), _encoded(native, recipe.native)
+    stems = partial(native_keys, lang=lang)
+    encoded = (
+        _encoded(english, recipe.english, english_stems),
+        _encoded(native, recipe.native, stems),
+    )
     vectors = encode(encoded[0]), encode(encoded[1])
-    keys = partial(_keys, _listed_apart(encoded[1][:APART_FORMS], vectors[1]))
+    keys = partial(_keys, stems, _listed_apart(encoded[1][:APART_FORMS], vectors[1], stems))
     listed = [x for pair in pairs for x in pair.english], [x for p in pairs for x in p.native]
     sides = (
         Vocabulary.of([*encoded[0], *_commonest_first(listed[0], english)], english_stems),
@@ -95,9 +101,7 @@ def train_table(
     )
 
 
-def _encoded(
-    words: list[str], side: Side, stem: Callable[[list[str]], list[str]] = native_keys
-) -> list[str]:
+def _encoded(words: list[str], side: Side, stem: Stemmer) -> list[str]:
     """The commonest words, and then one word for each further stem. The stems go by their words'
     summed frequencies, so a verb with many rare forms is not left out.
     """
@@ -117,18 +121,18 @@ def _commonest_first(words: list[str], by_frequency: list[str]) -> list[str]:
     return sorted(dict.fromkeys(words), key=lambda word: ranks.get(word, len(ranks)))
 
 
-def _listed_apart(words: list[str], vectors: Array) -> set[str]:
+def _listed_apart(words: list[str], vectors: Array, stems: Stemmer) -> set[str]:
     """The keys of the words that share only their stem with a commoner word, and not its meaning.
     A variant spelling goes where its commonest spelling does.
     """
     commonest, is_apart = dict[str, Array](), dict[str, bool]()
-    for stem, whole, vector in zip(native_keys(words), apart_keys(words), vectors, strict=False):
+    for stem, whole, vector in zip(stems(words), apart_keys(words), vectors, strict=False):
         is_apart.setdefault(whole, commonest.setdefault(stem, vector) @ vector < APART_COSINE)
     return {key for key in is_apart if is_apart[key]}
 
 
-def _keys(apart: set[str], words: list[str]) -> list[str]:
-    pairs = zip(apart_keys(words), native_keys(words), strict=True)
+def _keys(stems: Stemmer, apart: set[str], words: list[str]) -> list[str]:
+    pairs = zip(apart_keys(words), stems(words), strict=True)
     return [whole if whole in apart else stem for whole, stem in pairs]
 
 
