@@ -31,11 +31,12 @@ def train(
     """Build the models from a data folder. Run it again to resume after an interruption."""
     with needing("train"):
         from lipisearch.derom.train import pipeline
-    from lipisearch.text.languages import LANGUAGES
 
     if translations and shared:
         raise LipisearchError("give --translations or --shared, not both")
     output = expanded(output)
     work = expanded(work or f"{output.resolve()}.work")
-    langs = lang or ([] if shared else list(LANGUAGES))
+    langs = lang or ([] if shared else pipeline.with_data(data))
+    if not (langs or shared):
+        raise LipisearchError(f"{data}: has no language's training files; see docs/training.md")
     pipeline.train(data, output, work, effort, langs, shared or not lang, translations)

@@ -3,6 +3,7 @@
 import shutil
 import zipfile
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -10,9 +11,11 @@ import numpy as np
 
 from lipisearch.errors import LipisearchError
 from lipisearch.formats.textfile import StrPath
+from lipisearch.kernels.compiler import Array
 
 BUNDLED = Path(__file__).parent / "models"
 
+_STEPS = "_steps"
 _Arrays = TypeVar("_Arrays", bound=NamedTuple)
 
 
@@ -30,14 +33,28 @@ def _path(kind: type[NamedTuple], folder: Path, name: str) -> Path:
 
 
 def save(arrays: NamedTuple, folder: Path, name: str = "") -> None:
-    np.savez_compressed(_path(type(arrays), folder, name), **arrays._asdict())
+    fields = dict(_packed(*field) for field in arrays._asdict().items())
+    np.savez_compressed(_path(type(arrays), folder, name), **fields)
+
+
+def _packed(field: str, values: Array) -> tuple[str, Array]:
+    """Sorted offsets, such as a trie's, compress to a third as the steps between them."""
+    if values.dtype == np.int32 and values.ndim == 1 and len(values):
+        steps = np.diff(values, prepend=0)
+        if steps.min() >= 0:
+            return field + _STEPS, steps.astype(np.min_scalar_type(steps.max()))
+    return field, values
+
+
+def _unpacked(file: Mapping[str, Array], field: str) -> Array:
+    return file[field] if field in file else file[field + _STEPS].cumsum(dtype=np.int32)
 
 
 def load(kind: type[_Arrays], folder: Path, name: str = "") -> _Arrays:
     path = _path(kind, folder, name)
     try:
         with np.load(path) as file:
-            return kind._make(file[field] for field in kind._fields)
+            return kind._make(_unpacked(file, field) for field in kind._fields)
     except OSError as error:
         raise LipisearchError(f"{path}: no model: {error.strerror}") from error
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:

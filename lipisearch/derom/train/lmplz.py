@@ -5,16 +5,15 @@ import shutil
 import subprocess
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import count, islice
 from pathlib import Path
 
 from lipisearch.derom.arpa import END, START, UNKNOWN, compile_ngrams, read_arpa
 from lipisearch.derom.ngrams import Ngrams
 from lipisearch.errors import LipisearchError
 
-VOCABULARY = 60_000
 RARE = "_"
 """Stands for the words outside the vocabulary. KenLM reserves `<unk>`."""
-TOKENS_PER_PRUNED_COUNT = 4_000_000
 
 
 def find_lmplz() -> str:
@@ -23,21 +22,30 @@ def find_lmplz() -> str:
     raise LipisearchError("KenLM's lmplz is not on the PATH; docs/training.md says how to build it")
 
 
-def word_model(sentences: Iterable[list[str]], arpa: Path) -> tuple[Ngrams, dict[str, int]]:
+def word_model(
+    sentences: Iterable[list[str]], most_words: int, most_ngrams: int, arpa: Path
+) -> tuple[Ngrams, dict[str, int]]:
     """A trigram model of the distinct sentences, and each word's id in it.
 
     Queries are fragments, so the model has no sentence marks.
     """
     lines = list(dict.fromkeys(" ".join(words) for words in sentences if words))
     counts = Counter(word for line in lines for word in line.split())
-    vocabulary, total = Counter(dict(counts.most_common(VOCABULARY))), counts.total()
-    text = ([w if w in vocabulary else RARE for w in line.split()] for line in [*lines, RARE])
-    # Pruning by count keeps the model near half a million n-grams whatever the corpus's size.
-    threshold = total // TOKENS_PER_PRUNED_COUNT
-    _estimate(text, [0, threshold, threshold + 1], arpa)
+    vocabulary, total = Counter(dict(counts.most_common(most_words))), counts.total()
+    text = [[w if w in vocabulary else RARE for w in line.split()] for line in [*lines, RARE]]
+    for step in count(1):  # rare trigrams go first, then rare bigrams, and so on in turn
+        _estimate(text, [0, step // 2, (step + 1) // 2], arpa)
+        if _ngram_count(arpa) <= most_ngrams:
+            break
     kept = {RARE: total - vocabulary.total() + 1, **vocabulary}
-    marginals = {word: math.log(count / (total + 1)) for word, count in kept.items()}
+    marginals = {word: math.log(n / (total + 1)) for word, n in kept.items()}
     return compile_ngrams(read_arpa(arpa), marginals), {word: i for i, word in enumerate(kept)}
+
+
+def _ngram_count(arpa: Path) -> int:
+    """An ARPA file starts with a line such as `ngram 2=1500` for each order."""
+    with arpa.open(encoding="utf-8") as lines:
+        return sum(int(line.partition("=")[2]) for line in islice(lines, 1, 4))
 
 
 def letter_model(

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from functools import cache, partial
 from pathlib import Path
 
 from lipisearch.derom import modelfiles, translations
@@ -9,30 +10,24 @@ from lipisearch.derom.decode import expansions
 from lipisearch.derom.decode.decoder import Decoder, load_decoder
 from lipisearch.derom.langid.detector import BACKGROUND, DETECTOR_FILE, Spellings
 from lipisearch.derom.langid.labeller import FOLDER as LABELLER_FOLDER
-from lipisearch.derom.langid.word_features import WordFeatures
 from lipisearch.derom.train.data import english
-from lipisearch.derom.train.data.corpus import Corpus
+from lipisearch.derom.train.data.corpus import PAIR_KINDS, Corpus
 from lipisearch.derom.train.decode.confusions import count_confusions
 from lipisearch.derom.train.decode.precomputed import common_expansions, common_words
 from lipisearch.derom.train.job import Job, file_hashes
 from lipisearch.derom.train.langid import labeller, tagger
 from lipisearch.derom.train.langid.detector import train_spellings
 from lipisearch.derom.train.langid.labelled_words import LabelledWords
-from lipisearch.derom.train.langid.synthetic_queries import tagger_sources
 from lipisearch.derom.train.lmplz import find_lmplz
-from lipisearch.derom.train.translation.sources import Bitext, is_held_out
-from lipisearch.derom.train.translation.table import train_table
-from lipisearch.derom.train.translation.usage import train_usage
-from lipisearch.derom.train.translation.vectors import ENCODER, WordVectors
+from lipisearch.derom.train.translation.build import train_translations
 from lipisearch.derom.train.translit import transliterators
+from lipisearch.derom.train.translit.multilingual import Multilingual
 from lipisearch.formats import atomic
 from lipisearch.formats.messages import log
-from lipisearch.text.languages import ENGLISH, LANGUAGES, language
+from lipisearch.text.languages import LANGUAGES, language
 
 TAGGER_INPUTS = ("english.npz", "spellings.npz")
 """The shared models that every tagger takes features from."""
-NATIVE_WORDS, _FEWEST_WORDS = 50_000, 500
-"""So many of a language's commonest words are encoded for its translation table."""
 
 
 def train(
@@ -60,18 +55,28 @@ def train(
             built = (x / name for x in (draft, output) if (x / name / inside).exists())
             return next(built, modelfiles.BUNDLED / name)
 
+        def corpus_of(code: str) -> Corpus:
+            return corpora.get(code) or Corpus(data, LANGUAGES[code])
+
         def decoder_of(code: str) -> Decoder:
             return load_decoder(newest(code, "network.onnx"))
 
+        @cache
+        def multilingual() -> Multilingual:
+            codes = sorted({*with_data(data), *langs})
+            return Multilingual([corpus_of(code) for code in codes], Job(draft, work, effort))
+
         def labelled(code: str) -> LabelledWords:
-            corpus = corpora.get(code) or Corpus(data, LANGUAGES[code])
-            return LabelledWords(corpus, english_text, decoder_of(code))
+            return LabelledWords(corpus_of(code), english_text, decoder_of(code))
 
         for code, corpus in corpora.items():
             if not only_translations:
-                _train_decoder(corpus, english_text, Job(draft / code, work, effort))
+                _train_decoder(
+                    corpus, english_text, multilingual(), Job(draft / code, work, effort)
+                )
             job = Job(draft / code / translations.FOLDER, work, effort)
-            _train_translations(corpus, english_text, decoder_of(code), job)
+            compact = not corpus.size.is_accurate
+            train_translations(corpus, english_text, decoder_of(code), job, compact)
         if only_translations:
             return
         languages = {code: labelled(code) for code in {*langs, *(BACKGROUND if shared else ())}}
@@ -82,65 +87,66 @@ def train(
             for name in TAGGER_INPUTS:
                 shutil.copyfile(newest(name), draft / name)
         for code in corpora:
-            _train_identification(languages[code], Job(draft / code, work, effort))
+            _train_identification(languages[code], multilingual(), Job(draft / code, work, effort))
         for name in kept:
             (draft / name).unlink()
 
 
-def _record(corpus: Corpus) -> dict[str, object]:
+def with_data(data: Path) -> list[str]:
+    """The codes of the languages whose pairs are in the data folder."""
+    files = {code: Corpus(data, x).files(PAIR_KINDS) for code, x in LANGUAGES.items()}
+    return [code for code, names in files.items() if all((data / x).exists() for x in names)]
+
+
+def _data(corpus: Corpus, *kinds: str) -> dict[str, object]:
+    """The record of some of a language's sources, or of them all."""
+    sources = {kind: corpus.sources[kind] for kind in kinds or corpus.sources}
+    return {"sources": sources, "data": file_hashes(corpus.data, corpus.files(sources))}
+
+
+def _train_decoder(
+    corpus: Corpus, english_text: english.EnglishText, shared: Multilingual, job: Job
+) -> None:
+    """Everything that reads the language's Roman words as native ones."""
+    code, size = corpus.language.code, corpus.size.record()
+    log.info("%s: training the transliterators", code)
+    record = {key: size[key] for key in ("networks", "words")} | _data(corpus, *PAIR_KINDS, "text")
+    networks = partial(transliterators.train_networks, corpus, shared)
+    job.once(f"{code}-networks", record | {"multilingual": shared.record}, networks)
+
+    def build(job: Job) -> None:
+        transliterators.train_ngrams(corpus, job)
+        transliterators.train_weights(corpus, job.folder)
+        decoder, frequencies = load_decoder(job.folder), english_text.frequencies
+        modelfiles.save(count_confusions(corpus, decoder, list(frequencies)), job.folder)
+        modelfiles.save(common_words(corpus, decoder.models, frequencies), job.folder)
+        modelfiles.save(common_expansions(corpus, decoder.models), job.folder, expansions.FILE)
+
+    job.once(f"{code}-decoder", _record(corpus, shared), build)
+
+
+def _record(corpus: Corpus, shared: Multilingual) -> dict[str, object]:
     """The settings and the data of one language's models."""
-    return {
-        "networks": {name: recipe._asdict() for name, recipe in transliterators.RECIPES.items()},
-        "tagger": tagger.LANGUAGE_TAGGER._asdict(),
-        "sources": corpus.sources,
-        "data": file_hashes(corpus.data, {*corpus.files(), *english.FILES}),
+    record = {"size": corpus.size.record(), "multilingual": shared.record, **_data(corpus)}
+    return record | {"english": file_hashes(corpus.data, english.FILES)}
+
+
+def _train_identification(words: LabelledWords, shared: Multilingual, job: Job) -> None:
+    """The language's column of the detector, and the tagger that tells its words from English."""
+    code = words.code
+    log.info("%s: training the detector and the tagger", code)
+    record = _record(words.corpus, shared) | {
+        "tagger": tagger.recipe_of(code)._asdict(),
+        "shared": file_hashes(job.folder.parent, TAGGER_INPUTS),
     }
 
+    def build(job: Job) -> None:
+        indic, other = train_spellings([words.spellings, words.english.frequencies]).weights.T
+        modelfiles.save(Spellings(indic - other), job.folder, DETECTOR_FILE)
+        tagger.train_language_tagger(words, job)
 
-def _train_decoder(corpus: Corpus, english_text: english.EnglishText, job: Job) -> None:
-    """Everything that reads the language's Roman words as native ones."""
-    log.info("%s: training the transliterators", corpus.language.code)
-    job = job.start(corpus.language.code, **_record(corpus))
-    transliterators.train_networks(corpus, job)
-    transliterators.train_ngrams(corpus, job)
-    transliterators.train_weights(corpus, job.folder)
-    decoder, frequencies = load_decoder(job.folder), english_text.frequencies
-    modelfiles.save(count_confusions(corpus, decoder, list(frequencies)), job.folder)
-    modelfiles.save(common_words(corpus, decoder.models, frequencies), job.folder)
-    modelfiles.save(common_expansions(corpus, decoder.models), job.folder, expansions.FILE)
-
-
-def _train_translations(
-    corpus: Corpus, english_text: english.EnglishText, decoder: Decoder, job: Job
-) -> None:
-    """The table between English and the language. All languages share the encoded words."""
-    code, bitext = corpus.language.code, Bitext(corpus)
-    log.info("%s: building the translation table", code)
-    encode = WordVectors(job.work / ENCODER.replace("/", "--"))
-    files = file_hashes(corpus.data, {*corpus.files(), *english.FILES, *bitext.files()})
-    job = job.start(f"{code}-translation", encoder=ENCODER, data=files)
-    texts = {name: x for name, x in corpus.sources["text"].items() if not is_held_out(name)}
-    frequencies = corpus.mixture(texts)
-    native = sorted(frequencies, key=lambda word: -frequencies[word])
-    sizes = (max(job.scaled(x), _FEWEST_WORDS) for x in (english.WORDS, NATIVE_WORDS))
-    words = (
-        x[:size] for x, size in zip((list(english_text.frequencies), native), sizes, strict=True)
-    )
-    from_english, to_english = train_table(next(words), next(words), bitext.pairs, encode)
-    modelfiles.save(from_english, job.folder, translations.ENGLISH_FILE)
-    modelfiles.save(to_english, job.folder, translations.NATIVE_FILE)
-    modelfiles.save(train_usage(corpus, decoder), job.folder)
-
-
-def _train_identification(words: LabelledWords, job: Job) -> None:
-    """The language's column of the detector, and the tagger that tells its words from English."""
-    code, root = words.code, job.folder.parent
-    log.info("%s: training the detector and the tagger", code)
-    job = job.start(code, **_record(words.corpus), shared=file_hashes(root, TAGGER_INPUTS))
-    indic, other = train_spellings([words.spellings, words.english.frequencies]).weights.T
-    modelfiles.save(Spellings(indic - other), job.folder, DETECTOR_FILE)
-    sources, features = tagger_sources(words, job), WordFeatures(root, [code])
-    tagger.train_tagger(sources, (code, ENGLISH), tagger.LANGUAGE_TAGGER, features, job)
+    job.once(f"{code}-identification", record, build)
+    job.write_record(record)
 
 
 def _train_shared(languages: list[LabelledWords], job: Job) -> None:

@@ -3,13 +3,14 @@
 import random
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
 from itertools import groupby
 from pathlib import Path
 
 import regex
 
+from lipisearch.derom.train.sizes import SIZES
 from lipisearch.derom.translit.lexicon_builder import MAX_TRAINED_LETTERS, MIN_FREQUENCY, Pair
 from lipisearch.errors import LipisearchError
 from lipisearch.formats.textfile import read_lines
@@ -18,11 +19,14 @@ from lipisearch.text.normalization import plain_native, plain_roman
 
 STYLES = ("careful", "typed", "mined")
 """The kinds of pair file: spelled on request, typed freely, or mined from text by a program."""
+PAIR_KINDS = (*STYLES, "running", "running_unsplit", "held_out")
+"""The kinds of file that decide which pairs are trained on."""
 TUNING_INTERVAL = 5
 """One romanized sentence in this many is kept aside for tuning."""
 COMMON_COUNT = 10
 """A held-out word seen this often in running text keeps its spellings in the lexicon."""
 
+_RANK_OFFSET = 3
 _EDGE_PUNCTUATION = regex.compile(r"^[\p{P}\p{S}]+|[\p{P}\p{S}]+$")
 
 
@@ -73,27 +77,33 @@ class Corpus:
     """The files that a language's `[train]` table names, under one data folder."""
 
     def __init__(self, data: Path, language: Language) -> None:
-        self.data, self.language, self.sources = data, language, language.train
+        self.data, self.language, self.sources = data, language, dict(language.train)
+        self.size = SIZES[self.sources.pop("size", "small")]
         self._word = regex.compile(rf"[{language.characters}\u200c\u200d]+")
+        self._plain, self._counts = cache(plain_native), cache(self._count)
+        self._word_pairs: dict[str, Counter[Pair]] = {}
 
-    def files(self) -> set[str]:
-        """The names of all the files that training reads for this language."""
-        groups = ([names] if isinstance(names, str) else names for names in self.sources.values())
+    def files(self, kinds: Iterable[str] = ()) -> set[str]:
+        """The names of the language's files of these kinds, or of all kinds."""
+        listed = (self.sources[kind] for kind in kinds or self.sources)
+        groups = ([names] if isinstance(names, str) else names for names in listed)
         return {name for names in groups for name in names} - {"wordfreq"}
 
     def pair(self, roman: str, native: str) -> Pair | None:
         """The pair in normal form, if each side is one word in its script."""
         roman = plain_roman(_EDGE_PUNCTUATION.sub("", roman))
-        native = plain_native(_EDGE_PUNCTUATION.sub("", native))
+        native = self._plain(_EDGE_PUNCTUATION.sub("", native))
         return (roman, native) if roman and self._is_word(native) else None
 
     def word_pairs(self, name: str) -> Counter[Pair]:
         """The pairs of a `roman, native, count` file."""
-        pairs: Counter[Pair] = Counter()
-        for fields, count in read_counts(self.data / name):
-            if pair := self.pair(fields[0], fields[-1]):
-                pairs[pair] += count
-        return pairs
+        if name not in self._word_pairs:
+            pairs: Counter[Pair] = Counter()
+            for fields, count in read_counts(self.data / name):
+                if pair := self.pair(fields[0], fields[-1]):
+                    pairs[pair] += count
+            self._word_pairs[name] = pairs
+        return self._word_pairs[name].copy()
 
     @cached_property
     def held_out(self) -> set[str]:
@@ -131,8 +141,8 @@ class Corpus:
 
     @cached_property
     def alphabet(self) -> str:
-        natives = [native for _, native in self.distinct_pairs()]
-        return "".join(sorted(set().union(*natives, *self.frequencies.keys() - self.held_out)))
+        """The letters of the training pairs. No model could learn to read any other."""
+        return "".join(sorted(set().union(*(native for _, native in self.distinct_pairs()))))
 
     def common_words(self) -> frozenset[str]:
         """Native words that are frequent in the training sentences."""
@@ -142,32 +152,42 @@ class Corpus:
     def sentences(self, name: str) -> Iterator[list[str]]:
         """The native words of each line of a text file."""
         for _, line in read_lines(self.data / name):
-            yield [word for found in self._word.findall(line) if (word := plain_native(found))]
+            yield [word for found in self._word.findall(line) if (word := self._plain(found))]
 
     @cached_property
     def frequencies(self) -> dict[str, float]:
-        mixture = self.mixture(self.sources["text"])
-        return {word: p for word, p in mixture.items() if p >= MIN_FREQUENCY}
+        """The lexicon's words, most frequent first."""
+        mixture, letters = self.mixture(self.sources["text"]), set(self.alphabet)
+        words = [w for w, p in mixture.items() if p >= MIN_FREQUENCY and letters.issuperset(w)]
+        words.sort(key=mixture.__getitem__, reverse=True)
+        return {word: mixture[word] for word in words[: self.size.words]}
 
     def mixture(self, weights: dict[str, float]) -> dict[str, float]:
         """Relative frequencies of native words, interpolated between the weighted sources."""
         mixture: dict[str, float] = defaultdict(float)
         for name, weight in weights.items():
-            counts = {w: n for w, n in self._counts(name).items() if self._is_word(w)}
+            counts = self._counts(name)
             total = sum(counts.values())
             for word, count in counts.items():
                 mixture[word] += weight * count / total
         return dict(mixture)
 
-    def _counts(self, name: str) -> dict[str, float]:
+    def _count(self, name: str) -> dict[str, float]:
+        """A source's words and their counts. Ranks become counts by Zipf's law."""
+        listed: Iterable[tuple[str, float]]
         if name == "wordfreq":
             import wordfreq
 
-            listed = wordfreq.get_frequency_dict(self.language.code)
-            return {plain_native(word): p for word, p in listed.items()}
-        if ".tsv" in name:
-            return {plain_native(fields[0]): n for fields, n in read_counts(self.data / name)}
-        return dict(Counter(word for words in self.sentences(name) for word in words))
+            listed = wordfreq.get_frequency_dict(self.language.code).items()
+        elif ".tsv" in name:
+            rows, is_ranked = read_counts(self.data / name), "-rank." in name
+            listed = ((row[0], 1 / (n + _RANK_OFFSET) if is_ranked else n) for row, n in rows)
+        else:
+            listed = Counter(word for words in self.sentences(name) for word in words).items()
+        counts: dict[str, float] = defaultdict(float)
+        for word, count in listed:
+            counts[self._plain(word)] += count
+        return {word: count for word, count in counts.items() if self._is_word(word)}
 
     def _is_word(self, word: str) -> bool:
         fits = len(word) <= MAX_TRAINED_LETTERS and self._word.fullmatch(word) is not None

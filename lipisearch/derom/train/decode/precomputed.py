@@ -12,7 +12,6 @@ from lipisearch.derom.translit.modelset import ModelSet
 from lipisearch.derom.translit.spellings import spellings
 from lipisearch.text.normalization import plain_roman
 
-WORDS, NATIVE_WORDS = 30_000, 16_000
 MAX_LENGTH = 14
 ENGLISH_WEIGHT, TYPED_WEIGHT = 0.1, 0.1
 """The weights of English words and of typed spellings. The romanizer's spellings weigh 1."""
@@ -20,8 +19,8 @@ ENGLISH_WEIGHT, TYPED_WEIGHT = 0.1, 0.1
 
 def common_words(corpus: Corpus, models: ModelSet, english: dict[str, float]) -> Common:
     """The readings of the Roman words that people are most likely to type."""
-    frequencies = _frequencies(corpus)
-    natives = nlargest(WORDS, frequencies, frequencies.__getitem__)
+    frequencies, size = _frequencies(corpus), corpus.size.common_spellings
+    natives = nlargest(size, frequencies, frequencies.__getitem__)
     weights = defaultdict(float, {word: ENGLISH_WEIGHT * p for word, p in english.items()})
     for native, scores in zip(natives, spellings(models, natives), strict=True):
         odds = {roman: exp(SPELLING_POWER * score) for roman, score in scores.items()}
@@ -32,7 +31,7 @@ def common_words(corpus: Corpus, models: ModelSet, english: dict[str, float]) ->
     for (roman, _), count in typed.items():
         weights[roman] += TYPED_WEIGHT * count / total
     short = (roman for roman in weights if 0 < len(roman) <= MAX_LENGTH)
-    return Common.of(nlargest(WORDS, short, weights.__getitem__), Decoder(models).lattice)
+    return Common.of(nlargest(size, short, weights.__getitem__), Decoder(models).lattice)
 
 
 def common_expansions(corpus: Corpus, models: ModelSet) -> Common:
@@ -40,7 +39,7 @@ def common_expansions(corpus: Corpus, models: ModelSet) -> Common:
     frequencies = _frequencies(corpus)
     expand = Expansions(corpus.language.code, CommonDecoder(models)).lattice
     short = (word for word in frequencies if len(word) <= MAX_LENGTH)
-    return Common.of(nlargest(NATIVE_WORDS, short, frequencies.__getitem__), expand)
+    return Common.of(nlargest(corpus.size.common_words, short, frequencies.__getitem__), expand)
 
 
 def _frequencies(corpus: Corpus) -> dict[str, float]:

@@ -6,6 +6,9 @@ from torch import Tensor, nn
 from lipisearch.derom.train.neural.optimization import DEVICE, Transducer
 from lipisearch.derom.translit.ctc import SLOTS
 
+_LENGTH_UNIT = 64
+"""Batches are padded to a multiple of this, since each new length compiles its matrix products."""
+
 
 class Block(nn.Module):
     def __init__(self, width: int) -> None:
@@ -16,6 +19,8 @@ class Block(nn.Module):
 
     def forward(self, x: Tensor, inside: Tensor) -> Tensor:
         y = self.norm(x) * inside
+        if torch.is_autocast_enabled(DEVICE.type):
+            y = y.bfloat16()  # before it is copied three times
         y = torch.cat([y[:-2], y[1:-1], y[2:]], 1)
         return x + nn.functional.pad(self.project(self.convolve(y).relu()), (0, 0, 1, 1))
 
@@ -64,6 +69,7 @@ class Network(Convolutions, Transducer):
     def frames(self, sources: Tensor) -> Tensor:
         """Log probabilities, indexed by word, frame and class."""
         letters, indices = flatten(sources)
+        letters = nn.functional.pad(letters, (0, -len(letters) % _LENGTH_UNIT))
         frames: Tensor = self(letters).float().log_softmax(-1).index_select(0, indices.flatten())
         return frames.view(len(sources), indices.shape[1] * SLOTS, -1)
 

@@ -3,7 +3,6 @@
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,11 +13,13 @@ from lipisearch.derom.train import lmplz
 from lipisearch.derom.train.data.corpus import STYLES, Corpus, sample_words
 from lipisearch.derom.train.job import Job
 from lipisearch.derom.train.neural.attention import Attention
-from lipisearch.derom.train.neural.ctc import Network
 from lipisearch.derom.train.neural.export import export_attention, export_network
-from lipisearch.derom.train.neural.optimization import BATCH, Rows, fit_pairs
+from lipisearch.derom.train.neural.optimization import BATCH, Rows, Transducer, fit_pairs
+from lipisearch.derom.train.sizes import Recipe
 from lipisearch.derom.train.translit import examples, joint, rankers
 from lipisearch.derom.train.translit.known_pairs import chat_pairs, known_pairs
+from lipisearch.derom.train.translit.multilingual import Multilingual
+from lipisearch.derom.train.translit.useful_pairs import most_useful
 from lipisearch.derom.translit import modelset
 from lipisearch.derom.translit.candidates import ROMAN
 from lipisearch.derom.translit.lexicon_builder import build_lexicon, keyed
@@ -26,37 +27,21 @@ from lipisearch.derom.translit.modelset import ModelSet, Register
 from lipisearch.derom.translit.transliterator import Discriminative, Pooled
 from lipisearch.text.tokens import Tokens
 
-
-class Recipe(NamedTuple):
-    width: int
-    blocks: int
-    steps: int
-    synthetic: float = 0.0
-    """The fraction of a batch whose Roman spellings are sampled from the reverse model."""
-    invented: float = 0.0
-    """The fraction of those whose native word is made up."""
-
-
-RECIPES = {
-    "channel": Recipe(64, 5, 2_500),
-    "reverse-attention": Recipe(96, 5, 4_000),
-    "network": Recipe(96, 6, 6_000, 0.7, 0.5),
-    "attention": Recipe(128, 6, 5_000, 0.6, 0.4),
-}
+ATTENTION_SHAPES = {"reverse-attention": (96, 5), "attention": (128, 6)}
+"""Their widths and numbers of blocks. These models are not shared between languages."""
 SAMPLES_PER_DRAW = 0.7
 """How many spellings are sampled beforehand, relative to how many training will draw."""
 SMOOTHING = 0.15
 """The word frequencies of verse and talk are smoothed with this much of the usual ones."""
-LETTER_PRUNING = (0, 0, 1, 2, 3)
 CONTEXT_WEIGHTS = np.arange(0, 1.25, 0.05)
 
 
-def train_networks(corpus: Corpus, job: Job) -> None:
+def train_networks(corpus: Corpus, shared: Multilingual, job: Job) -> None:
     """The reverse models come first, since the forward ones train on spellings that they make."""
+    channel, network = (shared.network(name, corpus) for name in ("channel", "network"))
     torch.manual_seed(0)
-    alphabet = corpus.alphabet
+    alphabet, recipes = corpus.alphabet, corpus.size.networks
     real = examples.real_rows({style: corpus.pairs(style) for style in STYLES}, alphabet)
-    forward, backward = (len(ROMAN), len(alphabet)), (len(alphabet), len(ROMAN))
 
     def with_samples(recipe: Recipe) -> Rows:
         count = job.scaled(recipe.steps * BATCH * recipe.synthetic * SAMPLES_PER_DRAW)
@@ -64,53 +49,66 @@ def train_networks(corpus: Corpus, job: Job) -> None:
         sampled = examples.sampled_rows(channel, words, alphabet)
         return examples.mix([(real, 1 - recipe.synthetic), (sampled, recipe.synthetic)])
 
-    shapes = [(recipe.width, recipe.blocks) for recipe in RECIPES.values()]
-    channel, reverse = Network(*backward, *shapes[0]), Attention(*backward, *shapes[1])
-    network, attention = Network(*forward, *shapes[2]), Attention(*forward, *shapes[3])
-    models = channel, reverse, network, attention
-    for model, (name, recipe) in zip(models, RECIPES.items(), strict=True):
+    def fit(model: Transducer, name: str) -> None:
+        recipe = recipes[name]
         rows = partial(with_samples, recipe) if recipe.synthetic else real.reversed
         fit_pairs(model, rows, job.scaled(recipe.steps), job.work / f"{name}.pt")
+
+    fit(channel, "channel")
+    fit(network, "network")
+    if corpus.size.is_accurate:
+        reverse = Attention(len(alphabet), len(ROMAN), *ATTENTION_SHAPES["reverse-attention"])
+        attention = Attention(len(ROMAN), len(alphabet), *ATTENTION_SHAPES["attention"])
+        fit(reverse, "reverse-attention")
+        fit(attention, "attention")
+        export_attention(reverse, real.reversed(), job.folder, modelset.REVERSE_ATTENTION_MODEL)
+        export_attention(attention, real, job.folder, modelset.ATTENTION_MODEL)
     export_network(channel, real.reversed(), job.folder / modelset.CHANNEL_FILE)
     export_network(network, real, job.folder / modelset.NETWORK_FILE)
-    export_attention(reverse, real.reversed(), job.folder, modelset.REVERSE_ATTENTION_MODEL)
-    export_attention(attention, real, job.folder, modelset.ATTENTION_MODEL)
 
 
 def train_ngrams(corpus: Corpus, job: Job) -> None:
     """The word model, the lexicon, the model of letters and the joint model."""
-    alphabet, folder, arpa = corpus.alphabet, job.folder, job.work / "model.arpa"
+    alphabet, size, folder, arpa = corpus.alphabet, corpus.size, job.folder, job.work / "model.arpa"
     files = [name for name in corpus.sources["text"] if ".txt" in name]
     typed = ([native for _, native in pairs] for pairs in corpus.running[0])
-    model, ids = lmplz.word_model(chain(typed, *map(corpus.sentences, files)), arpa)
+    texts = (_thinned(list(corpus.sentences(name)), size.tokens_per_file) for name in files)
+    model, ids = lmplz.word_model(chain(typed, *texts), size.vocabulary, size.ngrams, arpa)
     modelfiles.save(model, folder, modelset.WORD_MODEL)
     usual, verse = corpus.frequencies, corpus.mixture(corpus.sources["register"])
     ratios = np.array([verse.get(word, 0) / usual[word] if word in usual else 1 for word in ids])
     modelfiles.save(Register((SMOOTHING + (1 - SMOOTHING) * ratios).astype(np.float16)), folder)
-    words = filter(set(alphabet).issuperset, corpus.frequencies)
-    letters = lmplz.letter_model(words, alphabet, LETTER_PRUNING, arpa)
+    letters = lmplz.letter_model(corpus.frequencies, alphabet, size.letter_pruning, arpa)
     modelfiles.save(letters, folder, modelset.LETTER_MODEL)
     write_lexicon(corpus, ids, folder)
-    aligned = joint.align(corpus.distinct_pairs(), job.work / "aligned.txt")
-    model, graphones = joint.train_joint(aligned, alphabet, arpa)
-    modelfiles.save(model, folder, modelset.JOINT_MODEL)
-    modelfiles.save(graphones, folder)
+    if size.is_accurate:
+        aligned = joint.align(corpus.distinct_pairs(), job.work / "aligned.txt")
+        model, graphones = joint.train_joint(aligned, alphabet, arpa)
+        modelfiles.save(model, folder, modelset.JOINT_MODEL)
+        modelfiles.save(graphones, folder)
+
+
+def _thinned(sentences: list[list[str]], tokens: int | None) -> list[list[str]]:
+    """Evenly spaced sentences that have at most about this many tokens."""
+    return sentences[:: 1 + sum(map(len, sentences)) // tokens] if tokens else sentences
 
 
 def write_lexicon(corpus: Corpus, ids: dict[str, int], folder: Path) -> None:
     """The lexicon is built twice, because finding the chat abbreviations needs a lexicon."""
     models, alphabet = ModelSet(folder), corpus.alphabet
     running, listed = known_pairs(corpus, models.channel, alphabet)
+    if corpus.size.pairs:
+        running, listed = most_useful(running, listed, corpus, models.network)
     build = partial(build_lexicon, alphabet, corpus.frequencies)
     models.lexicon = build(keyed(running), keyed(listed), ids)
     running += chat_pairs(corpus, running + listed, models)
-    modelfiles.save(build(keyed(running), keyed(listed), ids), folder)
+    modelfiles.save(build(keyed(running), keyed(listed), ids).stored(), folder)
 
 
 def train_weights(corpus: Corpus, folder: Path) -> None:
     """Fit the rankers, and the word model's weight in decoding a line."""
     models, rows = ModelSet(folder), rankers.examples(corpus)
-    for cascade in (Discriminative, Pooled):
+    for cascade in (Discriminative, Pooled) if corpus.size.is_accurate else (Discriminative,):
         rankers.fit_cascade(cascade(models), rows)
     decoder, sentences = Decoder(models), corpus.running[1]
     tokens = Tokens.of([roman for roman, _ in sentence] for sentence in sentences)
