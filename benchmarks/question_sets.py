@@ -7,7 +7,7 @@ queries, and the second half the test queries.
 """
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -79,10 +79,10 @@ def parallel_sets(data: Path, lang: str, split: str) -> Iterator[Topics]:
         yield Topics(f"ntrex-{documents}", name, forms[form], qrels)
 
 
-def build_parallel(data: Path, scratch: Path) -> dict[str, Index]:
+def build_parallel(data: Path, scratch: Path, langs: Iterable[str] = LANGS) -> dict[str, Index]:
     """An index of the passages in each language. Sentences from Wikipedia fill it up."""
     indexes = {}
-    for lang in (*LANGS, ENGLISH):
+    for lang in (*langs, ENGLISH):
         path = scratch / DEFAULT / f"ntrex-{lang}"
         if not path.exists():
             Index.create(path).add(passages(data, lang))
@@ -100,7 +100,8 @@ def passages(data: Path, lang: str, others: int = OTHER_PASSAGES) -> Iterator[di
         )
     else:
         sentences = [native for _, native in _pairs(data / f"parallel/ntrex/en-{lang}.tsv.gz")]
-        filling = (line for _, line in read_lines(data / f"text/{lang}/wikipedia.txt.xz"))
+        wikipedia = max(data.glob(f"text/{lang}/wikipedia*.txt.xz"), key=lambda x: x.stat().st_size)
+        filling = (line for _, line in read_lines(wikipedia))
     for prefix, lines in (
         ("", sentences),
         ("other-", list(islice(filling, PASSAGE_SENTENCES * others))),

@@ -10,12 +10,13 @@ from typing import Any
 from unittest.mock import patch
 
 from benchmarks.query_sets import MEASURE, K, QuerySet, Topics, build, load
-from benchmarks.question_sets import build_parallel, question_sets
+from benchmarks.question_sets import build_parallel, parallel_sets, question_sets
 from benchmarks.report import print_table
 from benchmarks.speed.timing import apart, cores
 from lipisearch import Index, Settings
 from lipisearch.derom.translations import Translation, TranslationTable
 from lipisearch.queries.translation.entries import Entries, load_entries
+from lipisearch.text.languages import LANGUAGES
 
 OFF = Settings(translation_weight=0, native_synonym_weight=0, topic_power=0)
 VARIANTS = {
@@ -92,6 +93,19 @@ def accuracy(data: Path, split: str, scratch: Path, only_default: bool) -> None:
     print_table((MEASURE, *columns), zip(names, *columns.values(), strict=True))
 
 
+def languages(data: Path, split: str, scratch: Path, langs: list[str]) -> None:
+    """Each language's queries across languages, without translation and with it."""
+    indexes, rows = build_parallel(data, scratch, langs), []
+    for lang in langs:
+        _, *sets = parallel_sets(data, lang, split)
+        runs = (
+            [x.search(indexes[x.collection], settings=y) for y in (OFF, Settings())] for x in sets
+        )
+        rows.append([lang, *(" / ".join(f"{x.means[MEASURE]:.3f}" for x in two) for two in runs)])
+    kinds = "mixed", "English", "native, to English", "Roman, to English"
+    print_table((f"{MEASURE}, off / on", *kinds), rows)
+
+
 def _seconds(path: Path, topics: Topics, settings: Settings) -> list[float]:
     """Processor time for the queries when their words are new; then in a batch, and singly."""
     index, queries = Index(path), list(topics.queries.values())[:_MOST_QUERIES]
@@ -126,13 +140,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.translation", description=__doc__)
     parser.add_argument("data", type=Path, help="the data folder")
     parser.add_argument("--split", choices=("dev", "test"), default="test")
-    parser.add_argument("--only", choices=("default", "accuracy", "speed"))
+    parser.add_argument("--only", choices=("default", "accuracy", "languages", "speed"))
+    parser.add_argument("--lang", nargs="+", choices=LANGUAGES, default=list(LANGUAGES))
     parser.add_argument("--indexes", type=Path, help="keep the indexes here, and reuse them")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         scratch = args.indexes or Path(temporary)
-        if args.only != "speed":
+        if args.only in (None, "default", "accuracy"):
             accuracy(args.data, args.split, scratch, args.only == "default")
+        if args.only in (None, "languages"):
+            languages(args.data, args.split, scratch, args.lang)
         if args.only in (None, "speed"):
             speed(args.data, args.split, scratch)
 

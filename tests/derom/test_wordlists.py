@@ -85,3 +85,26 @@ def test_a_bad_word_list_names_its_line(tmp_path, text, message):
     (tmp_path / "words").write_bytes(text.encode())
     with pytest.raises(LipisearchError, match=message):
         Deromanizer("hi", words=tmp_path / "words")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "dil\tدل\n",
+        "دل، dil\n",
+        "دل؛dil\n",
+        "\u200fدل\u200f,\u200edil\u200e\n",
+        "\u202bدل = \u2066dil\u2069\u202c\n",
+        "اردو,Roman\nدل,dil\n",
+    ],
+)
+def test_an_urdu_list_as_editors_and_keyboards_write_it(tmp_path, content):
+    (tmp_path / "f").write_text(content, encoding="utf-8")
+    assert overrides(tmp_path / "f", LANGUAGES["ur"]) == {"dil": "دل"}
+
+
+@pytest.mark.parametrize("language", LANGUAGES.values(), ids=LANGUAGES)
+def test_a_header_may_name_the_language_in_its_own_script(tmp_path, language):
+    name, *_, word = language.header_words
+    (tmp_path / "f").write_text(f"Roman,{name}\nshabd,{word}\n", encoding="utf-8")
+    assert overrides(tmp_path / "f", language) == {"shabd": word}
