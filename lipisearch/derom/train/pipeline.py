@@ -110,7 +110,7 @@ def _train_decoder(
     """Everything that reads the language's Roman words as native ones."""
     code, size = corpus.language.code, corpus.size.record()
     log.info("%s: training the transliterators", code)
-    record = {key: size[key] for key in ("networks", "words")} | _data(corpus, *PAIR_KINDS, "text")
+    record = {"recipes": size["networks"]} | _data(corpus, *PAIR_KINDS, "text")
     networks = partial(transliterators.train_networks, corpus, shared)
     job.once(f"{code}-networks", record | {"multilingual": shared.record}, networks)
 

@@ -18,8 +18,8 @@ class Size(NamedTuple):
 
     networks: dict[str, Recipe]
     """Without the attention models, a language has none of the models that `--accurate` uses."""
-    words: int | None
-    """The most words in the lexicon."""
+    trie_nodes: int
+    """The lexicon takes the commonest words until they have this many distinct prefixes."""
     pairs: int | None
     """The most pairs of a spelling and a word in the lexicon."""
     vocabulary: int
@@ -47,11 +47,11 @@ class Size(NamedTuple):
 SIZES = {
     "small": Size(
         networks={"channel": Recipe(500), "network": Recipe(1_000, 0.5, 0.4)},
-        words=170_000,
+        trie_nodes=800_000,
         pairs=16_000,
         vocabulary=20_000,
         tokens_per_file=300_000,
-        ngrams=100_000,
+        ngrams=75_000,
         letter_pruning=(0, 0, 2, 4, 6),
         common_spellings=4_000,
         common_words=2_500,
@@ -63,7 +63,7 @@ SIZES = {
             "network": Recipe(6_000, 0.7, 0.5),
             "attention": Recipe(5_000, 0.6, 0.4),
         },
-        words=None,
+        trie_nodes=2_000_000,
         pairs=None,
         vocabulary=60_000,
         tokens_per_file=None,

@@ -87,7 +87,7 @@ class Corpus:
         """The names of the language's files of these kinds, or of all kinds."""
         listed = (self.sources[kind] for kind in kinds or self.sources)
         groups = ([names] if isinstance(names, str) else names for names in listed)
-        return {name for names in groups for name in names} - {"wordfreq"}
+        return {name for names in groups for name in names} - {"wordfreq", "running"}
 
     def pair(self, roman: str, native: str) -> Pair | None:
         """The pair in normal form, if each side is one word in its script."""
@@ -150,17 +150,14 @@ class Corpus:
         return frozenset(word for word, count in counts.items() if count >= COMMON_COUNT)
 
     def sentences(self, name: str) -> Iterator[list[str]]:
-        """The native words of each line of a text file."""
+        """The native words of each line of a file, whatever else the line holds."""
         for _, line in read_lines(self.data / name):
             yield [word for found in self._word.findall(line) if (word := self._plain(found))]
 
     @cached_property
     def frequencies(self) -> dict[str, float]:
-        """The lexicon's words, most frequent first."""
         mixture, letters = self.mixture(self.sources["text"]), set(self.alphabet)
-        words = [w for w, p in mixture.items() if p >= MIN_FREQUENCY and letters.issuperset(w)]
-        words.sort(key=mixture.__getitem__, reverse=True)
-        return {word: mixture[word] for word in words[: self.size.words]}
+        return {w: p for w, p in mixture.items() if p >= MIN_FREQUENCY and letters.issuperset(w)}
 
     def mixture(self, weights: dict[str, float]) -> dict[str, float]:
         """Relative frequencies of native words, interpolated between the weighted sources."""
@@ -179,7 +176,9 @@ class Corpus:
             import wordfreq
 
             listed = wordfreq.get_frequency_dict(self.language.code).items()
-        elif ".tsv" in name:
+        elif name == "running":
+            listed = native_counts(self.running_pairs).items()
+        elif name.startswith("text/") and ".tsv" in name:
             rows, is_ranked = read_counts(self.data / name), "-rank." in name
             listed = ((row[0], 1 / (n + _RANK_OFFSET) if is_ranked else n) for row, n in rows)
         else:

@@ -11,6 +11,7 @@ from lipisearch.derom import modelfiles
 from lipisearch.derom.decode.decoder import Decoder, Tuning
 from lipisearch.derom.train import lmplz
 from lipisearch.derom.train.data.corpus import STYLES, Corpus, sample_words
+from lipisearch.derom.train.data.vocabulary import lexicon_frequencies
 from lipisearch.derom.train.job import Job
 from lipisearch.derom.train.neural.attention import Attention
 from lipisearch.derom.train.neural.export import export_attention, export_network
@@ -99,7 +100,7 @@ def write_lexicon(corpus: Corpus, ids: dict[str, int], folder: Path) -> None:
     running, listed = known_pairs(corpus, models.channel, alphabet)
     if corpus.size.pairs:
         running, listed = most_useful(running, listed, corpus, models.network)
-    build = partial(build_lexicon, alphabet, corpus.frequencies)
+    build = partial(build_lexicon, alphabet, lexicon_frequencies(corpus))
     models.lexicon = build(keyed(running), keyed(listed), ids)
     running += chat_pairs(corpus, running + listed, models)
     modelfiles.save(build(keyed(running), keyed(listed), ids).stored(), folder)
