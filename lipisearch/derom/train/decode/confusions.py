@@ -14,6 +14,7 @@ from lipisearch.text.letters import NAMES, letters_of
 SMOOTHING = 20.0
 """The pseudo-count of each letter with itself, and with the other letters together."""
 ENGLISH_WORDS = 10_000
+_LEAST_WEIGHT = 0.005
 
 
 def count_confusions(corpus: Corpus, decoder: Decoder, english: list[str]) -> Confusions:
@@ -36,6 +37,8 @@ def count_confusions(corpus: Corpus, decoder: Decoder, english: list[str]) -> Co
         right, *spelled = letters_of([native, *readings])
         weights = np.exp(record["scores"][: len(readings)] - record["scores"][0])
         for read, weight in zip(spelled, weights / weights.sum(), strict=True):
+            if weight < _LEAST_WEIGHT:
+                break
             for _, a, a_end, b, b_end in SequenceMatcher(None, right, read).get_opcodes():
                 expected, found = list(right[a:a_end]), list(read[b:b_end])
                 if len(expected) == len(found):
