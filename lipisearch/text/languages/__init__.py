@@ -18,7 +18,8 @@ class Language:
     scripts: list[str]
     snowball: str = ""
     inflections: list[str] = field(default_factory=list)
-    head_start: float = 0.0
+    head_start: float = -8.0
+    read_as: str = ""
     endings: list[str] = field(default_factory=list)
     suffixes: dict[str, str] = field(default_factory=dict)
     header_words: list[str] = field(default_factory=list)
