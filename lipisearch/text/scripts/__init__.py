@@ -21,6 +21,7 @@ class Script:
     characters: str
     letters: dict[str, str]
     language: str | None = None
+    is_defective: bool = False
     presentation_forms: str = ""
     respell: dict[str, str] = field(default_factory=dict)
     look_alikes: dict[str, str] = field(default_factory=dict)
@@ -69,6 +70,16 @@ def script_of(word: str) -> str | None:
 def language_of(word: str) -> str | None:
     """The code of the language that the word is taken for because of its script, if any."""
     return script.language if (script := _script_of(word[:1])) else None
+
+
+def needs_models(one: str | None, other: str | None) -> bool:
+    """Whether a word's letters in one native script say too little of its letters in the other.
+
+    It is then romanized and read back.
+    """
+    if not one or not other or one == other:
+        return False
+    return SCRIPTS[one].is_defective or SCRIPTS[other].is_defective
 
 
 def by_script(
