@@ -6,7 +6,7 @@
 | `चलो।घर॥` | `चलो`, `घर` |
 | `don't stop-2` | `don't`, `stop`, `2` |
 | `postটা` | `post`, `টা` |
-| `दु:ख chaa.Nd 1,00,000` | `दु:ख`, `chaa.Nd`, `1,00,000` |
+| `दु:ख chaa.Nd jaa.e 1,00,000` | `दु:ख`, `chaa.Nd`, `jaa.e`, `1,00,000` |
 | `北京❤️` | `北`, `京`, `❤️` |
 
 Scripts such as Chinese and Thai put no spaces between words, so there each character counts as one.
@@ -21,7 +21,7 @@ import numpy as np
 import regex
 
 from lipisearch.kernels.compiler import Array
-from lipisearch.text.schemes import ITRANS_SIGN
+from lipisearch.text.schemes import HIATUS, ITRANS_SIGN
 from lipisearch.text.scripts import SCRIPTS, Script
 
 LINE_BREAK = "\n"
@@ -62,7 +62,7 @@ def _native_word(script: Script) -> str:
 
 
 _SPACED_WORDS = [
-    _word(_LATIN, _LATIN + r"\u0300-\u036f", rf"(?=[.~^]){ITRANS_SIGN}"),
+    _word(_LATIN, _LATIN + r"\u0300-\u036f", rf"(?=[.~^])(?:{ITRANS_SIGN}|{HIATUS})"),
     *map(_native_word, SCRIPTS.values()),
 ]
 _SPACED_OTHER = rf"[{_OTHER}--[{_UNSPACED}]]"

@@ -10,7 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lipisearch import Deromanizer, deromanize, romanize
-from lipisearch.text.normalization import normalized, plain_native
+from lipisearch.text.normalization import normalized, plain_native, plain_roman
+from lipisearch.text.schemes import disagreement, in_iso, literal_reading
+from lipisearch.text.tokens import WORD
 
 LUCENE = [Path(f"/usr/share/java/lucene-{x}-4.10.4.jar") for x in ("core", "analyzers-common")]
 
@@ -43,9 +45,10 @@ def test_a_look_alike_is_its_usual_encoding(typed, usual):
 def test_whatever_lucene_composes_is_one_word_here_too(need):
     need(shutil.which("javac") and all(jar.exists() for jar in LUCENE), "a JDK and Lucene 4.10")
     words = []
-    for block in (0x900, 0x980):
+    for block in range(0x900, 0xD80, 0x80):
         letters = [x for x in map(chr, range(block, block + 0x64)) if x.isprintable()]
-        words += map("".join, product(letters, letters, ["", "\u200d", *letters[-40:], "इ"]))
+        thirds = ["", "\u200d", *([*letters[-40:], "इ"] if block < 0xA00 else [])]
+        words += map("".join, product(letters, letters, thirds))
     command = [
         "java",
         "-cp",
@@ -56,8 +59,9 @@ def test_whatever_lucene_composes_is_one_word_here_too(need):
         command, input="\n".join(words), capture_output=True, encoding="utf-8", check=True
     )
     pairs = zip(words, lucene.stdout.splitlines(), strict=True)
-    whole = [(word, letter) for word, letter in pairs if len(letter) == 1]
-    assert len(whole) > 30
+    real = ("సు", "సా", "వు", "వా", "వూ", "\u0a41\u0a41")  # syllables, and a key pressed twice
+    whole = [(word, letter) for word, letter in pairs if len(letter) == 1 and word not in real]
+    assert len(whole) > 70
     assert [pair for pair in whole if len(set(map(plain_native, pair))) > 1] == []
 
 
@@ -92,6 +96,38 @@ def test_words_are_normalized_alike_alone_and_together(words):
 )
 def test_a_word_in_a_scheme_is_read_by_its_marks(lang, roman, native):
     assert plain_native(deromanize(roman, lang)) == plain_native(native)
+
+
+@pytest.mark.parametrize(
+    ("roman", "everyday", "native"),
+    [
+        ("tamiḻ", "tamizh", "தமிழ்"),
+        ("veṟṟi", "vetri", "வெற்றி"),
+        ("kōvil", "kovil", "கோவில்"),
+        ("avaḷ", "aval", "അവൾ"),
+        ("kēraḷam", "keralam", "കേരളം"),
+        ("beṅgaḷūru", "bengaluru", "ಬೆಙ್ಗಳೂರು"),
+        ("ḳhudā", "khudaa", "ख़ुदा"),
+        ("ġhazal", "ghazal", "ग़ज़ल"),
+        ("jā.egā", "jaaegaa", "जाएगा"),
+    ],
+)
+def test_the_marks_of_southern_scripts_and_of_rekhta(roman, everyday, native):
+    iso = in_iso(roman)
+    assert WORD.findall(roman) == [roman] and plain_roman(roman) == everyday
+    assert plain_native(literal_reading(iso, native[0])) == plain_native(native)
+    assert disagreement(iso, native) == 0
+
+
+def test_marks_tell_near_letters_apart_but_say_nothing_of_urdu():
+    for iso, right, wrong in ("paḷam", "பளம்", "பழம்"), ("kōṭu", "கோடு", "கொடு"):
+        assert disagreement(iso, right) == 0 < disagreement(iso, wrong)
+    assert (literal_reading("dīn", "د"), disagreement("dīn", "دن")) == ("", 0)
+
+
+def test_a_dot_between_vowels_is_in_a_word_only_as_rekhta_sets_it():
+    words = WORD.findall("jaa.e ga.i ta.alluq gaya.ab tha.aur na.ami i.e o.o")
+    assert " ".join(map(plain_roman, words)) == "jaae gai taalluq gaya ab tha aur na ami i e o o"
 
 
 def test_other_accents_capitals_and_full_stops_are_no_marks():
