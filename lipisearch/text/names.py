@@ -7,6 +7,7 @@ The rules are in `names.toml`.
 |---|---|---|
 | `Kishore`, `Kishor` | `kisor` | `kisor` |
 | `किशोर` | `kisor_` | `kisor` |
+| `கமல்` | `Qamal` | `kamal` |
 | `R. D. Burman` | `.r. .d. burman` | `rdburmn` |
 """
 
@@ -40,6 +41,8 @@ _SILENT = re.compile(
 _NOT_IN_KEYS = re.compile(r"[.]|(?<!\d) | (?!\d)")
 _WEAK_VOWEL = re.compile(r"(?<=[^aeiou \n])[ao](?=[^aeiou \n])")  # Bengali names often have o
 _LOOSELY = str.maketrans("vyf", "bep")
+_LIKELIEST = bytes.maketrans(b"QTPSWY*", b"ktpsui_")
+"""A key takes one of the sounds that a script leaves open."""
 _LONG_KEY = 7
 """Without its weak vowels a shorter name would be taken for others, as Anaadi for Aandhi."""
 _DOUBLED = re.compile(r"([a-z])(?=\1)", re.IGNORECASE)
@@ -58,8 +61,9 @@ def _file() -> dict[str, Any]:
 
 
 @cache
-def _rules(kind: str) -> Rules:
-    return Rules([*_file()[kind].items(), *_file()["common"].items()])
+def _rules(script: Script | None) -> Rules:
+    tables = (script.name, "native", "common") if script else ("roman", "common")
+    return Rules(rule for name in tables for rule in _file().get(name, {}).items())
 
 
 @cache
@@ -84,7 +88,7 @@ def _by_rule(script: Script | None, words: list[str]) -> Iterable[str]:
     table = _letter_sounds()
     spelled = (letters.decode("latin-1").translate(table) for letters in letters_of(others))
     text = "\n".join(roman or next(spelled) for roman in plain)
-    return _rules("native" if script else "roman")(text).split("\n")
+    return _rules(script)(text).split("\n")
 
 
 @cache
@@ -124,7 +128,8 @@ def name_sounds(texts: Sequence[str]) -> list[bytes]:
 
 def name_keys(texts: Sequence[str]) -> list[bytes]:
     """For each name, a key that it shares only with other spellings of it, in any script."""
-    spoken = _SILENT.sub("", b"\n".join(name_sounds(texts)).decode()).replace("_", "a")
+    sounds = b"\n".join(name_sounds(texts)).translate(_LIKELIEST).decode()
+    spoken = _SILENT.sub("", sounds).replace("_", "a")
     loose = _WEAK_VOWEL.sub("", spoken.replace(".", "")).lower().translate(_LOOSELY)
     strict, loose = (_DOUBLED.sub("", _NOT_IN_KEYS.sub("", x)) for x in (spoken, loose))
     pairs = zip(texts, strict.encode().split(b"\n"), loose.encode().split(b"\n"), strict=False)

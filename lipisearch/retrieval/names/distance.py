@@ -14,12 +14,12 @@ MAX_SOUNDS = 96
 
 _EXACT = 100.0  # digits match only themselves
 _GAPS = {
-    "aeiou": 0.6,
+    "aeiouWY": 0.6,
     "a": 0.3,
     "hy": 0.4,
     "v": 0.6,
     "n": 0.7,
-    "_.": 0.01,
+    "_.*": 0.01,
     " ": 0.03,
     "0123456789?": _EXACT,
 }
@@ -37,6 +37,17 @@ _ALIKE = {
     "dr Dr mn jy": 0.5,
     "dt gk bp cs js cj gj": 0.8,
 }
+_OPEN = {
+    "Q": {"k": 0.0, "gGK": 0.06, "h": 0.15},
+    "T": {"t": 0.0, "dD": 0.06},
+    "P": {"p": 0.0, "bBf": 0.06},
+    "S": {"s": 0.0, "c": 0.06, "jJ": 0.25},
+    "W": {"ou": 0.0, "v": 0.1},
+    "Y": {"ei": 0.0, "y": 0.15},
+    "*": {"_a": 0.0, "iu": 0.04, "eo": 0.12},
+}
+"""What each sound that Tamil or Urdu leaves open may be. Others cost as much as for the first."""
+_SHORT_VOWELS = tuple(b"_a*")
 _EDGE = 1.7
 """An edit costs this much more at the start of a word, and at the end of a name: Kumar, Kumari."""
 _FINAL_NASAL, _FINAL_A = 0.35, 0.7  # missing the last sound of a word: Nahin, Nahi; Amita, Amit
@@ -49,6 +60,12 @@ def _tables() -> tuple[Array, Array]:
     for groups, cost in _ALIKE.items():
         for group in groups.encode().split():
             substitutions[np.ix_(list(group), list(group))] = cost
+    np.fill_diagonal(substitutions, 0)
+    for sound, costs in _OPEN.items():
+        row = substitutions[ord(next(iter(costs))[0])].copy()
+        for others, cost in costs.items():
+            row[list(others.encode())] = cost
+        substitutions[ord(sound)] = substitutions[:, ord(sound)] = row
     substitutions[gaps == _EXACT] = substitutions[:, gaps == _EXACT] = _EXACT
     np.fill_diagonal(substitutions, 0)
     return gaps, substitutions
@@ -59,6 +76,7 @@ _BITS = np.zeros(128, np.int64)  # sounds that are cheap to confuse share a bit,
 for _bit, _group in enumerate(b"bBv c dD e f gG h i jJ kK l m n p r s t u y".split()):
     _BITS[list(_group)] = 1 << _bit
 _BITS[ord(".")] = 1 << 30
+_BITS[list(map(ord, _OPEN))] = 1 << 31
 _WILD = int(_BITS[ord("e")] | _BITS[ord("i")] | _BITS[ord(".")])
 _LEAST_EDIT = 0.35
 
@@ -73,8 +91,16 @@ def sound_set(sounds: Array) -> int:
 
 
 @inner
+def has_open_sounds(bits: int) -> bool:
+    """Whether a `sound_set` has any of the sounds that Tamil or Urdu leaves open."""
+    return bits >> 31 != 0
+
+
+@inner
 def least_distance(first: int, second: int) -> float:
     """A lower bound on the distance between two names, from their `sound_set`s."""
+    if has_open_sounds(first | second):
+        return 0.0
     counted = ~_WILD if (first | second) >> 30 else -1
     missing, extra = first & ~second & counted, second & ~first & counted
     edits = max(count_ones(np.uint64(missing)), count_ones(np.uint64(extra)))
@@ -106,7 +132,7 @@ def length_of(sounds: Array) -> float:
     """The cost of missing every sound. A digit counts as a consonant."""
     length = 0.0
     for sound in sounds:
-        length += 0.45 if sound == ord("_") or sound == ord("a") else min(GAPS[sound], 1)
+        length += 0.45 if sound in _SHORT_VOWELS else min(GAPS[sound], 1)
     return float(length)
 
 

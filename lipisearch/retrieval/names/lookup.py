@@ -22,6 +22,7 @@ from lipisearch.retrieval.names.distance import (
     MAX_SOUNDS,
     SPACE,
     distance,
+    has_open_sounds,
     least_distance,
     length_of,
     prepare,
@@ -62,8 +63,10 @@ _FUNCTION_WORD_NATS, _TITLES_SHARE, _SAMPLE, _COMMONEST = 6.5, 0.08, 300, 12
 _CLASSES = np.zeros(
     128, np.uint8
 )  # vowels, h, y and n are left out, since spellings differ in them
-for _group in b"kKgG c jJs tdD pfbBv m l r 0 1 2 3 4 5 6 7 8 9".split():
+for _group in b"kKgGQ cjJsS tdDT pfbBvP m l r 0 1 2 3 4 5 6 7 8 9".split():
     _CLASSES[list(_group)] = _group[0]
+_OTHER_CLASSES = _CLASSES.copy()  # inside a name, Tamil's Q may be an h, and Urdu's W a v
+_OTHER_CLASSES[list(b"QW")] = _CLASSES[list(b"hv")]
 
 
 class Forms(NamedTuple):
@@ -176,14 +179,25 @@ def _runs(names: Ragged) -> Array:
 
 
 @inner
-def _hashes(sounds: Array, spare: Array, out: Array) -> int:
-    """Write the hashes that a form is filed or sought under; return their number."""
+def _consonants(sounds: Array, classes: Array, out: Array) -> int:
+    """Write the consonants' classes to `out`; return their number."""
     size = 0
-    for sound in sounds:
-        spare[size] = _CLASSES[sound]
-        size += spare[size] != 0 and (size == 0 or spare[size] != spare[size - 1])
-    out[0], count = hash_values(spare[:size], 0) >> np.uint64(_FORM_BITS + 1), 1
-    for i in range(size if size >= _FEWEST_TO_DELETE else 0):
+    for i, sound in enumerate(sounds):
+        out[size] = classes[sound] if i and sounds[i - 1] != SPACE else _CLASSES[sound]
+        size += out[size] != 0 and (size == 0 or out[size] != out[size - 1])
+    return size
+
+
+@inner
+def _hashes(sounds: Array, with_deletions: bool, spare: Array, out: Array) -> int:
+    """Write the hashes that a form is filed or sought under; return their number."""
+    count = 0
+    if has_open_sounds(sound_set(sounds)):
+        size = _consonants(sounds, _OTHER_CLASSES, spare)
+        out[0], count = hash_values(spare[:size], 0) >> np.uint64(_FORM_BITS + 1), 1
+    size = _consonants(sounds, _CLASSES, spare)
+    out[count], count = hash_values(spare[:size], 0) >> np.uint64(_FORM_BITS + 1), count + 1
+    for i in range(size if with_deletions and size >= _FEWEST_TO_DELETE else 0):
         spare[0], spare[i] = spare[i], spare[0]  # this moves letter i to the front
         out[count] = hash_values(spare[1:size], 0) >> np.uint64(_FORM_BITS + 1)
         count += 1
@@ -198,13 +212,13 @@ def _keys(sounds: Array, runs: Array) -> tuple[Array, Array]:
     """
     room, spare = 0, np.empty(MAX_SOUNDS + 1, np.uint8)
     for run in runs:
-        room += run.size if run.coverage == 1 else 1
+        room += run.size + 1 if run.coverage == 1 else 2
     keys, size = np.empty(room + MAX_SOUNDS, np.int64), 0
     sound_sets = np.empty(len(runs), np.int64)
     for form, run in enumerate(runs):
-        sound_sets[form] = sound_set(sounds[run.start : run.start + run.size])
-        count = _hashes(sounds[run.start : run.start + run.size], spare, keys[size:])
-        for _ in range(count if run.coverage == 1 else 1):
+        own = sounds[run.start : run.start + run.size]
+        sound_sets[form] = sound_set(own)
+        for _ in range(_hashes(own, run.coverage == 1, spare, keys[size:])):
             keys[size], size = keys[size] << _FORM_BITS | form, size + 1
     return keys[:size], sound_sets
 
@@ -215,7 +229,7 @@ def matches(forms: Forms, sounds: Array, tolerance: float) -> Array:
     most `tolerance` times its length. They are sorted by `first`, and then by `end`.
     """
     found, size, keys = np.empty(_MAX_MATCHES, MATCH), 0, forms.keys
-    starts, hashes = np.empty(2 * MAX_WORDS + 1, np.int64), np.empty(MAX_SOUNDS + 1, np.int64)
+    starts, hashes = np.empty(2 * MAX_WORDS + 1, np.int64), np.empty(MAX_SOUNDS + 2, np.int64)
     letters, table = np.empty(MAX_SOUNDS + 1, np.uint8), np.empty((4, MAX_SOUNDS + 1), np.float32)
     count = _word_starts(sounds, starts)
     for first in range(count):
@@ -226,7 +240,7 @@ def matches(forms: Forms, sounds: Array, tolerance: float) -> Array:
             most = tolerance * min(max(length_of(words) - _UNTOLERATED, 0.3), _LONGEST_TOLERATED)
             sought = sound_set(words)
             prepare(words, table)
-            for digest in hashes[: _hashes(words, letters, hashes)]:
+            for digest in hashes[: _hashes(words, True, letters, hashes)]:
                 i = bisect(keys, 0, len(keys), digest << _FORM_BITS)
                 while i < len(keys) and keys[i] >> _FORM_BITS == digest and size < len(found):
                     form, i = keys[i] & (1 << _FORM_BITS) - 1, i + 1

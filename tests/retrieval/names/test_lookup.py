@@ -120,7 +120,9 @@ def obvious_distance(first, second):
 def test_distance_equals_the_recursion():
     rng, spare = random.Random(0), np.empty((4, 20), np.float32)
     for _ in range(600):
-        a, b = (np.uint8([*rng.choices(b"aeiobvnrdk_. ", k=rng.randint(1, 9)), 32]) for _ in "ab")
+        a, b = (
+            np.uint8([*rng.choices(b"aeiobvnrdk_.QW* ", k=rng.randint(1, 9)), 32]) for _ in "ab"
+        )
         expected = obvious_distance(a, b)
         costs.prepare(b, spare)
         assert costs.least_distance(costs.sound_set(a), costs.sound_set(b)) <= expected
@@ -143,3 +145,30 @@ def test_distance_equals_the_recursion():
 def test_the_last_of_these_names_means_only_itself(names):
     assert matching(dict.fromkeys(names, 1), names[-1]) == {names[-1]}
     assert matching(dict.fromkeys(names[-2:], 1), names[-2]) == {names[-2]}
+
+
+IN_OTHER_SCRIPTS = {
+    "Ilaiyaraaja": "இளையராஜா",
+    "Kannadasan": "கண்ணதாசன்",
+    "Mohan": "மோகன்",
+    "Krishnamurthy": "கிருஷ்ணமூர்த்தி",
+    "Azhagappan": "அழகப்பன்",
+    "Yesudas": "യേശുദാസ്",
+    "Balasubrahmanyam": "బాలసుబ్రహ్మణ్యం",
+    "Rajkumar": "ರಾಜ್‌ಕುಮಾರ್",
+    "Gurdas Maan": "ਗੁਰਦਾਸ ਮਾਨ",
+    "Narsinh": "નરસિંહ",
+    "Mirza Ghalib": "مرزا غالب",
+    "Faiz Ahmed Faiz": "فیض احمد فیض",
+    "Parveen Shakir": "پروین شاکر",
+    "Yuvraj Singh": "یوراج سنگھ",
+    "गुलज़ार": "گلزار",
+    "गणेश": "கணேஷ்",
+}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_name_is_found_in_any_script(order):
+    sought, stored = [list(IN_OTHER_SCRIPTS), list(IN_OTHER_SCRIPTS.values())][::order]
+    index = NameIndex(stored, np.ones(len(stored), int))
+    assert [[stored[i] for i in index.matching(name)] for name in sought] == [[x] for x in stored]
