@@ -10,7 +10,6 @@ from typing import TypeVar
 import numpy as np
 
 from lipisearch.errors import LipisearchError
-from lipisearch.indexer.analysis.detection import OTHER
 from lipisearch.indexer.fields.analysis import shortened
 from lipisearch.indexer.fields.catalog import FEW_VALUES, FieldCatalog
 from lipisearch.indexer.fields.dates import parse_span
@@ -27,7 +26,7 @@ from lipisearch.retrieval.filter.intervals import (
     number_period,
     year_period,
 )
-from lipisearch.retrieval.filter.languages import DETECTED, code_of, written_in
+from lipisearch.retrieval.filter.languages import DETECTED, code_of, refusal, written_in
 from lipisearch.retrieval.filter.names import FieldNames, with_words
 from lipisearch.retrieval.filter.ranges import between, dates_in, numbers_in
 from lipisearch.retrieval.filter.selection import Documents, FieldLookup, Selection, any_of
@@ -86,8 +85,7 @@ def _select(value: Value, fields: FieldCatalog) -> Selection:
         )
     if found.detected or found.ranges or _has_any(value.field, found, fields):
         return found
-    choices = ", ".join(sorted(set(DETECTED[value.field]) - {OTHER}))
-    raise LipisearchError(f"unknown {value.field} {value.text[:60]!r}; choose {choices} or {OTHER}")
+    raise refusal(value.field, value.text)
 
 
 def _in_field(value: Value, field: Field, fields: FieldCatalog) -> Selection:
@@ -115,7 +113,7 @@ def _in_field(value: Value, field: Field, fields: FieldCatalog) -> Selection:
         return as_written
     if field.type != "text" and (names := names_of(field, fields)):
         return any_of([as_written, names.matching(value.text)])
-    return any_of([as_written, with_words(field.name, value.text)])
+    return any_of([as_written, with_words(field.name, value.text, fields)])
 
 
 def _is_address(text: str, as_written: Selection, field: Field, fields: FieldCatalog) -> bool:
@@ -161,7 +159,7 @@ def _numeric(value: Value, field: Field, fields: FieldCatalog) -> Selection:
     if found:  # a number may also be an item of a list
         return any_of([found, as_written]) if shape in NUMBERS else found
     if not re.search(r"[\d<>≤≥=]", text) and _has_remark(field, text, fields):
-        return any_of([as_written, with_words(field.name, text)])
+        return any_of([as_written, with_words(field.name, text, fields)])
     if _has_any(field.name, as_written, fields):
         return as_written
     raise _refusal(value, f"the field takes {_FORMS[field.type]}")

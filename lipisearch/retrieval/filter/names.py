@@ -1,14 +1,14 @@
 """Selecting the names of a field that a filter means, in whatever spelling and script."""
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 
 from lipisearch.derom.romanizer import usual_spellings
 from lipisearch.indexer.analysis.analyzer import read_in
 from lipisearch.indexer.analysis.readings import is_likely
 from lipisearch.indexer.analysis.tokenized import tokenize
-from lipisearch.indexer.fields.catalog import Values
+from lipisearch.indexer.fields.catalog import FEW_VALUES, FieldCatalog, Values
 from lipisearch.indexer.fields.field import Field
 from lipisearch.indexer.fields.lists import items_of
 from lipisearch.indexer.fields.terms import field_terms, word_key
@@ -17,9 +17,12 @@ from lipisearch.kernels.compiler import Array
 from lipisearch.retrieval.filter.selection import Selection
 from lipisearch.retrieval.names.lookup import NameIndex
 from lipisearch.text.languages import LANGUAGES
+from lipisearch.text.scripts import SCRIPTS, Script, needs_models, script_of, scripts_in
 from lipisearch.text.tokens import WORD
 
 _READINGS, _MOST_WORDS = 3, 12
+_NEAREST_LANGUAGE = "hi"
+"""Roman words are read in this language for a script that has none."""
 _STRAY = 0.01
 """A surname that stands alone this much more rarely than the first name is not a second person."""
 
@@ -43,8 +46,8 @@ class FieldNames:
         return rows
 
     @cached_property
-    def _are_roman(self) -> bool:
-        return all(map(str.isascii, self._values.texts))
+    def _scripts(self) -> Sequence[Script]:
+        return scripts_in("".join(self._values.texts))
 
     def spelled(self, text: str) -> Selection:
         """The spellings of this one name."""
@@ -72,7 +75,7 @@ class FieldNames:
                 return Selection(self._values.terms[rows])
         if len(rows) and any(map(str.isdecimal, text)):  # by its words, 1.5 kg would be 1 kg
             return Selection(self._values.terms[rows])
-        found = with_words(self._field.name, text, not (self._are_roman and text.isascii()))
+        found = _with_words(self._field.name, text, self._scripts)
         return found._replace(terms=self._values.terms[rows])
 
     def _several(self, text: str, words: list[str], rows: Array) -> list[str]:
@@ -94,21 +97,39 @@ class FieldNames:
         return self._rows.get(key, [])
 
 
-def with_words(field: str, text: str, across_scripts: bool = True) -> Selection:
+def with_words(field: str, text: str, fields: FieldCatalog) -> Selection:
     """The documents whose field has all these words, as typed or as another script writes them."""
+
+    def scripts() -> Sequence[Script]:
+        values = fields.values_within(field, False, FEW_VALUES)
+        return scripts_in("".join(values.texts)) if values else list(SCRIPTS.values())
+
+    return _with_words(field, text, fields.kept((Script, field), scripts))
+
+
+def _with_words(field: str, text: str, scripts: Sequence[Script]) -> Selection:
+    """`scripts` are the native ones that the field may have. No other's models are loaded."""
     if not (words := list(dict.fromkeys(WORD.findall(text)))):
         return Selection()
-    spellings = _in_other_scripts(words) if across_scripts else [[word] for word in words]
-    keys = [set(map(word_key, each)) for each in spellings]
+    keys = [set(map(word_key, each)) for each in _in_other_scripts(words, scripts)]
     return Selection(words=([field_terms((field, key) for key in each) for each in keys],))
 
 
-def _in_other_scripts(words: list[str]) -> list[list[str]]:
-    checkpoint()
-    analysis, natives = read_in(tokenize(words), range(len(LANGUAGES)), _READINGS)
+def _in_other_scripts(words: list[str], scripts: Sequence[Script]) -> list[list[str]]:
+    """Each word, how people type it, and its likely readings in `scripts`."""
     spellings = [[word, *more] for word, more in zip(words, usual_spellings(words), strict=True)]
-    likely = is_likely(analysis)
-    for row, word in enumerate(analysis.texts):
-        span = slice(*analysis.starts[row : row + 2])
-        spellings[word] += (natives[form] for form in analysis.readings[span][likely[span]])
+    for script in scripts:
+        checkpoint()
+        romans = [
+            max(own[:2], key=str.isascii)
+            if needs_models(script_of(own[0]), script.name)
+            else own[0]
+            for own in spellings
+        ]
+        lang = list(LANGUAGES).index(script.language or _NEAREST_LANGUAGE)
+        analysis, natives = read_in(tokenize(romans), [lang], _READINGS)
+        likely = is_likely(analysis)
+        for row, word in enumerate(analysis.texts):
+            span = slice(*analysis.starts[row : row + 2])
+            spellings[word] += (natives[form] for form in analysis.readings[span][likely[span]])
     return spellings

@@ -33,7 +33,7 @@ from lipisearch.retrieval.filter.phrase_scan import Options, scan
 from lipisearch.retrieval.filter.skeletons import skeleton_clauses
 from lipisearch.text.languages import ENGLISH, LANGUAGES
 from lipisearch.text.normalization import alternations, plain_roman, plain_word, variant_keys
-from lipisearch.text.scripts import script_of
+from lipisearch.text.scripts import needs_models, script_of
 from lipisearch.text.tokens import EMOJI, UNSPACED, WORD
 
 
@@ -165,18 +165,23 @@ class _Words:
 
 
 def _options(words: list[str], lang: int) -> list[list[_Option]]:
-    """Each word's options: all readings of the word, its variants and its Roman spellings."""
+    """Each word's options: all readings of the word, its variants and its Roman spellings.
+
+    A Roman spelling counts only where it is typed, unless letters alone cannot find the word in
+    this language's script.
+    """
     checkpoint()
     variants = [[word, *alternations(word)] for word in words]
     spellings = [same + more for same, more in zip(variants, usual_spellings(words), strict=True)]
     analysis = read_in(tokenize(chain.from_iterable(spellings)), [lang], MAX_READINGS).analysis
     forms, written = analysis.readings.tolist(), analysis.written[:, 0].tolist()
     likely = (is_likely(analysis) & (analysis.spoken[analysis.readings, 0] != 0)).tolist()
+    script = list(LANGUAGES.values())[lang].scripts[0]
     return [
         [
-            _Option(analysis.forms.row(form).tobytes(), written[w], is_variant and sure, is_roman)
+            _Option(analysis.forms.row(form).tobytes(), written[w], by_sound and sure, is_roman)
             for w in range(first, end)
-            for is_variant in [w < first + len(same)]
+            for by_sound in [w < first + len(same) or needs_models(script_of(same[0]), script)]
             for form, sure in zip(forms[w], likely[w], strict=True)
             if form >= 0
         ]

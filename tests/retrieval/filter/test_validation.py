@@ -2,7 +2,11 @@ import pytest
 
 from lipisearch.errors import LipisearchError
 
-SCRIPTS, LANGUAGES = "bengali, devanagari, roman or other", "bn, en, hi or other"
+SCRIPTS = (
+    "arabic, bengali, devanagari, gujarati, gurmukhi, kannada, malayalam, oriya, roman, tamil, "
+    "telugu or other"
+)
+LANGUAGES = "bn, en, gu, hi, kn, ml, mr, pa, ta, te, ur or other"
 
 
 @pytest.mark.parametrize(
@@ -10,9 +14,14 @@ SCRIPTS, LANGUAGES = "bengali, devanagari, roman or other", "bn, en, hi or other
     [
         ("script:klingon", f"unknown script 'klingon'; choose {SCRIPTS}"),
         ("-script:klingon", f"unknown script 'klingon'; choose {SCRIPTS}"),
-        ("script:hindi", f"unknown script 'hindi'; choose {SCRIPTS}"),
+        ("script:french", f"unknown script 'french'; choose {SCRIPTS}"),
         ("lang:klingon", f"unknown lang 'klingon'; choose {LANGUAGES}"),
-        ("Lang:ta", f"unknown lang 'ta'; choose {LANGUAGES}"),
+        ("Lang:fr", f"unknown lang 'fr'; choose {LANGUAGES}"),
+        (
+            "lang:assamese",
+            "the language 'assamese' is not detected, and no document states it; "
+            "try script:bengali",
+        ),
     ],
 )
 def test_an_unknown_script_or_language_is_refused(index_of, test, message):
