@@ -4,16 +4,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.indexer.analysis.terms import GRAM, GRAM_FOLD, GRAM_SIZE, SKELETON_FOLD, fold, grams
+from lipisearch.indexer.analysis.terms import (
+    GRAM,
+    GRAM_FOLD,
+    GRAM_SIZE,
+    SKELETON_FOLD,
+    fold,
+    fold_table,
+    grams,
+)
 from lipisearch.indexer.store.segment import Letters, Segment
 from lipisearch.indexer.store.stored_passages import OPENING_LETTERS
 from lipisearch.kernels.bits import count_ones, mark
 from lipisearch.kernels.cancellation import checkpoint
-from lipisearch.kernels.compiler import Array, kernel
+from lipisearch.kernels.compiler import Array, inline, kernel
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.retrieval.candidates import by_segment
 from lipisearch.retrieval.copies import overlap
 from lipisearch.retrieval.copies.overlap import SHINGLE, is_copy, share_enough, shingle_hash
+from lipisearch.text.languages import LANGUAGES
+from lipisearch.text.scripts import SCRIPTS
 
 MAX_COMPARED_LETTERS = OPENING_LETTERS
 """Only the start of a text counts. A long one shares much with any other by chance."""
@@ -22,6 +32,9 @@ ALMOST_AS_LONG = 0.9
 SAMPLED_GRAMS = 20
 
 _BITS = 14
+_IS_DEFECTIVE = np.array([SCRIPTS[x.scripts[0]].is_defective for x in LANGUAGES.values()])
+_WITHOUT_VOICING = fold_table("k g, t d, p b, s c j")
+"""Tamil has one letter for each of these groups, and Urdu has z where others may write s."""
 
 
 class Signatures(NamedTuple):
@@ -46,8 +59,13 @@ def _sign(letters: Letters, rows: Array, docs: Array, out: Signatures) -> None:
     for i, row in enumerate(rows):
         consonants, out.langs[row] = out.consonants[row], letters.langs[docs[i]]
         out.lengths[row] = length = fold(_text_of(letters, docs[i]), SKELETON_FOLD, consonants)
-        for start in range(length - SHINGLE + 1):
-            mark(out.shingles[row], shingle_hash(consonants, start, _BITS), 1)
+        _mark_shingles(consonants[:length], out.shingles[row])
+
+
+@inline
+def _mark_shingles(consonants: Array, bits: Array) -> None:
+    for start in range(len(consonants) - SHINGLE + 1):
+        mark(bits, shingle_hash(consonants, start, _BITS), 1)
 
 
 def signatures_of(segments: list[Segment], found: Array) -> Signatures:
@@ -73,22 +91,43 @@ def signatures_of(segments: list[Segment], found: Array) -> Signatures:
 
 @kernel
 def are_copies(signatures: Signatures, ours: Array, theirs: Array) -> Array:
-    """Compare `ours[i]` with `theirs[i]`. Both are indices into `signatures`."""
+    """Compare `ours[i]` with `theirs[i]`. Both are indices into `signatures`.
+
+    A text in Tamil or Urdu is compared with one in another language by fewer kinds of consonant.
+    """
     consonants, lengths, langs, shingles, sizes, least_sizes = signatures
     copies, table = np.zeros(len(ours), np.bool_), np.zeros(0, np.bool_)
     for i in range(len(ours)):
-        one, other, a, b, both = ours[i], theirs[i], 0, 0, 0
+        one, other = ours[i], theirs[i]
         if sizes[one] < least_sizes[other] or sizes[other] < least_sizes[one]:
             continue
-        for j in range(shingles.shape[1]):
-            a, b = a + count_ones(shingles[one, j]), b + count_ones(shingles[other, j])
-            both += count_ones(shingles[one, j] & shingles[other, j])
-        by_chance = a * b / (1 << _BITS)
-        if share_enough(both - by_chance, a, b):
+        texts = consonants[one, : lengths[one]], consonants[other, : lengths[other]]
+        bits, same_language = (shingles[one], shingles[other]), langs[one] == langs[other]
+        if not same_language and (_IS_DEFECTIVE[langs[one]] or _IS_DEFECTIVE[langs[other]]):
+            first, second = _unvoiced(texts[0], bits[0]), _unvoiced(texts[1], bits[1])
+            texts, bits = (first[0], second[0]), (first[1], second[1])
+        if _share_shingles(bits[0], bits[1]):
             table = table if len(table) else np.zeros(1 << overlap.TABLE_BITS, np.bool_)
-            texts = consonants[one, : lengths[one]], consonants[other, : lengths[other]]
-            copies[i] = is_copy(texts[0], texts[1], langs[one] == langs[other], table)
+            copies[i] = is_copy(texts[0], texts[1], same_language, table)
     return copies
+
+
+@kernel
+def _unvoiced(consonants: Array, shingles: Array) -> tuple[Array, Array]:
+    """A text's consonants and shingles, with voiced and voiceless consonants taken for one."""
+    folded, bits = _WITHOUT_VOICING[consonants], np.zeros_like(shingles)
+    _mark_shingles(folded, bits)
+    return folded, bits
+
+
+@inline
+def _share_shingles(ours: Array, theirs: Array) -> bool:
+    a, b, both = 0, 0, 0
+    for j in range(len(ours)):
+        a, b = a + count_ones(ours[j]), b + count_ones(theirs[j])
+        both += count_ones(ours[j] & theirs[j])
+    by_chance = a * b / (1 << _BITS)
+    return share_enough(both - by_chance, a, b)
 
 
 def groups_of(segments: list[Segment], found: Array, most: int) -> list[list[int]]:
