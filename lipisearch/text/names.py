@@ -26,7 +26,7 @@ from lipisearch.text.letters import NAMES, letters_of
 from lipisearch.text.normalization import normalized, plain_roman
 from lipisearch.text.rules import Rules
 from lipisearch.text.scripts import Script, by_script
-from lipisearch.text.tokens import WORD
+from lipisearch.text.tokens import WORD, compiled_when_used
 
 _BARE_CONSONANT = regex.compile(
     r"\p{InSC=Consonant}\p{InSC=Nukta}?+(?![\p{InSC=Vowel_Dependent}\p{InSC=Virama}])"
@@ -48,11 +48,7 @@ _LONG_KEY = 7
 _DOUBLED = re.compile(r"([a-z])(?=\1)", re.IGNORECASE)
 _AFTER_INITIAL = re.compile(r"\.(?=[^\W\d])")
 _CODE = regex.compile(r"[0-9]++(?:(?:\.[0-9]++)++|[a-zA-Z](?!\w))")
-
-
-@cache
-def _name_word() -> "regex.Pattern[str]":
-    return regex.compile(f"{_CODE.pattern}|{WORD.pattern}", regex.V1)
+_NAME_WORD = compiled_when_used(f"{_CODE.pattern}|{WORD.pattern}")
 
 
 @cache
@@ -115,7 +111,7 @@ def name_words(text: str) -> list[str]:
     """A dot ends an initial here, and is no sign of ITRANS. `1.5` and `8a` are one word each."""
     if text.isascii() and text.replace(" ", "").isalpha():
         return text.split()
-    words: list[str] = _name_word().findall(_AFTER_INITIAL.sub(" ", text) if "." in text else text)
+    words: list[str] = _NAME_WORD.findall(_AFTER_INITIAL.sub(" ", text) if "." in text else text)
     return words
 
 

@@ -33,6 +33,11 @@ def _stems(lang: str | None, script: Script | None, words: list[str]) -> list[st
     return _snowball(name, words) if name else _stripped(code, words)
 
 
+def rewrites_stems(lang: str) -> bool:
+    """Whether a word need not start with its stem: Snowball takes மரங்கள் (trees) back to மரம்."""
+    return LANGUAGES[lang].snowball == "tamil"
+
+
 def _snowball(name: str, words: list[str]) -> list[str]:
     """A stemmer must not be shared between threads, and costs little to make."""
     stems: list[str] = Stemmer.Stemmer(name, 0).stemWords(words)

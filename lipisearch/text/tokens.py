@@ -15,7 +15,7 @@ Scripts such as Chinese and Thai put no spaces between words, so there each char
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import regex
@@ -88,8 +88,23 @@ _NOT_LANGUAGE = r"""
   | (?<![a-z0-9]) (?: [a-z]++[0-9] | [0-9]++[a-z] ) [a-z0-9]*+               # mp3, 2nd
 """
 
-WORD = regex.compile(_WORD, regex.V1)
-WORD_OR_BREAK = regex.compile(rf"\n|{_WORD}", regex.V1)
+
+class _Deferred:
+    """Stands for a pattern until that is first used, since these take long to compile."""
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+
+    def __getattr__(self, name: str) -> object:
+        setattr(self, name, value := getattr(regex.compile(self.pattern, regex.V1), name))
+        return value
+
+
+def compiled_when_used(pattern: str) -> "regex.Pattern[str]":
+    return cast("regex.Pattern[str]", _Deferred(pattern))
+
+
+WORD, WORD_OR_BREAK = compiled_when_used(_WORD), compiled_when_used(rf"\n|{_WORD}")
 EMOJI, UNSPACED = regex.compile(_EMOJI, regex.V1), regex.compile(_CHARACTER, regex.V1)
 
 
@@ -114,7 +129,7 @@ def prose_token(suffixes: Iterable[str] = ()) -> "regex.Pattern[str]":
     suffix = rf"-(?<=[a-z]{{3}}-)(?:{endings})(?![\w'’-])"
     usual = r"[a-zA-Z]++(?= )"  # a shortcut for the commonest kind of token
     token = rf"{usual}|\n|(?xi-f:{_NOT_LANGUAGE}|{suffix})|{_PROSE_WORD}"
-    return regex.compile(rf"(?! )({token})", regex.V1)
+    return compiled_when_used(rf"(?! )({token})")
 
 
 PROSE_TOKEN = prose_token()

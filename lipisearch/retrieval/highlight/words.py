@@ -20,10 +20,12 @@ from lipisearch.retrieval.highlight.excerpts import Excerpt
 from lipisearch.retrieval.pairing import paired_letters
 from lipisearch.text.languages import LANGUAGES
 from lipisearch.text.letters import LETTERS, LINE_START, WORD_START
+from lipisearch.text.stems import rewrites_stems
 
 _SURE = -1
 _LEAST_WEIGHT = 0.5
 _INDIC = [label in LANGUAGES for label in LABELS]
+_REWRITES_STEMS = list(map(rewrites_stems, LANGUAGES))
 
 
 class Matches(NamedTuple):
@@ -31,7 +33,7 @@ class Matches(NamedTuple):
 
     lines: range  # counting only lines that have a word; an empty range means all of them
     aligned: list[bool]  # for each word, whether it is in a span that aligns with the query
-    sounds: list[int]  # `_SURE` for a match; a word's sound if it starts with a stem; or else 0
+    sounds: list[int]  # `_SURE` for a match; a word's sound if it may have a stem; or else 0
     terms: set[int]
     lang: int
 
@@ -91,15 +93,26 @@ class WordMatcher:
         pattern = self._batch.letters.row(self._batch.rows[self._query, lang])[:MAX_ALIGNED_LETTERS]
         terms, term_set = self._word_terms
         document = excerpt.letters, segment.letters.title_lengths.item(doc), excerpt.spans
-        first, end, aligned, sounds = _scan(*document, pattern, terms, is_indic)
+        first, end, aligned, sounds = _scan(
+            *document, pattern, terms, is_indic, _REWRITES_STEMS[lang]
+        )
         return Matches(range(first, end), aligned.tolist(), sounds.tolist(), term_set, lang)
 
 
 @kernel
 def _scan(
-    letters: Array, title_length: int, spans: Array, pattern: Array, terms: Array, by_sound: bool
+    letters: Array,
+    title_length: int,
+    spans: Array,
+    pattern: Array,
+    terms: Array,
+    by_sound: bool,
+    any_stem: bool,
 ) -> tuple[int, int, Array, Array]:
-    """The `Matches` of the aligned lines or else, with `by_sound`, of the best-matching line."""
+    """The `Matches` of the aligned lines or else, with `by_sound`, of the best-matching line.
+
+    With `any_stem`, a word may have a stem that it does not start with.
+    """
     starts, lines, count = np.empty(len(letters) + 1, np.int64), np.empty(len(letters), np.int64), 0
     line = -1
     for i, letter in enumerate(letters):
@@ -118,7 +131,7 @@ def _scan(
         word = letters[starts[w] : starts[w + 1]]
         index, sound = _term(word, terms, spare), sound_term(word, SOUND, spare)
         is_sure = aligned[w] or (index >= 0 and terms[index] == sound)
-        sounds[i] = _SURE if is_sure else sound * (index >= 0)
+        sounds[i] = _SURE if is_sure else sound * (index >= 0 or any_stem)
     return first, end, aligned[kept], sounds
 
 
