@@ -12,6 +12,8 @@ from lipisearch.derom.arpa import END, START, UNKNOWN, compile_ngrams, read_arpa
 from lipisearch.derom.ngrams import Ngrams
 from lipisearch.errors import LipisearchError
 
+_MARKS = 4
+"""Unigrams that no pruning removes, beside the words: `RARE`, and KenLM's three."""
 RARE = "_"
 """Stands for the words outside the vocabulary. KenLM reserves `<unk>`."""
 
@@ -35,7 +37,7 @@ def word_model(
     text = [[w if w in vocabulary else RARE for w in line.split()] for line in [*lines, RARE]]
     for step in count(1):  # rare trigrams go first, then rare bigrams, and so on in turn
         _estimate(text, [0, step // 2, (step + 1) // 2], arpa)
-        if _ngram_count(arpa) <= most_ngrams:
+        if _ngram_count(arpa) <= max(most_ngrams, len(vocabulary) + _MARKS):
             break
     kept = {RARE: total - vocabulary.total() + 1, **vocabulary}
     marginals = {word: math.log(n / (total + 1)) for word, n in kept.items()}

@@ -1,3 +1,4 @@
+import gzip
 import json
 import lzma
 import random
@@ -14,16 +15,22 @@ from lipisearch.text.languages import LANGUAGES
 PAIRS = {
     "hi": "mera मेरा ghar घर yahan यहाँ hai है pani पानी thanda ठंडा raat रात lambi लंबी",
     "bn": "amar আমার bari বাড়ি ekhane এখানে ache আছে jol জল thanda ঠান্ডা raat রাত boro বড়",
+    "mr": "majha माझा ghar घर ithe इथे aahe आहे pani पाणी thanda थंड nadi नदी lamb लांब",
 }
-HELD_OUT = {"hi": "nadi\tनदी\t1\nmera\tमेरा\t1\n", "bn": "nodi\tনদী\t1\namar\tআমার\t1\n"}
+HELD_OUT = {
+    "hi": "nadi\tनदी\t1\nmera\tमेरा\t1\n",
+    "bn": "nodi\tনদী\t1\namar\tআমার\t1\n",
+    "mr": "vara\tवारा\t1\nmajha\tमाझा\t1\n",
+}
+COMPRESSORS = {".xz": lzma.compress, ".gz": gzip.compress}
 
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
-    """A tiny data folder with every file that the languages name, and English."""
+    """A tiny data folder with every file that three languages name, and English."""
     folder, files = tmp_path_factory.mktemp("data"), {}
-    for code, language in LANGUAGES.items():
-        words, names, rng = PAIRS[code].split(), language.train, random.Random(0)
+    for code in PAIRS:
+        words, names, rng = PAIRS[code].split(), LANGUAGES[code].train, random.Random(0)
         pairs = list(zip(words[::2], words[1::2], strict=True))
         sentences = [rng.sample(pairs, 4) for _ in range(60)]
         listed = "".join(f"{r}\t{n}\t2\n" for r, n in pairs) + HELD_OUT[code]
@@ -35,8 +42,15 @@ def data(tmp_path_factory):
             files[name] = "\n".join(map("\t".join, sides)) if ".sentences." in name else tokens
         for name in names["labelled"]:
             files[name] = files.get(name, "") + tokens.replace("\n\n", "\nphone\ten\n\n")
-        for name in set(names["text"]) - {"wordfreq"}:
-            files[name] = f"{words[1]}\t5\n" if ".tsv" in name else "\n".join(n for _, n in sides)
+        for name in set(names["text"]) - {"wordfreq", "running"}:
+            files[name] = "\n".join(native for _, native in sides)
+            if name.startswith("text/") and ".tsv" in name:
+                files[name] = f"{words[1]}\t5\n"
+            elif name.startswith("parallel/"):
+                files[name] = f"house\t{words[3]}\n"
+            elif name.startswith("dict/"):
+                files[name] = json.dumps({"word": words[3], "glosses": []}, ensure_ascii=False)
+        files |= dict.fromkeys(names.get("translated", ()), "cold water\tthanda water\n")
     files |= dict.fromkeys(english.SENTENCE_FILES, "The water is cold.\n")
     files[english.COUNT_FILE] = "water\t5\n"
     glosses = ["house (of a family); to live", "plural of x", "a place where one was born"]
@@ -45,8 +59,7 @@ def data(tmp_path_factory):
     files["parallel/ntrex/en-hi.tsv"] = "long\tलंबी\n"
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        content = text.encode()
-        (folder / name).write_bytes(lzma.compress(content) if name.endswith(".xz") else content)
+        (folder / name).write_bytes(COMPRESSORS.get(name[-3:], bytes)(text.encode()))
     return folder
 
 

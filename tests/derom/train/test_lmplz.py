@@ -22,7 +22,8 @@ def lines(sample_records):
 
 
 def test_the_trigram_arrays_score_as_kenlm_does(lines, tmp_path):
-    ngrams, ids = word_model(lines + [words[1:] for words in lines[::2]], tmp_path / "m.arpa")
+    text = lines + [words[1:] for words in lines[::2]]
+    ngrams, ids = word_model(text, 9999, 9999, tmp_path / "m.arpa")
     model, oracle, orders = LanguageModel.of(ngrams), kenlm.Model(str(tmp_path / "m.arpa")), set()
     for words in lines + [[*words[::-1], RARE, *words] for words in lines]:
         state = NO_CONTEXT
@@ -32,6 +33,12 @@ def test_the_trigram_arrays_score_as_kenlm_does(lines, tmp_path):
             assert log_prob == pytest.approx(log10 * math.log(10), abs=1.5 * LOG_UNIT)
             orders.add(order)
     assert orders == {1, 2, 3}
+
+
+def test_a_word_model_is_pruned_to_fit(lines, tmp_path):
+    whole, _ = word_model(lines, 100, 9999, tmp_path / "m.arpa")
+    pruned, ids = word_model(lines, 100, len(whole.words) - 1, tmp_path / "m.arpa")
+    assert len(ids) == 101 < len(pruned.words) < len(whole.words)
 
 
 def test_a_pruned_model_of_letters_scores_as_kenlm_does(sample_records, tmp_path):
@@ -44,7 +51,7 @@ def test_a_pruned_model_of_letters_scores_as_kenlm_does(sample_records, tmp_path
 
 
 def test_an_arpa_files_word_frequencies_are_recovered(lines, tmp_path):
-    true, ids = word_model(lines, tmp_path / "m.arpa")
+    true, ids = word_model(lines, 9999, 9999, tmp_path / "m.arpa")
     found = WordModel.read(tmp_path / "m.arpa", script_of, "Hindi").marginals
     listed = read_arpa(tmp_path / "m.arpa")
     errors = [

@@ -13,16 +13,18 @@ pytest.importorskip("phonetisaurus")
 
 import wordfreq
 
-from lipisearch import Deromanizer, Labeller
+from lipisearch import Deromanizer, Labeller, LipisearchError
 from lipisearch.cli.app import create_app
 from lipisearch.derom import modelfiles
 from lipisearch.derom.langid.detector import Detector
+from lipisearch.derom.train.data.corpus import Corpus
 from lipisearch.derom.train.job import Job
 from lipisearch.derom.train.langid import labeller
 from lipisearch.derom.train.neural import export
-from lipisearch.derom.train.translit import transliterators
+from lipisearch.derom.train.translit import multilingual, transliterators
 from lipisearch.derom.translations import TranslationTable
 from lipisearch.derom.translit.transliterator import METHODS
+from lipisearch.text.languages import LANGUAGES
 
 
 def train(data, output, *options):
@@ -41,8 +43,10 @@ def small_models(lmplz, encoder):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(wordfreq, "get_frequency_dict", lambda x: dict(islice(listed(x).items(), 99)))
         patch.setattr(export, "CALIBRATION_BATCHES", 2)
-        for name, recipe in transliterators.RECIPES.items():
-            patch.setitem(transliterators.RECIPES, name, recipe._replace(width=16, blocks=1))
+        for name, shape in multilingual.SHAPES.items():
+            patch.setitem(multilingual.SHAPES, name, shape._replace(width=16, blocks=1))
+        for name in transliterators.ATTENTION_SHAPES:
+            patch.setitem(transliterators.ATTENTION_SHAPES, name, (16, 1))
         yield
 
 
@@ -58,7 +62,10 @@ def models(data, tmp_path_factory):
 
 def test_train_writes_every_model(models):
     records = {"training.json", "hi/training.json", "bn/training.json"}
-    assert contents(models).keys() == contents(modelfiles.BUNDLED).keys() | records
+    others = tuple(f"{code}/" for code in LANGUAGES.keys() - {"hi", "bn", "mr"})
+    bundled = {name for name in contents(modelfiles.BUNDLED) if not name.startswith(others)}
+    assert contents(models).keys() == bundled | records
+    assert Deromanizer("mr", models).deromanize(["ithe pani"], keep_english=False) == ["इथे पाणी"]
     assert bytes(modelfiles.BUNDLED.parent) not in (models / "hi/network.onnx").read_bytes()
     for method in set(METHODS) - {"attention"}:
         model = Deromanizer("hi", models, method=method)
@@ -74,7 +81,8 @@ def test_the_record_has_the_settings_and_the_hash_of_every_data_file(data, model
     table = json.loads((models / "hi/translation/training.json").read_text())
     hashes = {x: hashlib.sha256(y).hexdigest() for x, y in contents(data).items()}
     del hashes["parallel/ntrex/en-hi.tsv"]
-    assert record["data"] | table["data"] == hashes
+    marathi = json.loads((models / "mr/training.json").read_text())
+    assert record["data"] | table["data"] | marathi["data"] == hashes
 
 
 def test_the_tables_can_be_built_alone(data, models, tmp_path):
@@ -107,7 +115,7 @@ def test_the_shared_step_changes_no_language(data, models, tmp_path):
     shutil.copytree(models / "hi", tmp_path / "hi")  # Bengali's decoder comes from the package
     before = contents(tmp_path)
     train(data, tmp_path, "--shared", "--work", f"{models}.work")
-    assert contents(tmp_path).keys() == {x for x in contents(models) if not x.startswith("bn/")}
+    assert contents(tmp_path).keys() == {x for x in contents(models) if x[:3] not in "bn/ mr/"}
     assert contents(tmp_path).items() > before.items()
 
 
@@ -117,8 +125,36 @@ def test_only_the_same_data_and_settings_resume_from_a_checkpoint(tmp_path):
     assert folders[0] == folders[1] and len(set(folders)) == 3
 
 
+def test_a_finished_stage_is_reused_until_its_inputs_change(tmp_path):
+    built = []
+
+    def build(job):
+        built.append(job.folder.name)
+        (job.folder / "lexicon.npz").write_text(job.folder.name)
+
+    for name, network in (("first", "a"), ("again", "a"), ("changed", "b")):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "network.onnx").write_text(network)
+        Job(tmp_path / name, tmp_path / "work", 1).once("hi", {}, build)
+    assert built == ["first", "changed"]
+    assert (tmp_path / "again/lexicon.npz").read_text() == "first"
+
+
+def test_no_language_teaches_a_word_that_another_holds_out(data, tmp_path):
+    hindi, marathi = (Corpus(data, LANGUAGES[code]) for code in ("hi", "mr"))
+    assert ("nadi", "नदी") in marathi.pairs("careful") and "नदी" in hindi.held_out
+    rows = multilingual.Multilingual([hindi, marathi], Job(tmp_path, tmp_path, 1)).rows[1]
+    taught = {"".join(marathi.alphabet[n - 1] for n in row if n) for row in rows.targets.tolist()}
+    assert "पाणी" in taught and "नदी" not in taught
+
+
+def test_a_folder_without_training_files_is_refused(tmp_path):
+    with pytest.raises(LipisearchError, match="no language's training files"):
+        train(tmp_path, tmp_path / "m")
+
+
 def test_an_interrupted_training_leaves_the_old_models(data, tmp_path, monkeypatch):
-    def interrupted(corpus, job):
+    def interrupted(corpus, shared, job):
         (job.folder / "network.onnx").write_text("new")
         raise SystemExit
 

@@ -1,4 +1,4 @@
-"""Choosing the lexicon's words: a language's own, and those that it may share with a related one."""
+"""Choosing the lexicon's words: a language's own, and those that a related one may lend it."""
 
 import unicodedata
 from collections import defaultdict

@@ -59,11 +59,11 @@ class Multilingual:
         return network
 
     @cached_property
-    def _rows(self) -> list[Rows]:
+    def rows(self) -> list[Rows]:
         """Languages may share a script, so none learns from a word that any of them holds out."""
         held_out = {word for corpus in self._corpora for word in corpus.held_out}
 
-        def rows(corpus: Corpus) -> Rows:
+        def rows_of(corpus: Corpus) -> Rows:
             pairs = {style: corpus.pairs(style).items() for style in STYLES}
             kept = {
                 style: Counter({pair: n for pair, n in counts if pair[1] not in held_out})
@@ -71,7 +71,7 @@ class Multilingual:
             }
             return real_rows(kept, corpus.alphabet)
 
-        return list(map(rows, self._corpora))
+        return list(map(rows_of, self._corpora))
 
     def _train(self, name: str) -> None:
         torch.manual_seed(0)
@@ -79,7 +79,7 @@ class Multilingual:
         networks = [_untrained(shape, corpus.alphabet) for corpus in self._corpora]
         for network in networks:
             network.blocks, network.norm = networks[0].blocks, networks[0].norm
-        draw = [(x.reversed() if shape.is_reversed else x).sampler() for x in self._rows]
+        draw = [(x.reversed() if shape.is_reversed else x).sampler() for x in self.rows]
 
         def batch_loss() -> Tensor:
             chosen = torch.randperm(len(networks))[:LANGUAGES_PER_BATCH].tolist()
