@@ -196,6 +196,19 @@ class LabelledWords:
                 found[roman] = max(found[roman], frequency)
         return dict(found)
 
+    @cached_property
+    def typed_with_loans(self) -> list[Utterance]:
+        """The typed sentences that have English loans, which show where a line takes them."""
+
+        def label(roman: str, native: str) -> str:
+            if self.is_indic(roman, native):
+                return self.code
+            is_loan = not self.is_indic(roman, native, LITERATURE_LOAN_ODDS)
+            return ENGLISH if is_loan and self.is_keyword(roman) else ""
+
+        labelled = ([(r, label(r, n)) for r, n in pairs] for pairs in self.corpus.running[0])
+        return [rows for rows in labelled if any(x == ENGLISH for _, x in rows)]
+
     def indic_words(self, lines: list[list[Pair]], odds: float = MAX_LOAN_ODDS) -> list[list[str]]:
         kept = ([r for r, n in pairs if self.is_indic(r, n, odds)] for pairs in lines)
         return [words for words in kept if words]

@@ -36,7 +36,7 @@ def tagger_sources(labelled: LabelledWords, job: Job) -> list[tuple[list[Utteran
     others = labelled.borrowed[1]
     refilled = [maker.refilled(post, kinds[i % len(kinds)]) for i, post in enumerate(others)]
     own = 0.8 * min(1, len(posts) / ENOUGH_POSTS)
-    sources = [(queries, 0.75)]
+    sources = [(queries, 0.75), (cut(labelled.typed_with_loans, 8), 0.03)]
     for real, fraction in ((posts, own), (refilled, 1 - own), (labelled.translated[0], 0.3)):
         sources += [(real, 0.08 * fraction), (cut(real, 3) + cut(real, 6), 0.17 * fraction)]
     return [(utterances, fraction) for utterances, fraction in sources if utterances and fraction]
