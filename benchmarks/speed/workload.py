@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lipisearch.derom.langid.detector import trained_languages
 from lipisearch.indexer.analysis.analyzer import Analyzer, Reading, read_each
 from lipisearch.indexer.analysis.presets import DEFAULT
 from lipisearch.indexer.analysis.tokenized import tokenize
@@ -78,7 +79,7 @@ def _append(path: Path, lines: Iterable[str]) -> None:
 
 def _analyzed(texts: list[tuple[str, str]], presets: Sequence[str]) -> _Analyzed:
     """Each (title, text) pair in native script, and its line of terms for each preset."""
-    tokens = tokenize(f"{title}\n{text}" for title, text in texts)
+    tokens = tokenize((f"{title}\n{text}" for title, text in texts), trained_languages())
     reading = read_each(tokens, [None] * len(texts))
     analysis, rows = reading.analysis, reading.analysis.texts.argsort().tolist()
     titles = np.array([len(WORD.findall(texts[i][0])) for i in analysis.texts])

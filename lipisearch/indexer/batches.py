@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lipisearch.derom.langid.detector import trained_languages
 from lipisearch.indexer.analysis.analyzer import Analyzer, check_installed, read_each
-from lipisearch.indexer.analysis.detection import labels_of
+from lipisearch.indexer.analysis.document_languages import labels_of
 from lipisearch.indexer.analysis.passages import Passages, passages_of
 from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.indexer.document import Document
@@ -45,14 +46,14 @@ def in_batches(docs: Iterator[Document]) -> Iterator[list[Document]]:
 
 def analyze(analyzer: Analyzer, documents: list[Document]) -> Batch:
     check_installed(document.lang for document in documents if document.lang)
-    texts = tokenize(f"{d.title}\n{d.text}" for d in documents)
+    texts = tokenize((f"{d.title}\n{d.text}" for d in documents), trained_languages())
     reading = read_each(texts, [document.lang for document in documents])
     order, langs = reading.analysis.texts, reading.analysis.langs
     documents, scripts = [documents[i] for i in order.tolist()], texts.scripts[order]
     title_words = np.array([len(WORD.findall(d.title)) for d in documents])
     letters, terms = analyzer.letters_and_terms(reading, title_words)
     titles = _prefix_lengths(letters, title_words)
-    labels = labels_of(langs, texts.scores[order], scripts)
+    labels = labels_of(texts, langs[order.argsort()])[order]
     fields = analyze_fields([document.fields for document in documents])
     return Batch(
         [document.id for document in documents],

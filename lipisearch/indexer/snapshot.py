@@ -29,10 +29,12 @@ class Snapshot:
         manifest, self.segments = with_last_commit(folder, partial(_open, opened=opened))
         entries = manifest.segments.values()
         self.preset, self.encoder = manifest.preset, manifest.encoder
+        langs, labels, scripts = (
+            sum((Counter(getattr(entry, name)) for entry in entries), Counter[str]())
+            for name in ("langs", "labels", "scripts")
+        )
+        self.doc_count, self.lang_counts = langs.total(), lang_counts(langs, labels, scripts)
         self.fields = FieldCatalog(SegmentSource(self.segments), manifest.choices)
-        langs = sum((Counter(entry.langs) for entry in entries), Counter[str]())
-        labels = sum((Counter(entry.labels) for entry in entries), Counter[str]())
-        self.doc_count, self.lang_counts = langs.total(), lang_counts(langs, labels)
         self.total_terms = sum(entry.terms for entry in entries)
 
 

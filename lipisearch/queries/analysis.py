@@ -14,6 +14,7 @@ from lipisearch.indexer.analysis.tokenized import Texts, tokenize
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.queries.completion import with_completions
+from lipisearch.queries.languages import choice_of
 from lipisearch.queries.synonyms import Synonyms
 from lipisearch.queries.translation.members import Languages
 from lipisearch.queries.translation.reach import Reach
@@ -70,12 +71,13 @@ def understand(
     texts: Sequence[str], index: IndexStatistics, settings: Settings, synonyms: Synonyms | None
 ) -> Understanding:
     """Only a preset with word terms can search for translations."""
-    tokens, has_words = tokenize(texts), PRESETS[index.preset].has_word_terms
+    choice, has_words = choice_of(index.lang_counts), PRESETS[index.preset].has_word_terms
     if synonyms and not has_words:
         raise LipisearchError(f"synonyms need the default preset, but the index has {index.preset}")
     reach = Reach.of(index.lang_counts, settings)
     to_english = has_words and reach.to_english > 0
-    english, odds = language_probabilities(tokens.scores, index, settings, to_english)
+    tokens = tokenize(texts, choice.codes)
+    english, odds = choice.probabilities(tokens.scores, settings, to_english)
     reading = read(tokens, odds > 0, settings.readings, expand=settings.readings > 1)
     letters = best_letters(reading.analysis)
     rows, likeliest, lengths = _rows(reading.analysis, letters, odds)
@@ -116,40 +118,6 @@ def analyze(
         terms = WeightedTerms(*weigh_by_count(preset.terms(*reading), likeliest))
     by_query = lengths, IS_NATIVE[tokens.scripts], tokens.native_scripts, english, fractions
     return QueryBatch(analysis, letters, rows, terms, Ragged(shown.values, shown.starts), *by_query)
-
-
-def language_probabilities(
-    scores: Array, index: IndexStatistics, settings: Settings, to_english: bool
-) -> tuple[Array, Array]:
-    """Each query's probability of being plain English and, if it is not, of each language.
-
-    `scores` are the log likelihoods of its words. The index's documents give the priors, so a
-    language that the index does not hold is never loaded. But where queries are translated
-    `to_english`, one that is not English may be meant for the English documents, in any language.
-    """
-    counts = index.lang_counts
-    if to_english:
-        is_indic = scores[:, :-1].max(1, keepdims=True) > scores[:, -1:]
-        counts = np.maximum(counts, is_indic * counts[-1])
-    with np.errstate(divide="ignore"):
-        priors = settings.language_prior * np.log(counts)
-    return _normalized(scores + priors, settings.min_language_odds)
-
-
-@kernel
-def _normalized(scores: Array, min_odds: float) -> tuple[Array, Array]:
-    """A softmax over each row, whose last column is English. Unlikely languages get 0."""
-    english, languages = np.empty(len(scores)), np.empty((len(scores), scores.shape[1] - 1))
-    for query, row in enumerate(scores):
-        best, total, kept = row[:-1].max(), 0.0, 0.0
-        for lang in range(len(row) - 1):
-            odds = np.exp(row[lang] - best)
-            languages[query, lang] = odds * (odds >= min_odds)
-            total, kept = total + odds, kept + languages[query, lang]
-        english[query] = 1 / (1 + total * np.exp(best - row[-1]))
-        for lang in range(len(row) - 1):
-            languages[query, lang] /= kept
-    return english, languages
 
 
 @kernel

@@ -37,7 +37,7 @@ _ALTERNATIVE = re.compile(
 _SEPARATOR = re.compile(r"\|\|?|\s*OR\s")
 _QUOTES = re.compile('["“”]')
 _CLOSED = re.compile(rf'(?:{_EXACT}|{_QUOTED}|[^"“”]|(?<=\w)["”](?!\w))*+')
-_END_MARKS = re.compile(r"(?:(?<![,;।])[,;।]++|(?<!\.)\.|(?<=[\"”])[?!]++)$")
+_END_MARKS = re.compile(r"(?:(?<![,;।،؛۔])[,;।،؛۔]++|(?<!\.)\.|(?<=[\"”])[?!؟]++)$")
 _REPEAT_MARK = re.compile(r"-\d\)?")
 """Lyrics mark a line that is sung twice with `-2`."""
 

@@ -61,7 +61,8 @@ def _words(
             odds = np.exp(-analysis.costs[w, : len(forms)])
             for form, p in zip(forms, languages[0, lang] * odds / odds.sum(), strict=True):
                 totals[natives[form]] += p
-        tag = language_of(word) or (tag if plain_roman(word) or tag != ENGLISH else OTHER)
+        native = likeliest if LANGUAGES[likeliest].writes(word) else language_of(word)
+        tag = native or (tag if plain_roman(word) or tag != ENGLISH else OTHER)
         explained.append(Word(word, tag, _rounded(totals), *_translated(understood, word, i)))
     return explained, likeliest
 
@@ -82,7 +83,7 @@ def _translated(understood: Understanding, word: str, i: int) -> tuple[dict[str,
         others = entries.of_english([word])[0] if own["to_indic"] else []
         others += entries.of_native(reading) if own["to_english"] or own["native_synonyms"] else []
         texts = [text for text, _ in others]
-        for text, (term, _) in zip(texts, word_terms(texts), strict=True):
+        for text, (term, _) in zip(texts, word_terms(texts, entries.lang), strict=True):
             if term in probabilities and term not in (
                 *analysis.spoken[analysis.readings[w, 0]],
                 *analysis.written[w],

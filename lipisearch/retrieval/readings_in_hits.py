@@ -7,6 +7,7 @@ most likely what was meant.
 from collections import defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -46,9 +47,10 @@ def readings_in_hits(
     words = [_sounds(list(word.readings)) for word in explanation.words[:_MAX_WORDS]]
     found: list[list[str]] = [[] for _ in explanation.words]
     natives = _highlighted(hits[:BEST_HITS]) if words else []
-    translations = [_stems(" ".join(word.translations).split()) for word in explanation.words]
+    stems_of = partial(_stems, explanation.lang)
+    translations = [stems_of(" ".join(word.translations).split()) for word in explanation.words]
     for native, sound in zip(natives, _sounds(natives), strict=True):
-        if translated := [i for i, stems in enumerate(translations) if stems & _stems([native])]:
+        if translated := [i for i, stems in enumerate(translations) if stems & stems_of([native])]:
             for n in translated:
                 found[n].append(native)
             continue
@@ -83,8 +85,8 @@ def _highlighted(hits: Sequence[Hit]) -> list[str]:
     return sorted(counts, key=lambda native: -counts[native])[:_MAX_NATIVES]
 
 
-def _stems(words: list[str]) -> set[int]:
-    return {term for term, _ in word_terms(words)}
+def _stems(lang: str | None, words: list[str]) -> set[int]:
+    return {term for term, _ in word_terms(words, lang)}
 
 
 def _sounds(natives: list[str]) -> list[bytes]:

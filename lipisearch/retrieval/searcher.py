@@ -13,6 +13,7 @@ from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.threads import spread
 from lipisearch.queries.analysis import analyze
+from lipisearch.queries.languages import choice_of
 from lipisearch.queries.synonyms import Synonyms
 from lipisearch.queries.syntax import Query
 from lipisearch.retrieval.align.rounds import align
@@ -100,7 +101,8 @@ class Retriever:
         found = stage.candidates(settings.depth, k)
         checkpoint()
         mark_names(parts.names, scope.segments, found)
-        align(queries.texts, batch, parts, scope.segments, settings, found)
+        choice = choice_of(self.index.lang_counts)
+        align(queries.texts, batch, parts, scope.segments, choice, settings, found)
         tops, neighbours = found["score"][:, 0].copy(), list[Neighbours]()
         rescore(found, batch, parts, settings)
         keep_best_passages(found, scope.segments)

@@ -58,9 +58,9 @@ def _possible(snapshot: Snapshot, phrase: PhraseMatcher) -> list[Array]:
     possible = []
     for segment in snapshot.segments:
         possible.append(np.zeros(segment.doc_count, bool))
-        for lang in np.flatnonzero(snapshot.lang_counts[:-1]).tolist():
+        for lang in np.flatnonzero(np.bincount(segment.letters.langs)).tolist():
             docs = segment.letters.langs == lang
-            for terms in phrase.clauses(lang) if docs.any() else ():
+            for terms in phrase.clauses(lang):
                 docs &= segment.having(terms)
             possible[-1] |= docs
     return possible

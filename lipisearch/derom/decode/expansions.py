@@ -1,7 +1,8 @@
 """Query expansion: the native words that a document may hold for a word of the query.
 
 A Roman word may stand for any of its readings. A native word may have been typed in Roman letters
-and then read as another: `ये` as `यह`, by way of `yeh`.
+and then read as another: `ये` as `यह`, by way of `yeh`. In the same way, a word of another script
+is read as a word of this language: `دل` as `दिल`, which has the vowel that Urdu leaves out.
 """
 
 from collections import defaultdict
@@ -19,11 +20,14 @@ from lipisearch.derom.decode.precomputed import (
     ReadingTable,
     load_common_decoder,
 )
+from lipisearch.derom.langid.detector import trained_languages
 from lipisearch.derom.translit.beam import Beam
+from lipisearch.derom.translit.modelset import load_models
 from lipisearch.derom.translit.spellings import spellings
 from lipisearch.kernels.batch_cache import BatchCache, packed
 from lipisearch.text.languages import language
 from lipisearch.text.normalization import MAX_WORD_LETTERS, plain_native
+from lipisearch.text.scripts import language_of
 
 PRIOR_DISCOUNT, RAREST = 0.5, 13.0
 """The decoder prefers common words, but a document that has a rare reading is no less relevant. So
@@ -34,6 +38,8 @@ SPELLING_POWER = 0.5
 """Flattens the spellings' probabilities, since people vary more than the romanizer predicts."""
 MISREADING_COST = 0.5
 """How far a word's log score is above that of the likeliest word that it may be misread as."""
+OWN_LETTERS_COST = 0.5
+"""How far the score of a word of another script is below that of its best reading."""
 FILE = "rivals"
 _MOST = 5
 _BEAM = Beam(6, 3e-3, 1e-3)
@@ -58,37 +64,56 @@ class Expansions:
         counts, scores = readings["count"], readings["scores"]
         counts[:] = np.maximum(readings["listed"], 1)
         scores += PRIOR_DISCOUNT * np.minimum(rarities, RAREST)
-        indexes = [
-            i
-            for i, word in enumerate(words)
-            if self._language.writes(word) and len(word) <= MAX_WORD_LETTERS
-        ]
-        found = self._misread([plain_native(words[i]) for i in indexes]) if indexes else []
-        for i, others in zip(indexes, found, strict=True):
-            natives[i] = words[i], *others
-            counts[i] = count = len(natives[i])
-            scores[i, :count] = MISREADING_COST, *others.values()
+        for source, indexes in self._by_source(words).items():
+            found = self._read_back([plain_native(words[i]) for i in indexes], source)
+            for i, others in zip(indexes, found, strict=True):
+                ranked = _ranked(words[i], others, source == self._language.code)
+                natives[i], counts[i] = tuple(ranked), len(ranked)
+                scores[i, : len(ranked)] = list(ranked.values())
+            if source != self._language.code:
+                best = self._decoder.lattice([natives[i][0] for i in indexes])
+                readings["ids"][indexes, 0] = best.readings["ids"][:, 0]
         return list(zip(natives, packed(readings), strict=True))
 
-    def _misread(self, words: list[str]) -> list[dict[str, float]]:
-        """Romanize each word and read it back. Returns the other words that result, each with its
-        log probability relative to the likeliest result.
+    def _by_source(self, words: list[str]) -> dict[str, list[int]]:
+        """The indexes of the native words, by the language whose models romanize them."""
+        indexes = defaultdict(list)
+        for i, word in enumerate(words):
+            if (source := language_of(word)) and len(word) <= MAX_WORD_LETTERS:
+                if self._language.writes(word):
+                    indexes[self._language.code].append(i)
+                elif source in trained_languages():
+                    indexes[source].append(i)
+        return indexes
+
+    def _read_back(self, words: list[str], source: str) -> list[dict[str, float]]:
+        """Romanize each word as one of the language `source`, and read it back. Returns the words
+        that result, best first, each with its log probability relative to the best.
         """
-        scores = spellings(self._decoder.models, words, _BEAM)
+        is_own = source == self._language.code
+        models = self._decoder.models if is_own else load_models(modelfiles.BUNDLED / source)
+        scores = spellings(models, words, _BEAM)
         romans = [roman for scored in scores for roman in scored]
         common = set(compress(romans, self._decoder.table.find(romans)[1].tolist()))
         typed = [_likeliest(scored, common) for scored in scores]
         natives, readings = self._decoder.lattice([roman for weights in typed for roman in weights])
         rows, found = zip(natives, np.exp(readings["scores"]).tolist(), strict=True), []
-        for word, weights in zip(words, typed, strict=True):
+        for weights in typed:
             probs = defaultdict[str, float](float)
             for weight, row in zip(weights.values(), islice(rows, len(weights)), strict=True):
                 for native, prob in zip(*row, strict=False):
                     probs[native] += weight * prob
             order = sorted(probs, key=probs.__getitem__, reverse=True)[:_MOST]
-            others = (native for native in order if native != word and probs[native])
-            found.append({native: log(probs[native] / probs[order[0]]) for native in others})
+            found.append({x: log(probs[x] / probs[order[0]]) for x in order if probs[x]})
         return found
+
+
+def _ranked(word: str, read_back: dict[str, float], is_own: bool) -> dict[str, float]:
+    """A native word's expansions and their scores. One of another script is not its own best."""
+    if is_own or not read_back:
+        plain = plain_native(word)
+        return {word: MISREADING_COST} | {x: p for x, p in read_back.items() if x != plain}
+    return read_back | {word: -OWN_LETTERS_COST}
 
 
 def _likeliest(scores: dict[str, float], common: set[str]) -> dict[str, float]:

@@ -1,119 +1,35 @@
-"""Which language a text is in, judged by the character n-grams of its Roman words.
+"""Which language a text is in, judged by how likely its words are in each language's profile.
 
-Each language has a logistic regression that gives a word's log odds of being in that language and
-not English. A shared background model scales these odds. It is the same whichever languages there
-are, so adding or retraining one never changes the scores of the others.
+English has a profile too. A text in an Indic language is taken to be half English, so English
+words favour no Indic language, and a text is plain English only if nearly all its words are.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from lipisearch.derom import modelfiles
-from lipisearch.kernels.compiler import Array, kernel
-from lipisearch.kernels.hashing import hash_values
-from lipisearch.kernels.ragged import Ragged
-from lipisearch.text.languages import LANGUAGES
+from lipisearch.derom.langid.profiles import Profile, Profiles
+from lipisearch.kernels.compiler import Array
+from lipisearch.text.languages import LANGUAGES, language
+from lipisearch.text.normalization import plain_roman
+from lipisearch.text.scripts import script_of
+from lipisearch.text.tokens import PROSE_TOKEN, Tokens
 
-BUCKETS = 1 << 17
-LONGEST_GRAM = 5
 DETECTOR_FILE = "detector"
-BACKGROUND = ("bn", "hi")
-"""The background model tells these languages and English apart. Its last column is for English."""
+"""A language's profile, in its folder. That of English is beside the folders."""
+_TEMPERATURE = 0.55
+"""The factor on a Roman word's log likelihoods. Profiles are too sure of words unlike their own."""
 _NOISE = 0.02
 """The probability that a word says nothing about its text's language, as a name or a typo."""
-_MAX_LOG_ODDS = 4.0
-"""Limits what one word counts for a language that the background model does not know."""
-
-
-class Spellings(NamedTuple):
-    """A logistic regression on `spelling_features`: a language's, or the background model."""
-
-    weights: Array
-    """By hash bucket. The background model has a column for each of its languages."""
-
-
-@kernel
-def _buckets(words: Ragged) -> tuple[Array, Array]:
-    buckets = np.empty(len(words.values) * LONGEST_GRAM, np.int64)
-    starts = np.zeros_like(words.starts)
-    size = 0
-    for w in range(len(starts) - 1):
-        word = words.values[words.starts[w] : words.starts[w + 1]]
-        buckets[size] = hash_values(word, 1) % np.uint64(BUCKETS)
-        size += 1
-        for n in range(1, LONGEST_GRAM + 1):
-            for i in range(len(word) - n + 1):
-                buckets[size] = hash_values(word[i : i + n], 0) % np.uint64(BUCKETS)
-                size += 1
-        starts[w + 1] = size
-    return buckets[:size], starts
-
-
-def spelling_features(romans: Sequence[str]) -> Ragged:
-    """Per word: the hash bucket of the whole word, then those of its character n-grams."""
-    return Ragged(*_buckets(Ragged.of_strings([f"<{roman}>" for roman in romans])))
-
-
-def sum_weights(weights: Array, features: Ragged) -> Array:
-    """Per word, the sum of its features' rows of `weights`."""
-    rows = weights.take(features.values, 0).astype(np.float32)
-    sums: Array = np.add.reduceat(rows, features.starts[:-1])
-    return sums
-
-
-def softmax(scores: Array, dtype: type | None = None) -> Array:
-    """Each row of log scores as probabilities."""
-    probabilities: Array = np.exp(scores - scores.max(1, keepdims=True), dtype=dtype)
-    probabilities /= probabilities.sum(1, keepdims=True)
-    return probabilities
-
-
-@cache
-def load_background(models: Path) -> Array:
-    return modelfiles.load(Spellings, models).weights
-
-
-class Detector:
-    """Chooses among the languages `codes` and plain English, and reads no other's files."""
-
-    def __init__(self, models: Path, codes: Sequence[str]) -> None:
-        self._codes, background = codes, load_background(models)
-        self._untrained = [not (models / code).is_dir() for code in codes]
-        columns = [
-            np.zeros_like(background[:, 0])
-            if untrained
-            else modelfiles.load(Spellings, models / code, DETECTOR_FILE).weights
-            for code, untrained in zip(codes, self._untrained, strict=True)
-        ]
-        self._weights = np.column_stack([background, *columns])
-
-    def evidence(self, romans: list[str], langs: list[str | None]) -> Array:
-        """What each word adds to its text's log likelihood: a column per language, then English.
-
-        `romans` and `langs` have each word's `plain_roman` and `language_of`. A text in an Indic
-        language is taken to be half English. A language without models is never the likeliest.
-        """
-        by_script = {x: [x in (code, None) for code in (*self._codes, None)] for x in set(langs)}
-        likelihoods = np.array([by_script[lang] for lang in langs], float)
-        if rows := [i for i, roman in enumerate(romans) if roman]:
-            likelihoods[rows] = self._likelihoods([romans[i] for i in rows])
-        logs: Array = np.log(likelihoods + likelihoods[:, -1:] + _NOISE)
-        logs[:, np.flatnonzero(self._untrained)] = -np.inf
-        return logs
-
-    def _likelihoods(self, romans: list[str]) -> Array:
-        """P(word | language), over the sum of that for the background model's languages."""
-        sums = sum_weights(self._weights, spelling_features(romans))
-        background, odds = sums[:, : len(BACKGROUND) + 1], sums[:, len(BACKGROUND) + 1 :]
-        background = background - background.max(1, keepdims=True)
-        english = background[:, -1:]
-        scores = np.hstack([np.minimum(odds + english, _MAX_LOG_ODDS), english])
-        likelihoods: Array = np.exp(scores) / np.exp(background).sum(1, keepdims=True)
-        return likelihoods
+_OTHER_SCRIPT = -12.0
+"""The evidence of a native word for an Indic language that is not written in its script."""
+_RELATIVE_MARGIN = 0.2
+"""What each word counts against a language that is read as a close relative. Hindi songs are full
+of Urdu and Punjabi words, and are Hindi all the same."""
 
 
 @cache
@@ -122,7 +38,81 @@ def trained_languages(models: Path = modelfiles.BUNDLED) -> tuple[str, ...]:
     return tuple(code for code in LANGUAGES if (models / code).is_dir())
 
 
-@cache
-def load_detector(codes: tuple[str, ...] = tuple(LANGUAGES)) -> Detector:
-    """The process's one detector for these languages, with the bundled models."""
-    return Detector(modelfiles.BUNDLED, codes)
+def head_starts(codes: Sequence[str], ids: Array, starts: Array) -> Array:
+    """By text and language: what is added to its log likelihood. The arrays are of `Tokens`."""
+    words = np.diff(np.append(0, (ids > 0).cumsum())[starts])
+    margins = [_RELATIVE_MARGIN * bool(language(code).read_as) for code in codes]
+    return np.array([language(code).head_start for code in codes]) - np.outer(words, margins)
+
+
+class Detector:
+    """Chooses among the languages `codes` and plain English, and reads no other's files."""
+
+    def __init__(self, models: Path, codes: Sequence[str]) -> None:
+        self._models, self.codes = models, tuple(codes)
+
+    @cached_property
+    def _profiles(self) -> Profiles:
+        folders = [*(self._models / code for code in self.codes), modelfiles.BUNDLED]
+        return Profiles([modelfiles.load(Profile, folder, DETECTOR_FILE) for folder in folders])
+
+    def languages(self, texts: Sequence[str]) -> list[str]:
+        """The code of each text's likeliest Indic language."""
+        return [self.codes[best] for best in self.scores(texts)[:, :-1].argmax(1).tolist()]
+
+    def scores(self, texts: Sequence[str]) -> Array:
+        """Each text's log likelihood plus head start: a column per language, then plain English."""
+        words, ids, starts = Tokens.of(map(PROSE_TOKEN.findall, texts))
+        romans = [plain_roman(word) if word[0].isalpha() else "" for word in words]
+        evidence = self.evidence(words, romans, list(map(script_of, words)))
+        scores: Array = np.add.reduceat(evidence[ids], starts[:-1], dtype=np.float64)
+        scores[:, :-1] += head_starts(self.codes, ids, starts)
+        return scores
+
+    def evidence(self, words: list[str], romans: list[str], scripts: list[str | None]) -> Array:
+        """What each word adds to its text's log likelihood: a column per language, then English.
+
+        `romans` and `scripts` have each word's `plain_roman` and `script_of`.
+        """
+        evidence = np.zeros((len(words), len(self.codes) + 1))
+        by_script = defaultdict(list)
+        for row, (roman, script) in enumerate(zip(romans, scripts, strict=True)):
+            by_script[script or bool(roman)].append(row)
+        for script, rows in by_script.items():
+            if isinstance(script, str):
+                evidence[rows] = self._native([words[row] for row in rows], script)
+            elif script:
+                evidence[rows] = self._roman([romans[row] for row in rows])
+            else:
+                evidence[rows] = np.log(2 + _NOISE)
+        return evidence
+
+    def _roman(self, romans: list[str]) -> Array:
+        logs = _TEMPERATURE * self._profiles.log_likelihoods(romans)
+        shares = np.exp(logs - np.logaddexp(logs[:, :-1].max(1), logs[:, -1])[:, None])
+        evidence: Array = np.log(shares + shares[:, -1:] + _NOISE)
+        return evidence
+
+    def _native(self, words: list[str], script: str) -> Array:
+        """Profiles are needed only if languages share the script, as Hindi and Marathi do."""
+        evidence = np.full((len(words), len(self.codes) + 1), np.log(_NOISE))
+        if writers := [i for i, code in enumerate(self.codes) if script in language(code).scripts]:
+            evidence[:, :-1], shares = _OTHER_SCRIPT, np.ones((1, 1))
+            if writers[1:]:
+                logs = self._profiles.log_likelihoods(words)[:, writers]
+                shares = np.exp(logs - logs.max(1, keepdims=True))
+            evidence[:, writers] = np.log(shares + _NOISE)
+        return evidence
+
+
+_detector = cache(Detector)
+
+
+def load_detector(
+    codes: tuple[str, ...] | None = None, models: Path = modelfiles.BUNDLED
+) -> Detector:
+    """The process's one detector for these languages, or for all that have models."""
+    return _detector(models, trained_languages(models) if codes is None else codes)
+
+
+from lipisearch.derom.langid.background import *  # noqa: E402, F403

@@ -5,6 +5,7 @@ such word is a *reading*: in Hindi, `kal` has the readings `कल` and `का�
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from lipisearch.derom.ngrams import LOG_UNIT
 from lipisearch.derom.translit.transliterator import MAX_NBEST
 from lipisearch.errors import LipisearchError, many
 from lipisearch.indexer.analysis import terms
+from lipisearch.indexer.analysis.document_languages import languages_of
 from lipisearch.indexer.analysis.presets import DEFAULT, PRESETS
 from lipisearch.indexer.analysis.readings import Analysis, best_letters
 from lipisearch.indexer.analysis.tokenized import Texts, tokenize
@@ -30,7 +32,7 @@ from lipisearch.text.letters import letters_of
 from lipisearch.text.stems import native_stems
 from lipisearch.text.tokens import Tokens
 
-VERSION = 5
+VERSION = 6
 """Raise this when a change to the code alters the letters, terms or passages of any text."""
 _PAIR = np.dtype("V16")
 
@@ -41,10 +43,14 @@ class Reading(NamedTuple):
     """Each of the analysis's forms, written in native script."""
 
 
-@BatchCache
-def _spoken_forms(natives: list[str]) -> list[tuple[bytes, bytes]]:
+@cache
+def _form_cache(lang: str) -> BatchCache[tuple[bytes, bytes]]:
+    return BatchCache(partial(_spoken_forms, lang))
+
+
+def _spoken_forms(lang: str, natives: list[str]) -> list[tuple[bytes, bytes]]:
     """Each native word's canonical letters, and its sound and stem terms as bytes."""
-    whole, cut = letters_of(natives), letters_of(native_stems(natives))
+    whole, cut = letters_of(natives), letters_of(native_stems(natives, lang))
     spoken = terms.spoken_terms(Ragged.of_bytes(whole), Ragged.of_bytes(cut))
     return list(zip(whole, packed(spoken.view(_PAIR).ravel()), strict=True))
 
@@ -110,15 +116,17 @@ def read(texts: Texts, wanted: Array, width: int = 1, expand: bool = False) -> R
     otherwise the candidates that the decoder chose among.
     """
     natives: list[str] = []
-    parts = []
+    forms, parts = [], []
     for column, (code, count) in enumerate(zip(LANGUAGES, wanted.sum(0).tolist(), strict=True)):
         if count == len(wanted):
             parts.append(_read(texts.tokens, texts.written, code, width, expand, natives))
         elif count:
             tokens, used = texts.tokens.select(wanted[:, column])
             parts.append(_read(tokens, texts.written[used], code, width, expand, natives))
+        if count:
+            forms += _form_cache(code)(natives[len(forms) :])
     counts, *by_word = map(np.concatenate, zip(*parts, strict=True)) if parts[1:] else parts[0]
-    forms, (langs, text_ids) = _spoken_forms(natives), wanted.T.nonzero()
+    langs, text_ids = wanted.T.nonzero()
     starts = np.zeros(len(counts) + 1, np.int64)
     counts.cumsum(out=starts[1:])
     letters, spoken = Ragged.of_bytes([x for x, _ in forms]), unpacked([x for _, x in forms], _PAIR)
@@ -144,15 +152,13 @@ def read_in(texts: Texts, langs: Iterable[int], width: int = 1) -> Reading:
     """Read every text in each of `langs`, which are indexes into `LANGUAGES`."""
     wanted = np.zeros((len(texts.scripts), len(LANGUAGES)), bool)
     wanted[:, list(langs)] = True
-    return read(texts, wanted & [code in trained_languages() for code in LANGUAGES], width)
+    return read(texts, wanted, width)
 
 
 def read_each(texts: Texts, langs: Sequence[str | None]) -> Reading:
     """Read each text in the language with its code, or in its likeliest one if that is None."""
-    codes = np.array(list(LANGUAGES), object)
-    scores = texts.scores[:, :-1] + [x.head_start for x in LANGUAGES.values()]
-    pairs = zip(langs, codes[scores.argmax(1)], strict=True)
-    return read(texts, np.array([given or best for given, best in pairs], object)[:, None] == codes)
+    chosen = languages_of(texts, langs)
+    return read(texts, chosen[:, None] == np.arange(len(LANGUAGES)))
 
 
 class Analyzer:
@@ -180,7 +186,7 @@ class Analyzer:
 
     def tokens(self, texts: list[str], langs: Sequence[str | None]) -> list[list[str]]:
         """The terms of each text in one batch, given each text's language or None."""
-        reading = read_each(tokenize(texts), langs)
+        reading = read_each(tokenize(texts, trained_languages()), langs)
         found = PRESETS[self.preset].terms(*reading)
         return [terms.as_tokens(found.row(row)) for row in reading.analysis.texts.argsort()]
 

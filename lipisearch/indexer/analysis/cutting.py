@@ -15,7 +15,7 @@ STRIDE, OVERLAP = 500, 80
 _MOST_PASSAGES = 1 << 14
 """A text above the limit of today, which an older index may hold, gets longer passages."""
 
-_BREAKS = tuple(map(re.compile, (r"\n[^\S\n]*\n", r"\n", r"[.?!।॥۔]\s|[。？！]", r"\s")))
+_BREAKS = tuple(map(re.compile, (r"\n[^\S\n]*\n", r"\n", r"[.?!।॥۔؟]\s|[。？！]", r"\s")))
 """The best places for a cut come first."""
 _DEPENDS_ON_PREVIOUS = re.compile(r"(?<=\d,)\d|(?<=[.~^])[a-zA-Z]")
 """Where a word starts like this, the word pattern may look at the characters before it."""

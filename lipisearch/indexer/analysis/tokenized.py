@@ -6,12 +6,13 @@ The word pattern is slow, and no word contains a space. So a kernel first cuts t
 
 import secrets
 from collections.abc import Iterable
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from lipisearch.derom.langid.detector import load_detector
-from lipisearch.indexer.analysis.detection import IS_NATIVE, SCRIPTS, script_number
+from lipisearch.indexer.analysis.detection import IS_NATIVE, LABELS, SCRIPTS, script_number
 from lipisearch.indexer.analysis.terms import written_terms
 from lipisearch.kernels.batch_cache import BatchCache, packed, unpacked
 from lipisearch.kernels.compiler import Array, inline, kernel
@@ -19,7 +20,7 @@ from lipisearch.kernels.hash_table import first_slot, next_slot
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.text.languages import LANGUAGES
 from lipisearch.text.normalization import plain_roman
-from lipisearch.text.scripts import language_of, script_of
+from lipisearch.text.scripts import script_of
 from lipisearch.text.tokens import LINE_BREAK, UNSPACED, WORD_OR_BREAK, Tokens, with_followers
 
 _SPACE, _BREAK = ord(" "), ord(LINE_BREAK)
@@ -28,7 +29,7 @@ _MIX = np.uint64(secrets.randbits(64) | 1)
 """The hash's multiplier is random, so that nobody can write a text whose runs all collide."""
 
 _WORD = np.dtype(
-    [("written", np.int64, 2), ("evidence", np.float64, _LABEL_COUNT), ("script", np.int64)]
+    [("written", np.int64, 2), ("evidence", np.float32, _LABEL_COUNT), ("script", np.int64)]
 )
 
 
@@ -37,7 +38,8 @@ class Texts(NamedTuple):
     written: Array
     """Per distinct word: its `written_terms`."""
     scores: Array
-    """Per text: the log likelihood of each of `LANGUAGES`, and last of plain English."""
+    """Per text: the log likelihood of each of `LANGUAGES`, and last of plain English.
+    A language that was not asked for is impossible."""
     scripts: Array
     """Per text: the index in `SCRIPTS` of the script that most of its words are in."""
     native_scripts: Array
@@ -46,18 +48,26 @@ class Texts(NamedTuple):
     """Per distinct word: what it adds to `scores`."""
 
 
-@BatchCache
-def _described(words: list[str]) -> list[bytes]:
+@cache
+def _describer(langs: tuple[str, ...]) -> BatchCache[bytes]:
+    return BatchCache(partial(_described, langs))
+
+
+def _described(langs: tuple[str, ...], words: list[str]) -> list[bytes]:
     romans = list(map(plain_roman, words))
     scripts = [None if roman else script_of(x) for x, roman in zip(words, romans, strict=True)]
     records = np.empty(len(words), _WORD)
     records["written"] = written_terms(words)
-    records["evidence"] = load_detector().evidence(romans, list(map(language_of, words)))
+    records["evidence"] = -np.inf
+    if langs:
+        columns = [*map(LABELS.index, langs), len(LANGUAGES)]
+        records["evidence"][:, columns] = load_detector(langs).evidence(words, romans, scripts)
     records["script"] = list(map(script_number, words, romans, scripts))
     return packed(records)
 
 
-def tokenize(texts: Iterable[str]) -> Texts:
+def tokenize(texts: Iterable[str], langs: tuple[str, ...] = ()) -> Texts:
+    """The texts are scored in the languages with the codes `langs`. No other's model is loaded."""
     runs, distinct = _runs(Ragged.of_strings(list(texts)), _MIX)
     spelled = distinct.tobytes().decode("utf-32-le", "surrogatepass")
     if has_pairs := UNSPACED.search(spelled):
@@ -65,7 +75,7 @@ def tokenize(texts: Iterable[str]) -> Texts:
     else:
         found = WORD_OR_BREAK.findall(spelled)
     words, inner, _ = Tokens.of([found])
-    described = unpacked(_described(words), _WORD)
+    described = unpacked(_describer(langs)(words), _WORD)
     ids, starts, *facts = _expanded(runs, inner, described)
     if has_pairs:
         words = [word.partition(" ")[0] for word in words]

@@ -2,12 +2,13 @@
 
 import re
 
-_MARKS = r"[,;|،、]"
+_MARKS = r"[,;|،؛、]"
+_AND = "और|एवं|तथा|आणि|ও|এবং|અને|ਅਤੇ|ଏବଂ|மற்றும்|మరియు|ಮತ್ತು|اور"
 _SEPARATOR = re.compile(
     rf"""(?P<open>[(\[]) | (?P<close>[)\]])
     | {_MARKS} (?! \ ? [JS]r\b )
     | (?<=\ )/ | /(?=\ ) | (?<=[^\s/]{{3}}) / (?=[^\s/]{{3}})  # but not that of AC/DC
-    | (?<=\ ) (?: [&+] | and | feat\.? | ft\.? | featuring | और | एवं | तथा | ও | এবং ) (?=\ )""",
+    | (?<=\ ) (?: [&+] | and | feat\.? | ft\.? | featuring | {_AND} ) (?=\ )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _MARK = re.compile(_MARKS)
@@ -15,7 +16,7 @@ _ARRAY = re.compile(r"""\[ ?(?:(?:"[^"]*"|'[^']*'),? ?)+\]""")
 _QUOTED = re.compile(r""""([^"]*)"|'([^']*)'""")
 _ALIAS_SEPARATOR = re.compile(r" ?/ | /|(?<=[^\s/]{3})/(?=[^\s/]{3})| a\.?k\.?a\.? | [-–—] |: ")
 _REMARK = re.compile(r" ?[(\[][^()\[\]]*[)\]]")
-_MAY_SEPARATE = re.compile(r"[^\w .'-]| (?:and|feat|ft|और|एवं|तथा|ও|এবং)", re.IGNORECASE)
+_MAY_SEPARATE = re.compile(rf"[^\w .'-]| (?:and|feat|ft|{_AND})", re.IGNORECASE)
 _ANY_BUT_COMMAS = re.compile(r"[^A-Za-z ,.'-]| (?:and|feat|ft)|, ?[JS]r", re.IGNORECASE)
 _MAY_HAVE_ALIAS = re.compile(r"[/(\[:]| [-–—] | a\.?k\.?a")
 """These three spare most texts the slower patterns."""

@@ -37,6 +37,7 @@ class Entry(NamedTuple):
     langs: Mapping[str, int] = {}
     labels: Mapping[str, int] = {}
     """These two count its documents by language code."""
+    scripts: Mapping[str, int] = {}
     deleted: Sequence[int] = ()
     """Formats 1 to 3 kept deleted documents in their segments, and listed their numbers here."""
 
@@ -99,7 +100,7 @@ def commit(
     """Make these segments, which this version has analyzed, the content of the index."""
     entries: dict[str, Any] = {
         segment.name: {"digest": segment.digest, "terms": int(segment.array("lengths").sum())}
-        | {name: segment.counts(name) for name in ("langs", "labels")}
+        | {name: segment.counts(name) for name in ("langs", "labels", "scripts")}
         for segment in segments
     }
     languages = language_fingerprints({code for x in entries.values() for code in x["langs"]})

@@ -14,7 +14,7 @@ SHORTEST = 80
 """In characters. A text's last sentence may be half as long."""
 _LONGEST = 4000
 """No model is shown more characters than this at once."""
-_END = re.compile(r"\n|[.?!۔]\s|[।॥。？！]")
+_END = re.compile(r"\n|[.?!۔؟]\s|[।॥。？！]")
 _SPACE = re.compile(r"\s")
 
 

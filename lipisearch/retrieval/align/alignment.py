@@ -122,11 +122,13 @@ def locate_spans(
     for query in work.queries:
         candidates = found[query]
         for lang, row in enumerate(batch.rows[query]):
+            left = _ranks_in(docs, segment, lang, work, candidates)
+            if len(left) == 0:
+                continue
             pattern = patterns.values[patterns.starts[row] : patterns.starts[row + 1]]
             starts = np.append(np.flatnonzero(pattern >= WORD_START), len(pattern))
             words = words_in(parts, batch.analysis, row)
             counted = (np.diff(starts[: len(words) + 1]) * ~words["is_spare"]).sum()
-            left = _ranks_in(docs, segment, lang, work, candidates)
             while len(left):  # those that look for the same words are done together
                 sought, is_alike = candidates[left[0]].words[TEXT], np.empty(len(left), np.bool_)
                 for i, rank in enumerate(left):

@@ -9,6 +9,7 @@ from lipisearch.indexer.analysis.readings import best_letters
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.queries.analysis import QueryBatch
+from lipisearch.queries.languages import Choice
 from lipisearch.retrieval.align.alignment import (
     Round,
     fit_spans,
@@ -31,6 +32,7 @@ def align(
     batch: QueryBatch,
     parts: Parts,
     segments: list[Segment],
+    choice: Choice,
     settings: Settings,
     found: Array,
 ) -> None:
@@ -39,7 +41,8 @@ def align(
     A query with a clear winner in the first round, among its very best, skips the second round. One
     that has no close match after both gets a closer look, and starts again if it has spare words.
     """
-    aligner, depth = _Aligner(batch, segments, settings), min(settings.depth, found.shape[1])
+    aligner = _Aligner(batch, segments, choice, settings)
+    depth = min(settings.depth, found.shape[1])
     first, queries = min(settings.first_depth, depth), np.arange(len(found))
     aligner.by_names(parts, queries, depth, found)
     aligner.by_text(parts, Round(queries, 0, first, LANES), found)
@@ -53,7 +56,7 @@ def align(
     best = joined(found[:, :depth])  # a copy
     aligner.by_names(strict, queries, depth, best)
     aligner.fit(strict, Round(queries, 0, depth, settings.shortlist), best)
-    english = english_words([texts[query] for query in queries.tolist()])
+    english = english_words([texts[query] for query in queries.tolist()], choice.codes)
     has_spare = mark_spare_words(batch, (parts, strict), (found, best), queries, english, settings)
     if len(queries := queries[has_spare]):
         aligner.by_names(parts, queries, depth, found)
@@ -65,6 +68,7 @@ class _Aligner(NamedTuple):
 
     batch: QueryBatch
     segments: list[Segment]
+    choice: Choice
     settings: Settings
 
     def by_names(self, parts: Parts, queries: Array, depth: int, found: Array) -> None:
@@ -92,7 +96,7 @@ class _Aligner(NamedTuple):
         for number, segment in enumerate(self.segments):
             letters, scripts = segment.letters, segment.detected.scripts
             for lang in set(letters.langs[_docs(number, work, found)].tolist()):
-                costs = costs_of(self.settings, lang)
+                costs = costs_of(self.settings, self.choice.stand_in(lang))
                 fit_spans(self.batch, parts, letters, scripts, number, lang, costs, work, found)
 
 

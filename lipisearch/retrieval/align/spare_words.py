@@ -35,9 +35,9 @@ _ENGLISH_EVIDENCE, _ENGLISH_LETTERS = 0.25, 4
 long. Shorter ones, such as `he` and `to`, are often Hindi too."""
 
 
-def english_words(texts: Sequence[str]) -> Ragged:
+def english_words(texts: Sequence[str], langs: tuple[str, ...]) -> Ragged:
     """For each text and each of its words, whether that is plainly English."""
-    tokenized = tokenize(texts)
+    tokenized = tokenize(texts, langs)
     words, ids, starts = tokenized.tokens
     is_long = np.fromiter(map(len, words), int, len(words)) >= _ENGLISH_LETTERS
     is_english = is_long & (tokenized.evidence[:, -1] >= _ENGLISH_EVIDENCE)

@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from lipisearch.indexer.analysis.tokenized import tokenize
+from lipisearch.queries.languages import choice_of
 from lipisearch.queries.syntax import Query
 from lipisearch.retrieval.browse import best_hit
 from lipisearch.retrieval.hit import Hit
@@ -45,7 +46,8 @@ def is_close(best: Hit, query: Query, retriever: Retriever) -> bool:
     translated = translated_similarity(queries.batch, number, *best.address)
     if best.nearness.is_close or translated >= CLOSE_IN_TRANSLATION:
         return True
-    if best.similarity >= CLOSE_SIMILARITY and _strictly(best, words) >= CLOSE_SIMILARITY:
+    langs = choice_of(retriever.index.lang_counts).codes
+    if best.similarity >= CLOSE_SIMILARITY and _strictly(best, words, langs) >= CLOSE_SIMILARITY:
         return True
     held = best_hit.terms_held(best, best_hit.word_terms(best, query, retriever.settings))
     named = best_hit.named_words(best, best_hit.names_of(best))
@@ -55,13 +57,13 @@ def is_close(best: Hit, query: Query, retriever: Retriever) -> bool:
     return is_topical and _telling(held, retriever.index) >= TELLING_NATS
 
 
-def _strictly(best: Hit, words: list[str]) -> float:
+def _strictly(best: Hit, words: list[str], langs: tuple[str, ...]) -> float:
     """The hit's similarity, less the cost of the words that it leaves out."""
     aligned = best_hit.aligned_words(best)
     explained = aligned | best_hit.named_words(best, best_hit.names_of(best))
     if not (others := [word for i, word in enumerate(words) if i not in explained]):
         return best.similarity
-    scores = tokenize(others).scores
+    scores = tokenize(others, langs).scores
     is_indic = scores[:, -1] - scores[:, :-1].max(1) < _ENGLISH_NATS
     fraction = float(is_indic @ np.array(list(map(len, others)))) / sum(map(len, words))
     is_title = best.source.candidates[0]["title_coverage"] >= _WHOLE_TITLE and fraction <= 0.5

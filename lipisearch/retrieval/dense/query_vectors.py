@@ -8,7 +8,8 @@ from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.indexer.vectors.cutting import fitted
 from lipisearch.indexer.vectors.encoder import Encoder, deromanized
 from lipisearch.kernels.compiler import Array
-from lipisearch.queries.analysis import IndexStatistics, language_probabilities
+from lipisearch.queries.analysis import IndexStatistics
+from lipisearch.queries.languages import choice_of
 from lipisearch.settings import Settings
 from lipisearch.text.languages import LANGUAGES
 
@@ -16,8 +17,9 @@ from lipisearch.text.languages import LANGUAGES
 def vector_of(text: str, encoder: Encoder, index: IndexStatistics, settings: Settings) -> Array:
     """A query that is too long for the model gets the mean of its parts' vectors."""
     text = " ".join(text.encode(errors="ignore").decode().split())  # tokenizers refuse surrogates
-    scores = tokenize([text]).scores
-    _, odds = language_probabilities(scores, index, settings, to_english=True)
+    choice = choice_of(index.lang_counts)
+    scores = tokenize([text], choice.codes).scores
+    _, odds = choice.probabilities(scores, settings, to_english=True)
     is_english = scores[0, -1] > scores[0, :-1].max()
     lang = None if is_english else list(LANGUAGES)[odds.argmax()]
     lengths = partial(encoder.lengths, role="query")

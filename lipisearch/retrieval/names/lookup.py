@@ -29,6 +29,7 @@ from lipisearch.retrieval.names.distance import (
     sound_set,
 )
 from lipisearch.text.names import name_keys, name_sounds, name_words
+from lipisearch.text.scripts import language_of
 
 MAX_WORDS = 12
 RUN = np.dtype(
@@ -59,6 +60,8 @@ _FILTER_MARGINS = 0.25, 0.65
 _FULL_NAME_WORDS = 4
 _FUNCTION_WORD_NATS, _TITLES_SHARE, _SAMPLE, _COMMONEST = 6.5, 0.08, 300, 12
 """Names are titles, and not people, if this share of them has a word as common as `ki` or `dil`."""
+_TITLE_LANGUAGES = ("bn", "hi")
+"""The languages in which Roman words are looked up for that."""
 
 _CLASSES = np.zeros(
     128, np.uint8
@@ -144,7 +147,7 @@ def are_people(texts: Sequence[str]) -> bool:
     counts = Counter(word for words in sample for word in sorted(words) if len(word) > 1)
     if not (words := [word for word, _ in counts.most_common(_COMMONEST)]):
         return False
-    analysis = read_each(tokenize(words), [None] * len(words)).analysis
+    analysis = read_each(tokenize(words, _TITLE_LANGUAGES), list(map(language_of, words))).analysis
     is_common = np.append(0, (analysis.rarities < _FUNCTION_WORD_NATS).cumsum())[analysis.starts]
     common = {words[i] for i in analysis.texts[np.diff(is_common) > 0]}
     return sum(not common.isdisjoint(words) for words in sample) < _TITLES_SHARE * len(sample)

@@ -5,6 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lipisearch.derom.langid.detector import trained_languages
 from lipisearch.indexer.analysis import terms
 from lipisearch.indexer.analysis.analyzer import Analyzer, read_each
 from lipisearch.indexer.analysis.tokenized import tokenize
@@ -15,7 +16,7 @@ from lipisearch.text.tokens import WORD_OR_BREAK
 
 def analyzed(texts, lang=None):
     """Per text: its language, letters and terms."""
-    tokens = tokenize(texts)
+    tokens = tokenize(texts, trained_languages())
     reading = read_each(tokens, [lang] * len(texts))
     analysis = reading.analysis
     letters, found = Analyzer().letters_and_terms(reading, np.zeros(len(texts), int))

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from lipisearch import DFR, Index, LipisearchError, deromanize, index_files
+from lipisearch.derom.langid.detector import trained_languages
 from lipisearch.indexer.analysis.analyzer import Analyzer, read_each
 from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.text.stems import native_stems
@@ -16,7 +17,7 @@ VOWELS = dict(zip("ािीुूृेैोौॉॅািীুূৃেৈ�
 
 
 def terms_of(preset, texts, lang="hi"):
-    tokens = tokenize(texts)
+    tokens = tokenize(texts, trained_languages())
     reading = read_each(tokens, [lang] * len(texts))
     _, terms = Analyzer(preset).letters_and_terms(reading, np.zeros(len(texts), int))
     return [terms.row(row).tolist() for row in range(len(texts))]
