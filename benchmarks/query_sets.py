@@ -1,5 +1,7 @@
 """The retrieval collections, their query sets, and nDCG@10 on them."""
 
+import gzip
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -57,13 +59,29 @@ CODE_MIXED_SETS = [
     QuerySet("hi-qa", "hinglish", 0.8, 0.84),
     QuerySet("hi-qa", "english", 0.8, 0.85),
 ]
-ALL_SETS = [*QUERY_SETS, *CATALOGUE_SETS, *CODE_MIXED_SETS]
+INDIC_SETS = [
+    QuerySet("indic-songs", "ur", target=0.97),
+    QuerySet("indic-songs", "devanagari-to-urdu", target=0.97),
+    QuerySet("indic-songs", "ta", target=0.96),
+    QuerySet("indic-songs", "ml", target=0.97),
+    QuerySet("indic-songs", "te", target=0.99),
+    QuerySet("indic-songs", "kn", target=0.99),
+    QuerySet("indic-songs", "pa", target=0.995),
+    QuerySet("indic-songs", "mr", target=0.995),
+    QuerySet("indic-songs", "native-to-roman", target=0.96),
+]
+ALL_SETS = [*QUERY_SETS, *CATALOGUE_SETS, *CODE_MIXED_SETS, *INDIC_SETS]
 FRAGMENTS = QUERY_SETS[:2]
 ENGLISH = QuerySet(english.COLLECTION, english.SET)
 
 
 def documents_path(data: Path, collection: str) -> Path:
     return data / "collections" / collection / "docs.jsonl.gz"
+
+
+def read_documents(data: Path, collection: str) -> list[dict[str, Any]]:
+    with gzip.open(documents_path(data, collection), "rt", encoding="utf-8") as file:
+        return list(map(json.loads, file))
 
 
 def load(data: Path, query_set: QuerySet, split: str) -> Topics:

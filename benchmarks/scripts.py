@@ -10,9 +10,7 @@ from itertools import groupby
 from pathlib import Path
 
 from lipisearch.formats.textfile import read_lines
-from lipisearch.indexer.analysis.terms import GRAM_FOLD, SKELETON_FOLD
 from lipisearch.kernels.compiler import Array
-from lipisearch.text.languages import LANGUAGES
 from lipisearch.text.letters import letters_of
 
 SHORTEST = 5
