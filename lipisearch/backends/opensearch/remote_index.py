@@ -48,7 +48,7 @@ class RemoteIndex:
         """The documents and passages, which the cluster's statistics do not tell apart."""
         # A long document is fetched with the passages that one query needs, so it has no batch.
         self.candidates_per_batch = 1 if counts.parts[layout.PASSAGE] else 2000
-        self.lang_counts = lang_counts(counts.langs, counts.labels)
+        self.lang_counts = lang_counts(counts.langs, counts.labels, counts.scripts)
         self._frequencies: dict[int, int] = {}
         self.verdicts = lru_cache(_MOST_PHRASES)(lambda _: dict[str, bool]())
         """For some phrases, by `layout.order_of`: whether each checked document has passed them."""
