@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lipisearch.derom import modelfiles
+from lipisearch.derom.decode.chat import ChatReadings
 from lipisearch.derom.decode.lattice import READINGS, Entry, Lattice, list_readings
 from lipisearch.derom.decode.marked_spellings import rerank_by_marks
 from lipisearch.derom.decode.register import register_shifts
@@ -37,8 +38,12 @@ class Decoder:
     heeds_capitals = True
     """Whether capitals inside a word may be marks of ITRANS."""
 
-    def __init__(self, models: ModelSet, method: type[Transliterator] = Discriminative) -> None:
+    def __init__(
+        self, models: ModelSet, method: type[Transliterator] = Discriminative, chat: bool = False
+    ) -> None:
+        """With `chat`, a spelling also has the readings that it has in chat."""
         self.models, self.transliterator = models, method(models)
+        self._chat = ChatReadings(models) if chat else None
         self._transliterations = BatchCache(self.transliterate)
         self._entries = BatchCache(self._look_up)
 
@@ -69,13 +74,15 @@ class Decoder:
         read = iter(self._transliterations([roman for roman in romans if roman]))
         kept = iter(self._keep(others) if others else ())
         return [
-            self._with_marks(word, next(read)) if roman else next(kept)
+            self._as_typed(word, roman, next(read)) if roman else next(kept)
             for word, roman in zip(words, romans, strict=True)
         ]
 
-    def _with_marks(self, word: str, entry: Entry) -> Entry:
-        iso = in_iso(word, self.heeds_capitals)
-        return rerank_by_marks(entry, iso, self.models.lexicon) if iso else entry
+    def _as_typed(self, word: str, roman: str, entry: Entry) -> Entry:
+        """The entry of `roman`, changed for the marks of `word` or else for its use in chat."""
+        if iso := in_iso(word, self.heeds_capitals):
+            return rerank_by_marks(entry, iso, self.models.lexicon)
+        return self._chat.mixed(roman, entry, word.isupper()) if self._chat else entry
 
     def _keep(self, words: list[str]) -> list[Entry]:
         """Entries for words that are not Roman, and so are their own only reading."""
@@ -107,5 +114,8 @@ _decoder = cache(Decoder)
 
 
 def load_decoder(folder: Path, method: type[Transliterator] = Discriminative) -> Decoder:
-    """The process's one decoder for these models, so that its cache serves every caller."""
-    return _decoder(load_models(folder), method)
+    """The process's one decoder for these models, so that its cache serves every caller.
+
+    A method that is a single model stays one, and so reads no chat.
+    """
+    return _decoder(load_models(folder), method, issubclass(method, Discriminative))

@@ -8,7 +8,7 @@ import numpy as np
 from lipisearch.derom.translit.candidates import FREQUENCY, NETWORK, TYPED_PAIR
 from lipisearch.derom.translit.ranker import ALONE, RUNNING
 from lipisearch.derom.translit.transliterator import MAX_NBEST, Ranked
-from lipisearch.kernels.batch_cache import unpacked
+from lipisearch.kernels.batch_cache import packed, unpacked
 from lipisearch.kernels.compiler import Array, kernel
 
 MAX_READINGS = 6
@@ -43,6 +43,19 @@ class Lattice(NamedTuple):
     @classmethod
     def of(cls, entries: list[Entry]) -> "Lattice":
         return cls([x for x, _ in entries], unpacked([x for _, x in entries], READINGS))
+
+
+def entry_of(
+    natives: Sequence[str], ids: Array, scores: Array, alone: Array, nativeness: float
+) -> Entry:
+    """The entry with the best of these readings, which may come in any order."""
+    order = (-scores).argsort(kind="stable")[:MAX_NBEST]
+    (readings,) = records = np.zeros(1, READINGS)
+    for name, values in (("ids", ids), ("scores", scores), ("alone", alone)):
+        readings[name][: len(order)] = values[order]
+    readings["count"] = np.count_nonzero(scores[order[:MAX_READINGS]] >= scores.max() - MARGIN)
+    readings["listed"], readings["nativeness"] = len(order), nativeness
+    return tuple(natives[r] for r in order), packed(records)[0]
 
 
 @kernel

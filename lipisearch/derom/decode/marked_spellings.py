@@ -6,10 +6,10 @@ among their readings.
 
 import numpy as np
 
-from lipisearch.derom.decode.lattice import MARGIN, MAX_READINGS, READINGS, Entry
+from lipisearch.derom.decode.lattice import READINGS, Entry, entry_of
 from lipisearch.derom.translit.lexicon import Lexicon
 from lipisearch.derom.translit.transliterator import MAX_NBEST
-from lipisearch.kernels.batch_cache import packed, unpacked
+from lipisearch.kernels.batch_cache import unpacked
 from lipisearch.text.normalization import plain_native
 from lipisearch.text.schemes import disagreement, literal_reading
 from lipisearch.text.scripts import script_of
@@ -22,20 +22,15 @@ LITERAL_COST, UNKNOWN_LITERAL_COST = 4.0, 9.0
 
 def rerank_by_marks(entry: Entry, iso: str, lexicon: Lexicon) -> Entry:
     """Add the letter-for-letter reading of `iso`, the word in ISO 15919, and sort all again."""
-    natives, (readings,) = list(entry[0]), (records := unpacked([entry[1]], READINGS))
+    natives, (readings,) = list(entry[0]), unpacked([entry[1]], READINGS)
     literal = plain_native(literal_reading(iso, natives[0][0])) if script_of(natives[0]) else ""
     if literal and literal not in natives:
         natives[(last := min(len(natives), MAX_NBEST - 1)) :] = [literal]
         readings["ids"][last] = known = lexicon.word_ids([literal])[0]
         cost = LITERAL_COST if known else UNKNOWN_LITERAL_COST
         readings["scores"][last] = readings["alone"][last] = -cost
-    readings["listed"] = size = len(natives)
+    size = len(natives)
     costs = MARK_COST * np.array([disagreement(iso, native) for native in natives])
-    order = (costs - readings["scores"][:size]).argsort(kind="stable")
-    readings["ids"][:size] = readings["ids"][order]
-    for name in ("scores", "alone"):
-        scores = (readings[name][:size] - costs)[order]
-        readings[name][:size] = scores - np.logaddexp.reduce(scores)
-    likely = readings["scores"][: min(size, MAX_READINGS)] >= readings["scores"][0] - MARGIN
-    readings["count"] = np.count_nonzero(likely)
-    return tuple(natives[r] for r in order), packed(records)[0]
+    scores, alone = (readings[name][:size] - costs for name in ("scores", "alone"))
+    scores, alone = (x - np.logaddexp.reduce(x) for x in (scores, alone))
+    return entry_of(natives, readings["ids"], scores, alone, readings["nativeness"])
