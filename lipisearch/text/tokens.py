@@ -84,7 +84,14 @@ _NOT_LANGUAGE = r"""
     (?<= \. (?: com|org|net|in|bd|io|edu|gov|info|ly ) ) (?: /\S*+ )?
   | (?<!\w) [@\#] \w++                                                       # handle, hashtag
   | [µμ] [a-z]{1,2} (?!\w)                                                   # µm, µg
-  | (?<!\S) [:;] -? [dpo] (?!\w)                                             # emoticon
+  | (?: [:;] ['-]? (?: d++|p++|[ov] ) | (?<!\w) (?: x d++ | [ot]_[ot] ) ) (?!\w)  # emoticon
+  | (?<!\S) : [a-z_]++ :                                                     # :smile:
+  | (?<!\w) rt :? [ ] @ \w++                                                 # retweet
+  | </? [a-z][a-z0-9]*+ (?: [ ]++ [\w:-]++ = (?: "[^"<>\n]*+" | [^\s<>]++ ) )*+ [ ]?/?>  # HTML
+  | & [a-z]{2,8}+ ; | \[ /? (?: [biu]|url|img|quote|code ) \]                # entity, BBCode
+  | `[^`\s]++` | \{ [\w\\]++ \} | (?<!\w) %[sd] (?!\w)                       # code, placeholder
+  | (?<![\w.+-]) [\w-]++ \. (?: jpe?g|png|gif|pdf|txt|docx?|mp[34]|zip ) (?!\w)  # file name
+  | \d\d? (?: (?: [:.]\d\d )? [ ] (?: pm | [ap]\.m ) | [:.]\d\d [ ] am ) (?!\w)  # time of day
   | (?<![a-z0-9]) (?: [a-z]++[0-9] | [0-9]++[a-z] ) [a-z0-9]*+               # mp3, 2nd
 """
 
@@ -120,14 +127,15 @@ def with_followers(matches: Sequence["regex.Match[str]"]) -> list[str]:
 
 
 def prose_token(suffixes: Iterable[str] = ()) -> "regex.Pattern[str]":
-    """Like `WORD_OR_BREAK`, for converting text. An address, a code or a stretch of a script
-    without spaces is one token, which is never transliterated. Emoji are not tokens.
+    """Like `WORD_OR_BREAK`, for converting text. An address, a code, a piece of markup or a
+    stretch of a script without spaces is one token, which is never transliterated, and which may
+    hold spaces. Emoji are not tokens.
 
     One of `suffixes` is a token together with the hyphen that joins it to a word: `officer-er`.
     """
     endings = "|".join(map(regex.escape, suffixes)) or "(*FAIL)"
     suffix = rf"-(?<=[a-z]{{3}}-)(?:{endings})(?![\w'’-])"
-    usual = r"[a-zA-Z]++(?= )"  # a shortcut for the commonest kind of token
+    usual = r"[a-zA-Z]++(?= [^@])"  # a shortcut for the commonest kind of token
     token = rf"{usual}|\n|(?xi-f:{_NOT_LANGUAGE}|{suffix})|{_PROSE_WORD}"
     return compiled_when_used(rf"(?! )({token})")
 
