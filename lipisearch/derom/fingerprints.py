@@ -31,14 +31,14 @@ def shared_fingerprint() -> str:
     defaults = [LANGUAGES[x.language] for x in SCRIPTS.values() if x.language]
     stemmers = [(x.snowball, x.inflections) for x in defaults]
     rules = [scripts, stemmers, SNOWBALL_VERSION, WORD_START, LINE_START]
-    return digest_of(rules, [BUNDLED / "spellings.npz"])
+    return digest_of(rules, [BUNDLED / "detector.npz"])
 
 
 @cache
 def language_fingerprint(code: str) -> str:
     """Covers how this language is detected, and how Roman words are read in it."""
     lang = language(code)
-    rules = [lang.scripts, lang.snowball, lang.inflections, lang.head_start]
+    rules = [lang.scripts, lang.snowball, lang.inflections, lang.head_start, lang.read_as]
     return digest_of(rules, filter(Path.exists, (BUNDLED / code / x for x in _ANALYZER_MODELS)))
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from lipisearch.derom import modelfiles, translations
 from lipisearch.derom.decode import expansions
 from lipisearch.derom.decode.decoder import Decoder, load_decoder
-from lipisearch.derom.langid.detector import BACKGROUND, DETECTOR_FILE, Spellings
+from lipisearch.derom.langid.background import BACKGROUND
+from lipisearch.derom.langid.detector import DETECTOR_FILE
 from lipisearch.derom.langid.labeller import FOLDER as LABELLER_FOLDER
 from lipisearch.derom.train.data import english
 from lipisearch.derom.train.data.corpus import PAIR_KINDS, Corpus
@@ -16,7 +17,8 @@ from lipisearch.derom.train.decode.confusions import count_confusions
 from lipisearch.derom.train.decode.precomputed import common_expansions, common_words
 from lipisearch.derom.train.job import Job, file_hashes
 from lipisearch.derom.train.langid import labeller, tagger
-from lipisearch.derom.train.langid.detector import train_spellings
+from lipisearch.derom.train.langid.background import train_spellings
+from lipisearch.derom.train.langid.detector import english_profile, language_profile
 from lipisearch.derom.train.langid.labelled_words import LabelledWords
 from lipisearch.derom.train.lmplz import find_lmplz
 from lipisearch.derom.train.translation.build import train_translations
@@ -132,7 +134,7 @@ def _record(corpus: Corpus, shared: Multilingual) -> dict[str, object]:
 
 
 def _train_identification(words: LabelledWords, shared: Multilingual, job: Job) -> None:
-    """The language's column of the detector, and the tagger that tells its words from English."""
+    """The language's profile for the detector, and the tagger that tells its words from English."""
     code = words.code
     log.info("%s: training the detector and the tagger", code)
     record = _record(words.corpus, shared) | {
@@ -141,8 +143,7 @@ def _train_identification(words: LabelledWords, shared: Multilingual, job: Job) 
     }
 
     def build(job: Job) -> None:
-        indic, other = train_spellings([words.spellings, words.english.frequencies]).weights.T
-        modelfiles.save(Spellings(indic - other), job.folder, DETECTOR_FILE)
+        modelfiles.save(language_profile(words), job.folder, DETECTOR_FILE)
         tagger.train_language_tagger(words, job)
 
     job.once(f"{code}-identification", record, build)
@@ -150,7 +151,7 @@ def _train_identification(words: LabelledWords, shared: Multilingual, job: Job) 
 
 
 def _train_shared(languages: list[LabelledWords], job: Job) -> None:
-    """The English word list, the detector's background model and the FIRE labeller."""
+    """English's word list and profile, the taggers' background model and the FIRE labeller."""
     log.info("Training the shared models")
     english_text, data = languages[0].english, languages[0].corpus.data
     files = {*english.FILES, labeller.TASK_FILE, *labeller.OTHER_FILES}
@@ -161,6 +162,7 @@ def _train_shared(languages: list[LabelledWords], job: Job) -> None:
         data=file_hashes(data, files.union(*(words.corpus.files() for words in languages))),
     )
     modelfiles.save(english_text.arrays(), job.folder)
+    modelfiles.save(english_profile(english_text.frequencies), job.folder, DETECTOR_FILE)
     spellings = [words.spellings for words in languages]
     modelfiles.save(train_spellings([*spellings, english_text.frequencies]), job.folder)
     (job.folder / LABELLER_FOLDER).mkdir()

@@ -18,7 +18,7 @@ class Language:
     scripts: list[str]
     snowball: str = ""
     inflections: list[str] = field(default_factory=list)
-    head_start: float = -8.0
+    head_start: float = -6.0
     read_as: str = ""
     endings: list[str] = field(default_factory=list)
     suffixes: dict[str, str] = field(default_factory=dict)

@@ -71,7 +71,7 @@ def test_train_writes_every_model(models):
         model = Deromanizer("hi", models, method=method)
         assert model.deromanize(["thanda pani"], keep_english=False) == ["ठंडा पानी"]
     assert Labeller(models).label(["pani ?"])[0][1] == "X"
-    evidence = Detector(models, ["hi", "bn"]).evidence(["yahan", "ekhane", "water"], [None] * 3)
+    evidence = Detector(models, ["hi", "bn"]).scores(["yahan", "ekhane", "water"])
     assert evidence.argmax(1).tolist() == [0, 1, 2]
 
 

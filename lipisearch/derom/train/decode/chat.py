@@ -16,7 +16,7 @@ import regex
 from lipisearch.derom.decode.chat import Chat
 from lipisearch.derom.decode.decoder import Decoder
 from lipisearch.derom.decode.viterbi import context_scores
-from lipisearch.derom.langid.detector import softmax
+from lipisearch.derom.langid.background import softmax
 from lipisearch.derom.train.data.corpus import Corpus, native_counts
 from lipisearch.derom.train.langid.labelled_words import LabelledWords
 from lipisearch.derom.train.translation.usage import TALK_SOURCES
