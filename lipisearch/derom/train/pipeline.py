@@ -13,6 +13,7 @@ from lipisearch.derom.langid.detector import DETECTOR_FILE
 from lipisearch.derom.langid.labeller import FOLDER as LABELLER_FOLDER
 from lipisearch.derom.train.data import english
 from lipisearch.derom.train.data.corpus import PAIR_KINDS, Corpus
+from lipisearch.derom.train.decode.chat import train_chat
 from lipisearch.derom.train.decode.confusions import count_confusions
 from lipisearch.derom.train.decode.precomputed import common_expansions, common_words
 from lipisearch.derom.train.job import Job, file_hashes
@@ -30,6 +31,7 @@ from lipisearch.text.languages import LANGUAGES, language
 
 TAGGER_INPUTS = ("english.npz", "spellings.npz")
 """The shared models that every tagger takes features from."""
+_WORD_KINDS = ("text", "borrowed", "register", "tuning_words")
 
 
 def train(
@@ -89,7 +91,7 @@ def train(
             for name in TAGGER_INPUTS:
                 shutil.copyfile(newest(name), draft / name)
         for code in corpora:
-            _train_identification(languages[code], multilingual(), Job(draft / code, work, effort))
+            _train_from_labels(languages[code], multilingual(), Job(draft / code, work, effort))
         for name in kept:
             (draft / name).unlink()
 
@@ -102,7 +104,9 @@ def with_data(data: Path) -> list[str]:
 
 def _data(corpus: Corpus, *kinds: str) -> dict[str, object]:
     """The record of some of a language's sources, or of them all."""
-    sources = {kind: corpus.sources[kind] for kind in kinds or corpus.sources}
+    sources = {
+        kind: corpus.sources[kind] for kind in kinds or corpus.sources if kind in corpus.sources
+    }
     return {"sources": sources, "data": file_hashes(corpus.data, corpus.files(sources))}
 
 
@@ -119,34 +123,36 @@ def _train_decoder(
     def build(job: Job) -> None:
         transliterators.train_ngrams(corpus, job)
         transliterators.train_weights(corpus, job.folder)
-        decoder, frequencies = load_decoder(job.folder), english_text.frequencies
-        modelfiles.save(count_confusions(corpus, decoder, list(frequencies)), job.folder)
-        modelfiles.save(common_words(corpus, decoder.models, frequencies), job.folder)
-        modelfiles.save(common_expansions(corpus, decoder.models), job.folder, expansions.FILE)
+        decoder, words = load_decoder(job.folder), list(english_text.frequencies)
+        modelfiles.save(count_confusions(corpus, decoder, words), job.folder)
 
-    job.once(f"{code}-decoder", _record(corpus, shared), build)
-
-
-def _record(corpus: Corpus, shared: Multilingual) -> dict[str, object]:
-    """The settings and the data of one language's models."""
-    record = {"size": corpus.size.record(), "multilingual": shared.record, **_data(corpus)}
-    return record | {"english": file_hashes(corpus.data, english.FILES)}
+    record = {"size": size, "english": file_hashes(corpus.data, english.FILES)}
+    job.once(f"{code}-decoder", record | _data(corpus, *PAIR_KINDS, *_WORD_KINDS), build)
 
 
-def _train_identification(words: LabelledWords, shared: Multilingual, job: Job) -> None:
-    """The language's profile for the detector, and the tagger that tells its words from English."""
-    code = words.code
-    log.info("%s: training the detector and the tagger", code)
-    record = _record(words.corpus, shared) | {
+def _train_from_labels(words: LabelledWords, shared: Multilingual, job: Job) -> None:
+    """The models that need to know which Roman words are the language's: its chat spellings and
+    the readings that include them, its profile for the detector, and its tagger.
+    """
+    code, corpus, models = words.code, words.corpus, words.decoder.models
+    log.info("%s: training the chat spellings, the detector and the tagger", code)
+    record = {
+        "size": corpus.size.record(),
+        "multilingual": shared.record,
+        **_data(corpus),
+        "english": file_hashes(corpus.data, english.FILES),
         "tagger": tagger.recipe_of(code)._asdict(),
         "shared": file_hashes(job.folder.parent, TAGGER_INPUTS),
     }
 
     def build(job: Job) -> None:
+        modelfiles.save(train_chat(words), job.folder)
+        modelfiles.save(common_words(corpus, models, words.english.frequencies), job.folder)
+        modelfiles.save(common_expansions(corpus, models), job.folder, expansions.FILE)
         modelfiles.save(language_profile(words), job.folder, DETECTOR_FILE)
         tagger.train_language_tagger(words, job)
 
-    job.once(f"{code}-identification", record, build)
+    job.once(f"{code}-labels", record, build)
     job.write_record(record)
 
 

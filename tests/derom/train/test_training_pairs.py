@@ -2,7 +2,7 @@
 
 from lipisearch.derom import modelfiles
 from lipisearch.derom.train.data.corpus import STYLES, Corpus, sample_words
-from lipisearch.derom.train.translit.known_pairs import known_pairs, shortenings
+from lipisearch.derom.train.translit.known_pairs import known_pairs
 from lipisearch.derom.translit.modelset import ModelSet
 from lipisearch.text.languages import LANGUAGES
 
@@ -16,11 +16,6 @@ def test_held_out_words_stay_out_except_common_ones_in_the_lexicon(data):
     listed = {native for pairs in known for _, native in pairs}
     assert "घर" in trained and not trained & {"नदी", "मेरा"}
     assert "मेरा" in listed and "नदी" not in listed
-
-
-def test_chat_drops_inner_vowels_and_final_nasals():
-    assert shortenings("nahin", "नहीं") == {"nahin", "nahi", "nhin", "nhi"}
-    assert shortenings("aman", "अमन") == {"aman", "amn"}
 
 
 def test_made_up_words_are_never_held_out_ones():

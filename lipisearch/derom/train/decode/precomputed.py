@@ -4,6 +4,7 @@ from collections import defaultdict
 from heapq import nlargest
 from math import exp
 
+from lipisearch.derom.decode.chat import ChatReadings
 from lipisearch.derom.decode.decoder import Decoder
 from lipisearch.derom.decode.expansions import SPELLING_POWER, Expansions
 from lipisearch.derom.decode.precomputed import Common, CommonDecoder
@@ -18,7 +19,7 @@ ENGLISH_WEIGHT, TYPED_WEIGHT = 0.1, 0.1
 
 
 def common_words(corpus: Corpus, models: ModelSet, english: dict[str, float]) -> Common:
-    """The readings of the Roman words that people are most likely to type."""
+    """The readings of the Roman words that people are most likely to type, chat included."""
     frequencies, size = _frequencies(corpus), corpus.size.common_spellings
     natives = nlargest(size, frequencies, frequencies.__getitem__)
     weights = defaultdict(float, {word: ENGLISH_WEIGHT * p for word, p in english.items()})
@@ -31,7 +32,8 @@ def common_words(corpus: Corpus, models: ModelSet, english: dict[str, float]) ->
     for (roman, _), count in typed.items():
         weights[roman] += TYPED_WEIGHT * count / total
     short = (roman for roman in weights if 0 < len(roman) <= MAX_LENGTH)
-    return Common.of(nlargest(size, short, weights.__getitem__), Decoder(models).lattice)
+    romans = {*nlargest(size, short, weights.__getitem__), *ChatReadings(models).used}
+    return Common.of(list(romans), Decoder(models, chat=True).lattice)
 
 
 def common_expansions(corpus: Corpus, models: ModelSet) -> Common:

@@ -18,7 +18,7 @@ from lipisearch.derom.train.neural.export import export_attention, export_networ
 from lipisearch.derom.train.neural.optimization import BATCH, Rows, Transducer, fit_pairs
 from lipisearch.derom.train.sizes import Recipe
 from lipisearch.derom.train.translit import examples, joint, rankers
-from lipisearch.derom.train.translit.known_pairs import chat_pairs, known_pairs
+from lipisearch.derom.train.translit.known_pairs import known_pairs
 from lipisearch.derom.train.translit.multilingual import Multilingual
 from lipisearch.derom.train.translit.useful_pairs import most_useful
 from lipisearch.derom.translit import modelset
@@ -95,15 +95,13 @@ def _thinned(sentences: list[list[str]], tokens: int | None) -> list[list[str]]:
 
 
 def write_lexicon(corpus: Corpus, ids: dict[str, int], folder: Path) -> None:
-    """The lexicon is built twice, because finding the chat abbreviations needs a lexicon."""
     models, alphabet = ModelSet(folder), corpus.alphabet
     running, listed = known_pairs(corpus, models.channel, alphabet)
     if corpus.size.pairs:
         running, listed = most_useful(running, listed, corpus, models.network)
-    build = partial(build_lexicon, alphabet, lexicon_frequencies(corpus))
-    models.lexicon = build(keyed(running), keyed(listed), ids)
-    running += chat_pairs(corpus, running + listed, models)
-    modelfiles.save(build(keyed(running), keyed(listed), ids).stored(), folder)
+    frequencies = lexicon_frequencies(corpus)
+    lexicon = build_lexicon(alphabet, frequencies, keyed(running), keyed(listed), ids)
+    modelfiles.save(lexicon.stored(), folder)
 
 
 def train_weights(corpus: Corpus, folder: Path) -> None:
