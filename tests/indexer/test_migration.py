@@ -12,6 +12,7 @@ from lipisearch.indexer.analysis import analyzer
 from lipisearch.indexer.store import builder, manifest
 
 FROZEN = Path(__file__).parent / "frozen"
+FORMATS = sorted(path.name for path in FROZEN.glob("format-*"))
 HINDI = [
     {"id": "007", "title": "चाँद की रात", "text": "छत पर अकेले बैठे हैं", "year": 1961},
     {"id": "c", "text": "where the river bends"},
@@ -20,7 +21,7 @@ BENGALI = {"id": "b", "title": "Brishti", "text": "amar janalay brishti pore", "
 QUERIES = ["chand ki raat", "বৃষ্টি পড়ে", "river", "replaced"]
 
 
-@pytest.fixture(params=[path.name for path in FROZEN.iterdir()])
+@pytest.fixture(params=FORMATS)
 def old(request, tmp_path, monkeypatch):
     """An index that this version takes for another's, even if it is of the current format."""
     monkeypatch.setattr(analyzer, "VERSION", -1)
@@ -73,7 +74,7 @@ def test_format_1_cannot_pass_a_check():
         check_index(FROZEN / "format-1")
 
 
-@pytest.mark.parametrize("name", [path.name for path in FROZEN.iterdir()])
+@pytest.mark.parametrize("name", FORMATS)
 def test_each_format_opens_whole_as_this_version_finds_it(name, tmp_path):
     assert_whole(Index.open(shutil.copytree(FROZEN / name, tmp_path / "old")), tmp_path)
 
@@ -84,6 +85,22 @@ def test_old_metadata_becomes_searchable(old):
         ["007"],
         ["b"],
     ]
+
+
+def test_tamil_and_urdu_documents_of_release_0_4_0_become_searchable(tmp_path):
+    """That release knew neither script, and stored Hindi as their language."""
+    index = Index.open(shutil.copytree(FROZEN / "tamil-and-urdu", tmp_path / "old"))
+    fresh = Index.create(tmp_path / "fresh")
+    fresh.add(index.get(id) for id in ("ta", "ur", "hi"))
+    queries = ["kulir kaatru", "khamosh parinde", "ख़ामोश परिंदे", "poet:kavitha", "akele baithe hain"]
+    found, expected = (
+        [[(h.id, h.lang, h.script, h.score) for h in hits] for hits in i.search_many(queries)]
+        for i in (index, fresh)
+    )
+    assert found == expected
+    tamil, urdu = ("ta", "ta", "tamil"), ("ur", "ur", "arabic")
+    best = [tamil, urdu, urdu, tamil, ("hi", "hi", "devanagari")]
+    assert [hits[0][:3] for hits in found] == best
 
 
 def test_the_types_that_a_user_has_set_survive(tmp_path, monkeypatch):

@@ -17,7 +17,7 @@ from lipisearch import Index, LipisearchError, index_info, reindex
 from lipisearch.indexer.store import manifest
 
 FROZEN = Path(__file__).parent / "frozen"
-FORMATS = [path.name for path in FROZEN.iterdir()]
+FORMATS = [path.name for path in FROZEN.glob("format-*")]
 CURRENT = f"format-{manifest.FORMAT}"
 
 OPEN_AND_ADD = """
