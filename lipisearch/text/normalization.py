@@ -86,6 +86,7 @@ def variant_keys(words: list[str]) -> list[str]:
 
 def alternations(word: str) -> list[str]:
     """The other spellings of a native word that have other canonical letters: `लिये` for `लिए`."""
+    word = plain_native(word)
     rules = (rule for script in scripts_in(word) for rule in script.alternations.items())
     return [other for old, new in rules if (other := re.sub(old, new, word)) != word]
 

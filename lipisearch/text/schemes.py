@@ -32,13 +32,14 @@ has around its sound, so the full stops of `hai.nahi`, `tha.Dost` and `U.N.` sti
 
 HIATUS = r"""(?x:
     (?<= [aā] | [a-z][ouū] ) (?<! [ou] (?= \.[ou] ) ) \. (?= (?:
-        [eo] (?: [nñ] | [nñ]?g[aeiāī] )? | (?: ii? | ī ) (?: [nñ] | ye | y[aāo][nñ] | sh )?
+        [eo] (?: [nñ] | [nñ]?g[aeiāī] )?
+      | (?: ii? | ī ) (?: (?<! \.i ) n | ñ | ye | y[aāo][nñ] | sh )?
       | (?: uu? | ū ) [nñ] (?: g[aiāī] )? ) (?! \w ) )
   | (?<= \b (?: aa? | ā | (?: [bdfmqtvyz] | sh ) (?: aa? | ā ) | [dm]u | mo | sho ) ) \.
     (?= [aeiāī] \p{Ll} ) (?! au?r \b )
 )"""
 """The dot that Rekhta sets between two vowels: before an ending, as in `jaa.e`, or after a first
-syllable that is seldom a word, as in `ta.alluq`. The full stop of `gaya.ab` still ends a word."""
+syllable that is seldom a word, as in `ta.alluq`. The dots of `gaya.ab` and `co.in` end words."""
 _HIATUS = re.compile(r"(?<=[aāouū])\.(?=[aāeiīouū])")
 
 _ITRANS_LETTER = r"(?: [a-zADINTU] | RR[iI] | [SCK]h | (?<= [aeiouAIU] ) [MH] (?! [aeiou] ) )"
@@ -87,6 +88,8 @@ _ISO_LETTERS = f"{_SIGNS} {_CONSONANTS} {_VOWEL_SIGNS}".replace("-", "").split("
 _BLOCK, _LETTER_A, _NUKTA, _VIRAMA, _CONSONANT_OFFSETS = 128, 0x05, 0x3C, 0x4D, range(0x15, 0x3A)
 _LONG_VOCALIC_R = 0x44
 _INDIC, _DRAVIDIAN = range(0x0900, 0x0D80), range(0x0B80, 0x0D80)
+_TAMIL = range(0x0B80, 0x0C00)
+"""Its schemes all mark a long e or o. IAST, which serves for the other scripts too, does not."""
 _as_in_all_blocks = _Respelling(
     "ൺ:ണ ൻ:ന ർ:ര ൽ:ല ൾ:ള ൿ:ക \u0d57:\u0d4c \u0a70:\u0a02 ੜ:ਡ\u0a3c ୟ:ଯ ୱ:ଵ ೞ:ಳ"
 )
@@ -122,7 +125,7 @@ def in_iso(word: str, by_capitals: bool = False) -> str:
 
 def everyday_spelling(word: str) -> str:
     """The word as people would type it, with accents still on. A word in no scheme is unchanged."""
-    return _to_everyday(in_iso(word)) or _HIATUS.sub("", word)
+    return _to_everyday(in_iso(word)) or _HIATUS.sub("", word.replace("a.e", "aye"))
 
 
 def disagreement(iso: str, native: str) -> int:
@@ -131,17 +134,18 @@ def disagreement(iso: str, native: str) -> int:
     Not every scheme tells `ṛ` from `ḍ`, or `ṁ` from `n`. Those count only if the word has them.
     Urdu's script shows too little of what the marks say, so nothing differs there.
     """
-    if ord(native[0]) not in _INDIC and not native.isascii():
+    first = ord(native[:1] or " ")
+    if first not in _INDIC and not native.isascii():
         return 0
     letters = _as_in_all_blocks(unicodedata.normalize("NFC", native))
     offsets = (ord(letter) % _BLOCK for letter in letters)
     spelled = _with_nukta("".join(_ISO_LETTERS[x] for x in offsets if x < len(_ISO_LETTERS)))
-    if ord(native[0]) in _DRAVIDIAN and iso.endswith("m") and spelled.endswith("ṁ"):
+    if first in _DRAVIDIAN and iso.endswith("m") and spelled.endswith("ṁ"):
         spelled = spelled[:-1] + "m"
     pair = [_UNWRITTEN.sub("", word).replace("m̐", "ṁ\u0310") for word in (iso, spelled)]
     if "ṁ" not in pair[0]:
         pair = [_NASAL.sub("ṁ", word.replace("\u0310", "")) for word in pair]
-    for letter in _OPTIONAL.keys() - set(iso):
+    for letter in _OPTIONAL.keys() - set(iso + "ēō" * (first in _TAMIL)):
         pair[1] = pair[1].replace(letter, _OPTIONAL[letter])
     pair = [unicodedata.normalize("NFD", word) for word in pair]
     shared = sum(run.size for run in SequenceMatcher(None, pair[0], pair[1]).get_matching_blocks())
@@ -170,5 +174,5 @@ def literal_reading(iso: str, letter: str) -> str:
         after_consonant = bool(offsets) and offsets[-1] in (*_CONSONANT_OFFSETS, _NUKTA)
     if is_dravidian and after_consonant:
         written = _with_endings(f"{written}{chr(block + _VIRAMA)}$")
-    written = written.replace("\u09b5", "ব")  # Bengali writes v as b
+    written = written.replace("\u09b5", "ব").replace("ഩ", "ന")  # neither is in use
     return written if written.isprintable() else ""

@@ -60,7 +60,7 @@ GHAZAL = {
     "ur": "صبح دریا کنارے خاموش پرندے بیٹھے تھے\nبچے تصویریں بناتے رہے دِل خوش ہوا",
     "hi": "सुबह दरिया किनारे ख़ामोश परिंदे बैठे थे\nबच्चे तस्वीरें बनाते रहे दिल ख़ुश हुआ",
     "roman": "subah dariya kinare khamosh parinde baithe the\n"
-    "bachche tasviren banate rahe dil khush hu.a",
+    "bachche tasviren banate rahe dil khush hua",
 }
 
 

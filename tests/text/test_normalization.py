@@ -92,6 +92,7 @@ def test_words_are_normalized_alike_alone_and_together(words):
         ("hi", "Rāma", "राम"),
         ("bn", "br̥ṣṭi", "বৃষ্টি"),
         ("bn", "āmāke", "আমাকে"),
+        ("hi", "ḳhudā jā.egā", "ख़ुदा जाएगा"),
     ],
 )
 def test_a_word_in_a_scheme_is_read_by_its_marks(lang, roman, native):
@@ -120,14 +121,14 @@ def test_the_marks_of_southern_scripts_and_of_rekhta(roman, everyday, native):
 
 
 def test_marks_tell_near_letters_apart_but_say_nothing_of_urdu():
-    for iso, right, wrong in ("paḷam", "பளம்", "பழம்"), ("kōṭu", "கோடு", "கொடு"):
+    for iso, right, wrong in ("paḷam", "பளம்", "பழம்"), ("koṭu", "கொடு", "கோடு"):
         assert disagreement(iso, right) == 0 < disagreement(iso, wrong)
     assert (literal_reading("dīn", "د"), disagreement("dīn", "دن")) == ("", 0)
 
 
 def test_a_dot_between_vowels_is_in_a_word_only_as_rekhta_sets_it():
-    words = WORD.findall("jaa.e ga.i ta.alluq gaya.ab tha.aur na.ami i.e o.o")
-    assert " ".join(map(plain_roman, words)) == "jaae gai taalluq gaya ab tha aur na ami i e o o"
+    words = WORD.findall("jaa.e ga.i ta.alluq gaya.ab tha.aur na.ami i.e co.in")
+    assert " ".join(map(plain_roman, words)) == "jaaye gai taalluq gaya ab tha aur na ami i e co in"
 
 
 def test_other_accents_capitals_and_full_stops_are_no_marks():

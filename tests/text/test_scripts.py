@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from itertools import groupby
+from itertools import groupby, permutations
 
 import pytest
 from hypothesis import given
@@ -11,7 +11,13 @@ from hypothesis import strategies as st
 from lipisearch.indexer.analysis.terms import GRAM_FOLD, SKELETON_FOLD, SOUND_FOLD
 from lipisearch.text import normalization
 from lipisearch.text.letters import NAMES, letters_of
-from lipisearch.text.normalization import normalized, plain_native, plain_word, variant_keys
+from lipisearch.text.normalization import (
+    alternations,
+    normalized,
+    plain_native,
+    plain_word,
+    variant_keys,
+)
 from lipisearch.text.scripts import SCRIPTS, script_of, scripts_in
 from lipisearch.text.stems import native_stems
 from lipisearch.text.tokens import WORD
@@ -180,6 +186,9 @@ VARIANTS = [
     "ہے ھے",
     "اعلیٰ اعلی",
     "أحمد احمد",
+    "فوراً فورا",
+    "അദ്ധ്യാപകൻ അധ്യാപകൻ",
+    "ડૉક્ટર ડોક્ટર",
 ]
 
 
@@ -188,6 +197,12 @@ def test_variants_share_a_key_that_no_other_word_has():
     keys = [set(variant_keys(row.split())) for row in VARIANTS + others]
     assert [row for row, own in zip(VARIANTS, keys, strict=False) if len(own) > 1] == []
     assert len(set.union(*keys)) == len(keys)
+
+
+@pytest.mark.parametrize("row", VARIANTS)
+def test_a_phrase_can_reach_each_variant_by_its_sound(row):
+    for typed, written in permutations(row.split()):
+        assert folded([written], SOUND_FOLD) <= folded([typed, *alternations(typed)], SOUND_FOLD)
 
 
 @pytest.mark.parametrize(
