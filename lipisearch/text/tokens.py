@@ -106,6 +106,9 @@ class _Deferred:
         setattr(self, name, value := getattr(regex.compile(self.pattern, regex.V1), name))
         return value
 
+    def __reduce__(self) -> tuple[type["_Deferred"], tuple[str]]:
+        return _Deferred, (self.pattern,)
+
 
 def compiled_when_used(pattern: str) -> "regex.Pattern[str]":
     return cast("regex.Pattern[str]", _Deferred(pattern))

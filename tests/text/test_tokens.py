@@ -1,3 +1,4 @@
+import pickle
 import unicodedata
 
 import numpy as np
@@ -88,3 +89,7 @@ def test_selecting_texts_keeps_their_tokens(texts):
     assert [[tokens.words[i] for i in row] for row in rows] == [
         [*text, "\n"] for text, keep in texts if keep
     ]
+
+
+def test_a_pattern_can_be_sent_to_another_process():
+    assert WORD.findall("a b") == pickle.loads(pickle.dumps(WORD)).findall("a b") == ["a", "b"]

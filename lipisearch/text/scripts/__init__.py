@@ -8,7 +8,7 @@ import re
 import tomllib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -46,19 +46,27 @@ def _script_of(character: str) -> Script | None:
     return next((x for x, pattern in _CHARACTERS.items() if re.match(pattern, character)), None)
 
 
-@lru_cache(256)
-def _others(known: tuple[Script, ...]) -> re.Pattern[str]:
+@cache
+def _others(known: frozenset[Script]) -> re.Pattern[str]:
     """Matches a character of any script but these."""
     characters = "".join(x.characters for x in SCRIPTS.values() if x not in known)
     return re.compile(f"[{characters}]" if characters else "(?!)")
 
 
+@lru_cache(4096)
+def _first_script(character: str) -> tuple[tuple[Script, ...], re.Pattern[str]]:
+    """The character's script, if it has one, and a pattern for the characters of the others."""
+    found = tuple(filter(None, [_script_of(character)]))
+    return found, _others(frozenset(found))
+
+
 def scripts_in(text: str) -> tuple[Script, ...]:
     """The native scripts that the text has characters of, in the order of their first ones."""
-    found: tuple[Script, ...] = ()
+    found, others = _first_script(text[:1])
     start = 0
-    while (match := _others(found).search(text, start)) and (script := _script_of(match[0])):
-        found, start = (*found, script), match.end()
+    while match := others.search(text, start):
+        found, start = found + _first_script(match[0])[0], match.end()
+        others = _others(frozenset(found))
     return found
 
 
