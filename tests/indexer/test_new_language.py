@@ -89,13 +89,13 @@ def test_a_document_can_be_indexed_in_the_new_language(after_installing):
     assert set(segment_names(root / "grown")) > set(segment_names(root / "before"))
 
 
-def test_a_search_reads_only_the_detector_of_a_language_that_the_index_lacks(after_installing):
+def test_a_search_reads_no_file_of_a_language_that_the_index_lacks(after_installing):
     root, _ = after_installing
     Index.create(root / "hindi").add([{"id": "1", "text": "चाँद की रात"}])
     output = subprocess.check_output([sys.executable, "-c", FILES_READ, "hindi"], cwd=root)
     paths = [Path(line) for line in os.fsdecode(output).splitlines()]
     assert "trigrams.npz" in {path.name for path in paths if path.parent.name == "hi"}
-    assert {path.name for path in paths if path.parent.name in ("as", "bn")} == {"detector.npz"}
+    assert {path.parent.name for path in paths} & {"as", *LANGUAGES} == {"hi"}
 
 
 def test_an_index_with_a_language_that_is_not_installed_says_so(after_installing, tmp_path):
