@@ -15,6 +15,7 @@ import pytest
 import lipisearch
 from lipisearch import Index, LipisearchError, index_info, reindex
 from lipisearch.indexer.store import manifest
+from lipisearch.text.languages import LANGUAGES
 
 FROZEN = Path(__file__).parent / "frozen"
 FORMATS = [path.name for path in FROZEN.glob("format-*")]
