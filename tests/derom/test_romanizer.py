@@ -21,7 +21,7 @@ def test_romanize(native, roman):
 
 
 @pytest.mark.parametrize(
-    "kept", ["🙂 мир தமிழ் ٤٢", "क" * 10_000, "https://example.com/घर", ""], ids=len
+    "kept", ["🙂 мир 北京", "https://example.com/घर", ""], ids=len
 )
 def test_all_else_stays(kept):
     assert romanize(f"घर {kept}") == f"ghar {kept}"

@@ -32,7 +32,7 @@ def spellings(models: ModelSet, natives: list[str], beam: Beam = Beam()) -> list
         words, slots = candidates.filled().nonzero()
         romans = candidates.spelled(_ALPHABET, words, slots)
         nodes = find_words(lexicon, *Ragged.of_strings(batch))[words]
-        typed = np.log1p(_typed_counts(lexicon, hash_strings(romans), nodes))
+        typed = np.log1p(pair_counts(lexicon, hash_strings(romans), nodes)[:, 0])
         scores = candidates.features[words, slots, NETWORK] + TYPED_WEIGHT * typed
         rows = zip(romans, scores.tolist(), strict=True)
         found += [dict(islice(rows, count)) for count in candidates.counts.tolist()]
@@ -40,10 +40,12 @@ def spellings(models: ModelSet, natives: list[str], beam: Beam = Beam()) -> list
 
 
 @kernel
-def _typed_counts(lexicon: Lexicon, keys: Array, nodes: Array) -> Array:
-    counts = np.zeros(len(keys))
+def pair_counts(lexicon: Lexicon, keys: Array, nodes: Array) -> Array:
+    """For each spelling's hash and word's node: their count in running text, and in word lists."""
+    counts = np.zeros((len(keys), 2))
     for i, key in enumerate(keys):
         start, end = pair_rows(lexicon, key)
         for row in range(start, end):
-            counts[i] += lexicon.pair_counts[row, 0] * (lexicon.pair_nodes[row] == nodes[i])
+            if lexicon.pair_nodes[row] == nodes[i]:
+                counts[i, 0], counts[i, 1] = lexicon.pair_counts[row]
     return counts
