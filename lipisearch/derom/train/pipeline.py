@@ -22,6 +22,7 @@ from lipisearch.derom.train.langid.background import train_spellings
 from lipisearch.derom.train.langid.detector import english_profile, language_profile
 from lipisearch.derom.train.langid.labelled_words import LabelledWords
 from lipisearch.derom.train.lmplz import find_lmplz
+from lipisearch.derom.train.roman.build import train_english_words, train_romanizer
 from lipisearch.derom.train.translation.build import train_translations
 from lipisearch.derom.train.translit import transliterators
 from lipisearch.derom.train.translit.multilingual import Multilingual
@@ -90,8 +91,10 @@ def train(
         else:
             for name in TAGGER_INPUTS:
                 shutil.copyfile(newest(name), draft / name)
-        for code in corpora:
-            _train_from_labels(languages[code], multilingual(), Job(draft / code, work, effort))
+        for code, corpus in corpora.items():
+            job = Job(draft / code, work, effort)
+            _train_from_labels(languages[code], multilingual(), job)
+            train_romanizer(corpus, english_text, decoder_of(code).models, job)
         for name in kept:
             (draft / name).unlink()
 
@@ -169,6 +172,7 @@ def _train_shared(languages: list[LabelledWords], job: Job) -> None:
     )
     modelfiles.save(english_text.arrays(), job.folder)
     modelfiles.save(english_profile(english_text.frequencies), job.folder, DETECTOR_FILE)
+    train_english_words(english_text, job)
     spellings = [words.spellings for words in languages]
     modelfiles.save(train_spellings([*spellings, english_text.frequencies]), job.folder)
     (job.folder / LABELLER_FOLDER).mkdir()
