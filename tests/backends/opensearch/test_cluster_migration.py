@@ -1,7 +1,7 @@
 """Indexes that another version wrote, and those that OpenSearch's own tools have rewritten.
 
-Each file in `frozen` has the definition and the sources of an index in an earlier format. Both hold
-the same records. Version 0.4.0 made the one in format 1.
+Each file in `frozen` has the definition and the sources of an index in an earlier format. The two
+that are named only by a number hold the same records. Version 0.4.0 made those in format 1.
 """
 
 import json
