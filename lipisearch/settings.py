@@ -26,7 +26,8 @@ class Settings(NamedTuple):
     language_prior: Annotated[float, 0.001, 10] = 0.5
     """The exponent of a language's document count in the probability that a query is in it."""
     min_language_odds: Fraction = 0.1
-    """A query is not read in a language whose odds against the likeliest are lower than this."""
+    """A query is not read in a language whose odds against the likeliest are lower than this,
+    divided by the number of the index's other languages."""
     prefix_letters: Annotated[int, 0, 10_000] = 7
     """A query of at most this many folded letters has few grams, so it gets prefix terms too."""
     short_query_words: Count = 4

@@ -14,7 +14,7 @@ from lipisearch.indexer.analysis.tokenized import Texts, tokenize
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.queries.completion import with_completions
-from lipisearch.queries.languages import choice_of
+from lipisearch.queries.languages import choice_of, term_shares
 from lipisearch.queries.synonyms import Synonyms
 from lipisearch.queries.translation.members import Languages
 from lipisearch.queries.translation.reach import Reach
@@ -105,7 +105,8 @@ def analyze(
     if translated:
         starts, emphasis = translated.blends.starts, translated.emphasis
         plain = np.where(starts[1:] > starts[:-1], languages.english, english)
-    terms = WeightedTerms(*weigh_by_kind(analysis, letters, rows, odds, plain, emphasis, settings))
+    shares = term_shares(odds) if len(analysis.texts) > len(rows) else odds
+    terms = WeightedTerms(*weigh_by_kind(analysis, letters, rows, shares, plain, emphasis, settings))
     if complete:
         terms = with_completions(terms, texts, letters, rows, odds, settings)
     shown, fractions = terms, translated.fractions if translated else np.zeros(len(rows))

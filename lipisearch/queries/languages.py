@@ -14,6 +14,7 @@ from lipisearch.text.languages import LANGUAGES
 MUCH_ENGLISH = 0.25
 """If more than this fraction of the documents are English, a query may be in any language, since
 it is translated to find them."""
+_FLATTENING = 0.4
 _ASKED_IN = np.append(np.exp(HEAD_STARTS.clip(max=0) / 4), 1)
 """By language: how much the English documents count for it then."""
 
@@ -46,7 +47,15 @@ class Choice(NamedTuple):
             counts = np.maximum(counts, is_indic * counts[-1] * _ASKED_IN)
         with np.errstate(divide="ignore"):
             priors = settings.language_prior * np.log(counts)
-        return _normalized(scores + priors, settings.min_language_odds)
+        return _normalized(scores + priors, settings.min_language_odds / max(len(self.codes) - 1, 1))
+
+
+def term_shares(probabilities: Array) -> Array:
+    """The weight of each language's terms. They are more even than its probabilities, since a few
+    words are weak evidence, and only candidates get the chance to show that they fit.
+    """
+    flattened: Array = probabilities**_FLATTENING
+    return flattened / flattened.sum(1, keepdims=True)
 
 
 def choice_of(lang_counts: Array) -> Choice:

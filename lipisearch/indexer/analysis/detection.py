@@ -32,7 +32,7 @@ def script_number(word: str, roman: str, script: str | None) -> int:
 
 
 def lang_counts(
-    langs: Mapping[str, int], labels: Mapping[str, int], scripts: Mapping[str, int] = {}
+    langs: Mapping[str, int], labels: Mapping[str, int], scripts: Mapping[str, int]
 ) -> Array:
     """From counts by name: the documents read in each of `LANGUAGES`, then the English ones.
 
