@@ -42,7 +42,7 @@ def as_queries(code: str, queries: list[str]) -> tuple[str, str, str]:
     how often the query is read in it, and in how many languages that is on average.
     """
     choice = choice_of(np.array([1] * len(LANGUAGES) + [0]))
-    _, odds = choice.probabilities(tokenize(queries, choice.codes).scores, Settings(), False)
+    _, odds = choice.probabilities(tokenize(queries, choice.codes), Settings(), False)
     own = odds[:, LABELS.index(code)]
     rates = (own == odds.max(1)).mean(), (own > 0).mean()
     return f"{100 * rates[0]:.1f}", f"{100 * rates[1]:.1f}", f"{(odds > 0).sum(1).mean():.1f}"

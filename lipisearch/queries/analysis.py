@@ -77,7 +77,7 @@ def understand(
     reach = Reach.of(index.lang_counts, settings)
     to_english = has_words and reach.to_english > 0
     tokens = tokenize(texts, choice.codes)
-    english, odds = choice.probabilities(tokens.scores, settings, to_english)
+    english, odds = choice.probabilities(tokens, settings, to_english)
     reading = read(tokens, odds > 0, settings.readings, expand=settings.readings > 1)
     letters = best_letters(reading.analysis)
     rows, likeliest, lengths = _rows(reading.analysis, letters, odds)
@@ -106,7 +106,9 @@ def analyze(
         starts, emphasis = translated.blends.starts, translated.emphasis
         plain = np.where(starts[1:] > starts[:-1], languages.english, english)
     shares = term_shares(odds) if len(analysis.texts) > len(rows) else odds
-    terms = WeightedTerms(*weigh_by_kind(analysis, letters, rows, shares, plain, emphasis, settings))
+    terms = WeightedTerms(
+        *weigh_by_kind(analysis, letters, rows, shares, plain, emphasis, settings)
+    )
     if complete:
         terms = with_completions(terms, texts, letters, rows, odds, settings)
     shown, fractions = terms, translated.fractions if translated else np.zeros(len(rows))

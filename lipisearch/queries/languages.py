@@ -1,20 +1,35 @@
 """Choosing the languages that a query is read in, among those that an index holds."""
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from lipisearch.derom.langid.detector import trained_languages
-from lipisearch.indexer.analysis.detection import HEAD_STARTS, READ_AS
+from lipisearch.derom.romanizer import usual_spellings
+from lipisearch.indexer.analysis.detection import (
+    HEAD_STARTS,
+    IS_NATIVE,
+    LABELS,
+    READ_AS,
+    SCRIPTS,
+    WRITES,
+)
+from lipisearch.indexer.analysis.tokenized import Texts, tokenize
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.settings import Settings
 from lipisearch.text.languages import LANGUAGES
+from lipisearch.text.scripts import needs_models
 
 MUCH_ENGLISH = 0.25
 """If more than this fraction of the documents are English, a query may be in any language, since
 it is translated to find them."""
 _FLATTENING = 0.4
+_RELATIVE_COST, _SCRIPT_COST = 2.0, 2.0
+"""In nats: how far below a language its relatives may be, and one that a query only sounds like."""
+_FEW_LANGUAGES = 2
+"""An index with so few languages judges by sound only where a script's letters are too poor."""
 _ASKED_IN = np.append(np.exp(HEAD_STARTS.clip(max=0) / 4), 1)
 """By language: how much the English documents count for it then."""
 
@@ -25,29 +40,46 @@ class Choice(NamedTuple):
     codes: tuple[str, ...]
     counts: Array  # the index's `lang_counts`
     relatives: list[Array]  # groups of its languages whose Roman documents are read alike
+    distant: Array  # by a query's script and a language of another: whether to judge by its sound
 
     def stand_in(self, lang: int) -> int:
         """The language itself or, if it has hardly any documents, the commonest one."""
         return lang if self.counts[lang] else int(self.counts[:-1].argmax())
 
     def probabilities(
-        self, scores: Array, settings: Settings, to_english: bool
+        self, texts: Texts, settings: Settings, to_english: bool
     ) -> tuple[Array, Array]:
         """Each query's probability of being plain English and, if it is not, of each language.
 
-        `scores` are the log likelihoods of its words, and the index's documents give the priors.
-        But where queries are translated `to_english`, one that is not English may be meant for the
-        English documents.
+        The index's documents give the priors. But where queries are translated `to_english`, one
+        that is not English may be meant for the English documents.
         """
-        counts, scores = self.counts, scores.copy()
-        for group in self.relatives:
-            scores[:, group] = scores[:, group].max(1, keepdims=True)
+        counts, scores = self.counts, texts.scores
         if to_english:
             is_indic = scores[:, :-1].max(1, keepdims=True) > scores[:, -1:]
             counts = np.maximum(counts, is_indic * counts[-1] * _ASKED_IN)
         with np.errstate(divide="ignore"):
-            priors = settings.language_prior * np.log(counts)
-        return _normalized(scores + priors, settings.min_language_odds / max(len(self.codes) - 1, 1))
+            scores = scores + settings.language_prior * np.log(counts)
+        if (is_distant := self.distant[texts.scripts]).any():
+            self._add_by_sound(texts, is_distant, scores[:, :-1])
+        for group in self.relatives:
+            least = scores[:, group].max(1, keepdims=True) - _RELATIVE_COST
+            scores[:, group] = np.maximum(scores[:, group], least)
+        rivals = max(len(self.codes) - 1, 1)
+        return _normalized(scores, settings.min_language_odds / rivals)
+
+    def _add_by_sound(self, texts: Texts, is_distant: Array, scores: Array) -> None:
+        """Raise the score of a distant language for a native query that sounds as if it were in it.
+
+        People write the songs of other languages in their own script.
+        """
+        queries = is_distant.any(1)
+        (words, ids, starts), _ = texts.tokens.select(queries)
+        typed = [x[0] if x else word for word, x in zip(words, usual_spellings(words), strict=True)]
+        romans = (" ".join(typed[i] for i in ids[a:b]) for a, b in pairwise(starts.tolist()))
+        heard = tokenize(romans, self.codes).scores[:, :-1]
+        heard += scores[queries].max(1, keepdims=True) - heard.max(1, keepdims=True) - _SCRIPT_COST
+        scores[queries] = np.maximum(scores[queries], np.where(is_distant[queries], heard, -np.inf))
 
 
 def term_shares(probabilities: Array) -> Array:
@@ -69,7 +101,11 @@ def _choice(*counts: int) -> Choice:
     groups = (np.flatnonzero((lang == READ_AS) * held) for lang in set(READ_AS.tolist()))
     relatives = [group for group in groups if len(group) > 1]
     is_open = english > MUCH_ENGLISH * sum(held)
-    return Choice(trained_languages() if is_open else codes, np.array(counts), relatives)
+    distant = np.zeros(WRITES.shape, bool)
+    for script, lang in np.argwhere(IS_NATIVE[:, None] & ~WRITES & np.array(held, bool)).tolist():
+        is_poor = needs_models(SCRIPTS[script], LANGUAGES[LABELS[lang]].scripts[0])
+        distant[script, lang] = is_poor or len(codes) > _FEW_LANGUAGES
+    return Choice(trained_languages() if is_open else codes, np.array(counts), relatives, distant)
 
 
 @kernel

@@ -18,9 +18,9 @@ def vector_of(text: str, encoder: Encoder, index: IndexStatistics, settings: Set
     """A query that is too long for the model gets the mean of its parts' vectors."""
     text = " ".join(text.encode(errors="ignore").decode().split())  # tokenizers refuse surrogates
     choice = choice_of(index.lang_counts)
-    scores = tokenize([text], choice.codes).scores
-    _, odds = choice.probabilities(scores, settings, to_english=True)
-    is_english = scores[0, -1] > scores[0, :-1].max()
+    tokens = tokenize([text], choice.codes)
+    _, odds = choice.probabilities(tokens, settings, to_english=True)
+    is_english = tokens.scores[0, -1] > tokens.scores[0, :-1].max()
     lang = None if is_english else list(LANGUAGES)[odds.argmax()]
     lengths = partial(encoder.lengths, role="query")
     parts = fitted([text], [(0, (0, len(text)))], partial(deromanized, lang=lang), lengths)
