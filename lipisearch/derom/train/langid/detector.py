@@ -28,7 +28,7 @@ UNLISTED = 0.4
 NATIVE_WORDS = 30_000
 """So many native words are learned from. Those that nobody has spelled are romanized."""
 _RAREST = 1e-7
-_UNSEEN_LETTER = -12.0
+UNSEEN_LETTER = -12.0
 """The log probability of a letter that has no weight. It is the same in all profiles."""
 
 
@@ -61,7 +61,7 @@ def _weights(frequencies: dict[str, float], size: Size) -> dict[str, float]:
     weights = _letter_weights(_counts(frequencies), start, size.grams)
     weights[start] += log(1 - sum(listed.values()))
     spelled = {
-        word: sum(weights.get(gram, 0) for gram in _grams(word)) + _UNSEEN_LETTER * (len(word) - 1)
+        word: sum(weights.get(gram, 0) for gram in _grams(word)) + UNSEEN_LETTER * (len(word) - 1)
         for word in listed
     }
     for word, p in listed.items():
@@ -97,7 +97,7 @@ def _letter_weights(counts: dict[str, float], start: str, size: int) -> defaultd
     for gram, p in own.items():
         left[gram[:-1]] -= p
     probabilities = {gram: counts[gram] / letters for gram in kept if len(gram) == 1}
-    weights = defaultdict(float, {g: log(p) - _UNSEEN_LETTER for g, p in probabilities.items()})
+    weights = defaultdict(float, {g: log(p) - UNSEEN_LETTER for g, p in probabilities.items()})
     weights[start] = 0
     for gram, p in own.items():
         backed_off = left[gram[:-1]] * probabilities[gram[1:]]
