@@ -60,7 +60,8 @@ def view_of(
         )
     text = original
     if script == "roman":
-        title, text = (_converted(part, romanize) for part in (title, text))
+        to_roman = partial(romanize, lang=lang if lang in LANGUAGES else "auto")
+        title, text = (_converted(part, to_roman) for part in (title, text))
     elif script == "native" and lang in LANGUAGES:
         from lipisearch.derom.deromanizer import deromanize  # slow, and a search never needs it
 

@@ -20,7 +20,6 @@ from lipisearch.derom.decode.precomputed import (
     ReadingTable,
     load_common_decoder,
 )
-from lipisearch.derom.langid.detector import trained_languages
 from lipisearch.derom.translit.beam import Beam
 from lipisearch.derom.translit.modelset import load_models
 from lipisearch.derom.translit.spellings import spellings
@@ -80,11 +79,8 @@ class Expansions:
         indexes = defaultdict(list)
         for i, word in enumerate(words):
             if (source := language_of(word)) and len(word) <= MAX_WORD_LETTERS:
-                if self._language.writes(word):
-                    indexes[self._language.code].append(i)
-                elif source in trained_languages():
-                    indexes[source].append(i)
-        return indexes
+                indexes[self._language.code if self._language.writes(word) else source].append(i)
+        return {code: x for code, x in indexes.items() if (modelfiles.BUNDLED / code).is_dir()}
 
     def _read_back(self, words: list[str], source: str) -> list[dict[str, float]]:
         """Romanize each word as one of the language `source`, and read it back. Returns the words
