@@ -18,6 +18,7 @@ class Language:
     scripts: list[str]
     snowball: str = ""
     inflections: list[str] = field(default_factory=list)
+    agglutinative: bool = False
     head_start: float = -6.0
     read_as: str = ""
     endings: list[str] = field(default_factory=list)
