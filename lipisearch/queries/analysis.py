@@ -28,6 +28,12 @@ from lipisearch.queries.weights import (
     with_terms,
 )
 from lipisearch.settings import Settings
+from lipisearch.text.languages import LANGUAGES
+from lipisearch.text.scripts import SCRIPTS
+
+_AS_STAND_IN = np.array(
+    [1e-9 if SCRIPTS[x.scripts[0]].is_defective else 1 for x in LANGUAGES.values()]
+)
 
 
 class IndexStatistics(Protocol):
@@ -127,7 +133,8 @@ def analyze(
 def _rows(analysis: Analysis, letters: Ragged, languages: Array) -> tuple[Array, Array, Array]:
     """`QueryBatch.rows`, each query's row in its likeliest language, and that row's length.
 
-    The likeliest row stands in for the languages that the query was not read in.
+    The likeliest row stands in for the languages that the query was not read in, unless its script
+    leaves sounds out and another's does not.
     """
     rows = np.zeros(languages.shape, np.int64)
     likeliest, lengths = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
@@ -136,6 +143,7 @@ def _rows(analysis: Analysis, letters: Ragged, languages: Array) -> tuple[Array,
     for query, probabilities in enumerate(languages):
         likeliest[query] = row = rows[query, probabilities.argmax()]
         lengths[query] = letters.starts[row + 1] - letters.starts[row]
+        row = rows[query, (probabilities * _AS_STAND_IN).argmax()]
         for lang in range(len(probabilities)):
             rows[query, lang] = rows[query, lang] if probabilities[lang] else row
     return rows, likeliest, lengths

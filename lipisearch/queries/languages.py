@@ -25,7 +25,7 @@ from lipisearch.text.scripts import needs_models
 MUCH_ENGLISH = 0.25
 """If more than this fraction of the documents are English, a query may be in any language, since
 it is translated to find them."""
-_FLATTENING = 0.4
+_FLATTENING = 0.3
 _RELATIVE_COST, _SCRIPT_COST = 2.0, 2.0
 """In nats: how far below a language its relatives may be, and one that a query only sounds like."""
 _FEW_LANGUAGES = 2
@@ -83,11 +83,11 @@ class Choice(NamedTuple):
 
 
 def term_shares(probabilities: Array) -> Array:
-    """The weight of each language's terms. They are more even than its probabilities, since a few
-    words are weak evidence, and only candidates get the chance to show that they fit.
+    """The weight of each language's terms, up to 1. These are more even than the probabilities,
+    since a few words are weak evidence, and only candidates get the chance to show that they fit.
     """
-    flattened: Array = probabilities**_FLATTENING
-    return flattened / flattened.sum(1, keepdims=True)
+    shares: Array = (probabilities / probabilities.max(1, keepdims=True)) ** _FLATTENING
+    return shares
 
 
 def choice_of(lang_counts: Array) -> Choice:

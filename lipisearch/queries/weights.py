@@ -130,8 +130,9 @@ def weigh_by_kind(
     emphasis: Array,
     settings: Settings,
 ) -> _Plain:
-    """The default preset's terms. A term's weight is summed over its occurrences and over the
-    query's languages, by their probabilities, and is then multiplied by the weight of its kind.
+    """The default preset's terms. A term's weight is summed over its occurrences, times the weight
+    that `languages` gives the row, and times the weight of its kind. Of several rows, the highest
+    counts.
 
     `emphasis` has a record for each word of the analysis, or is empty.
     """
@@ -147,7 +148,7 @@ def weigh_by_kind(
             text = letters.values[letters.starts[row] : letters.starts[row + 1]]
             own = _emphasis_of(analysis, row, emphasis)
             size += _row_terms(analysis, row, text, own, settings, terms[size:], weights[size:])
-            weights[row_start:size] *= languages[query, lang]
+            weights[row_start:size] *= -languages[query, lang]  # the largest will count
         starts[query + 1] = size = first + merge_repeats(terms[first:size], weights[first:size])
         row = rows[query, languages[query].argmax()]
         words = float(analysis.starts[row + 1] - analysis.starts[row])
