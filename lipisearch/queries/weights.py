@@ -22,6 +22,9 @@ _TRACE = 1e-6
 """A spelling counts as a word of the query only if it has a weight, so a member's gets this."""
 _LEAST_KEPT = 0.02
 """A word that gives nearly all its weight to its blend has no sound and stem terms outside it."""
+_TITLE_WORDS = 3.0
+"""A query of fewer words is probably a title. Many documents have such words, or such a name, so
+its title terms gain in proportion, to keep that document among the candidates."""
 CROSSING_WEIGHT = 0.5
 """In a question, whose words are rarely in a document's order, a gram across words weighs this."""
 
@@ -180,7 +183,8 @@ def _kind_weights(words: float, english: float, settings: Settings, out: Array) 
     length = length_weight(words, settings)
     indic, plain = length * (1 - english), length * english
     out[kinds.GRAM], out[kinds.SKELETON] = 1, settings.skeleton_weight
-    out[kinds.PREFIX], out[kinds.TITLE] = settings.prefix_weight, settings.title_weight
+    out[kinds.PREFIX] = settings.prefix_weight
+    out[kinds.TITLE] = settings.title_weight * max(_TITLE_WORDS / max(words, 1), 1)
     out[kinds.SOUND] = out[kinds.PAIR] = length * settings.sound_weight
     out[kinds.STEM] = out[kinds.SHORT_STEM] = indic * settings.stem_weight
     out[kinds.VARIANT], spelling = settings.variant_weight, indic * settings.spelling_weight
