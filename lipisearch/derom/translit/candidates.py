@@ -29,7 +29,7 @@ FEATURES = 15
     TYPED_PAIR,  # log count of this spelling of this word in running text
     COMMON_PAIR,  # how far that lies above a threshold
     LISTED_PAIR,  # log count of the pair in word lists
-    KNOWN_PAIR,  # 1 if the pair was seen at all
+    KNOWN_PAIR,  # 1 if the pair was seen at all, and less if it was seen but for a typo
     TYPED_SHARE,  # log P(roman | native), by the counts in running text
 ) = range(FEATURES)
 IMPOSSIBLE = -60.0

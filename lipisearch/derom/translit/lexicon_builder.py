@@ -47,7 +47,7 @@ def build_lexicon(
     letters = {letter: number for number, letter in enumerate(alphabet, 1)}
     words = {native: MIN_FREQUENCY / 2 for _, native in running + listed} | frequencies
     words = {word: p for word, p in words.items() if letters.keys() >= set(word)}
-    prefixes = sorted({word[:end] for word in words for end in range(len(word) + 1)})
+    prefixes = sorted({word[:end] for word in ["", *words] for end in range(len(word) + 1)})
     prefixes.sort(key=len)  # nodes are numbered breadth first
     nodes = {prefix: node for node, prefix in enumerate(prefixes)}
     parents = np.array([nodes[prefix[:-1]] for prefix in prefixes[1:]])
@@ -63,7 +63,7 @@ def build_lexicon(
     keys = np.array([key for key, _ in pairs], np.uint64)
     order = keys.argsort(kind="stable")
     pair_nodes = np.array([nodes[native] for _, native in pairs], np.int32)
-    counts = np.array([(running[pair], listed[pair]) for pair in pairs])
+    counts = np.array([(running[pair], listed[pair]) for pair in pairs]).reshape(-1, 2)
     totals = np.bincount(pair_nodes, counts[:, 0], len(nodes))
     return Lexicon(
         alphabet=np.array([0, *map(ord, alphabet)], np.uint32),

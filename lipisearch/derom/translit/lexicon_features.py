@@ -13,7 +13,7 @@ from lipisearch.derom.translit.lexicon import (
     pair_rows,
     spell,
 )
-from lipisearch.kernels.compiler import Array, kernel
+from lipisearch.kernels.compiler import Array, inner, kernel
 
 _HIGH_FREQUENCY = -11.0
 _COMMON_PAIR = 1.4
@@ -36,6 +36,21 @@ def propose(keys: Array, lexicon: Lexicon, candidates: Candidates) -> None:
                 features[columns.KNOWN_PAIR] = 1
 
 
+@inner
+def _find(lexicon: Lexicon, letters: Array) -> tuple[int, int]:
+    """The node of a candidate, or -1, and its cost."""
+    node = 0
+    for letter in letters:
+        node = child(lexicon.letters, lexicon.children, node, letter)
+    return node, lexicon.costs[node] if node >= 0 else UNKNOWN_COST
+
+
+@inner
+def _set_frequency(features: Array, log: float, is_unknown: bool) -> None:
+    features[columns.FREQUENCY], features[columns.UNKNOWN] = log, is_unknown
+    features[columns.HIGH_FREQUENCY] = max(log - _HIGH_FREQUENCY, 0)
+
+
 @kernel
 def describe(lexicon: Lexicon, model: LanguageModel, candidates: Candidates) -> None:
     """Give new candidates their nodes and lexical features. Call after the network's scoring."""
@@ -44,15 +59,11 @@ def describe(lexicon: Lexicon, model: LanguageModel, candidates: Candidates) -> 
             features = candidates.features[w, c]
             if not np.isnan(features[columns.LENGTH]):
                 continue
-            node, letters = 0, candidates.letters[w, c, : candidates.lengths[w, c]]
-            for letter in letters:
-                node = child(lexicon.letters, lexicon.children, node, letter)
-            cost = lexicon.costs[node] if node >= 0 else UNKNOWN_COST
+            letters = candidates.letters[w, c, : candidates.lengths[w, c]]
+            node, cost = _find(lexicon, letters)
             candidates.nodes[w, c] = node
             features[columns.LETTERS] = word_log_prob(model, letters)
-            features[columns.FREQUENCY] = -COST_UNIT * cost
-            features[columns.HIGH_FREQUENCY] = max(-COST_UNIT * cost - _HIGH_FREQUENCY, 0)
-            features[columns.UNKNOWN] = cost == UNKNOWN_COST
+            _set_frequency(features, -COST_UNIT * cost, cost == UNKNOWN_COST)
             features[columns.LENGTH] = candidates.lengths[w, c]
             if features[columns.KNOWN_PAIR] == 1:
                 features[columns.NETWORK] = max(features[columns.NETWORK], _ODD_PAIR)
@@ -62,3 +73,16 @@ def describe(lexicon: Lexicon, model: LanguageModel, candidates: Candidates) -> 
             typed, pair = lexicon.typed_totals[max(node, 0)], features[columns.TYPED_PAIR]
             features[columns.COMMON_PAIR] = max(pair - _COMMON_PAIR, 0)
             features[columns.TYPED_SHARE] = pair - np.log1p(np.float32(typed)) if typed else 0
+
+
+@kernel
+def add_frequencies(lexicon: Lexicon, supplement: Lexicon, candidates: Candidates) -> None:
+    """Give the candidates that `supplement` has the sum of their frequencies in both."""
+    for w, count in enumerate(candidates.counts):
+        for c in range(count):
+            extra = _find(supplement, candidates.letters[w, c, : candidates.lengths[w, c]])[1]
+            if extra < UNKNOWN_COST:
+                node, log = candidates.nodes[w, c], -COST_UNIT * extra
+                if node >= 0 and lexicon.costs[node] < UNKNOWN_COST:
+                    log = np.logaddexp(log, -COST_UNIT * lexicon.costs[node])
+                _set_frequency(candidates.features[w, c], log, False)

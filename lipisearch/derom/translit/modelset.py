@@ -18,6 +18,7 @@ NETWORK_FILE, CHANNEL_FILE = "network.onnx", "channel.onnx"
 ATTENTION_MODEL, REVERSE_ATTENTION_MODEL = "attention", "typist"
 """File names, which users' model folders have too. The reverse model imitates a person typing."""
 WORD_MODEL, LETTER_MODEL, JOINT_MODEL = "trigrams", "letters", "joint"
+SUPPLEMENT = "supplement"
 
 
 class Register(NamedTuple):
@@ -34,6 +35,12 @@ class ModelSet:
     @cached_property
     def lexicon(self) -> Lexicon:
         return modelfiles.load(Lexicon, self.folder).completed()
+
+    @cached_property
+    def supplement(self) -> Lexicon | None:
+        """Frequencies to add to the lexicon's, mostly of rare words, which search can spare."""
+        exists = (self.folder / f"{SUPPLEMENT}.npz").exists()
+        return modelfiles.load(Lexicon, self.folder, SUPPLEMENT) if exists else None
 
     @cached_property
     def alphabet(self) -> str:

@@ -9,13 +9,14 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from lipisearch.derom import modelfiles
-from lipisearch.derom.translit import ctc, joint, lexicon_features
+from lipisearch.derom.translit import ctc, joint, lexicon_features, typos
 from lipisearch.derom.translit.attention import EncoderDecoder, files_of
 from lipisearch.derom.translit.beam import Beam
 from lipisearch.derom.translit.candidates import (
     ATTENTION,
     CHANNEL,
     JOINT,
+    NETWORK,
     REVERSE_ATTENTION,
     Candidates,
     roman_letters,
@@ -164,7 +165,10 @@ class Quick(Discriminative):
 
 
 class Pooled(Discriminative):
-    """The candidates of all three transliterators, each scored by all three."""
+    """The candidates of all three transliterators, each scored by all three.
+
+    It also knows the supplement's words, and allows for a typo.
+    """
 
     name = "pooled"
     optional_file = f"{name}-1.npz"
@@ -176,7 +180,16 @@ class Pooled(Discriminative):
         batch = super().propose(words)
         joint.propose(*self.models.joint, batch.romans, batch.candidates, MAX_NBEST)
         self._describe(batch)
+        corrections = typos.propose(words, self.models.lexicon, batch.candidates)
+        self._describe(batch)
+        typos.mark(batch.candidates, corrections)
+        typos.forgive(batch.candidates, [NETWORK])
         return batch
+
+    def _describe(self, batch: Batch) -> None:
+        super()._describe(batch)
+        if supplement := self.models.supplement:
+            lexicon_features.add_frequencies(self.models.lexicon, supplement, batch.candidates)
 
     def _score_shortlist(self, batch: Batch, chosen: Array) -> None:
         romans, _, candidates = batch
@@ -185,6 +198,7 @@ class Pooled(Discriminative):
         self._describe(batch)
         joint.score(*self.models.joint, romans, candidates, chosen)
         super()._score_shortlist(batch, chosen)
+        typos.forgive(candidates, [ATTENTION, JOINT, *self._reverse_models()])
 
     def _reverse_models(self) -> dict[int, Ctc | EncoderDecoder]:
         return {**super()._reverse_models(), REVERSE_ATTENTION: self.models.reverse_attention}
