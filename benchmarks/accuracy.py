@@ -134,6 +134,11 @@ def measure(data: Path, split: str, models: Path | None = None) -> list[Figure]:
     return figures
 
 
+def trained_languages(models: Path | None) -> list[str]:
+    known = dict.fromkeys([*LANGS, *LANGUAGES])
+    return [lang for lang in known if (modelfiles.root(models) / lang).is_dir()]
+
+
 def print_dakshina(
     data: Path, split: str, models: Path | None, langs: Sequence[str] = (), accurate: bool = False
 ) -> None:
@@ -153,10 +158,10 @@ def print_dakshina(
         peer, target = INDICXLIT.get(lang) or (None, GOALS[_WORDS][lang][1])
         return lang, peer, target, *shown
 
-    known = dict.fromkeys([*LANGS, *LANGUAGES])
-    trained = [lang for lang in known if (modelfiles.root(models) / lang).is_dir()]
     columns = "IndicXlit", "target", "words", "unlisted", "normalized", "sentences", "normalized"
-    print_table((f"Dakshina {split}, top 1, %", *columns), map(row, langs or trained))
+    print_table(
+        (f"Dakshina {split}, top 1, %", *columns), map(row, langs or trained_languages(models))
+    )
 
 
 def _outcomes(golds: Golds, model: Deromanizer) -> Iterator[tuple[str, Outcomes]]:

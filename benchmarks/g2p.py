@@ -14,7 +14,7 @@ from pathlib import Path
 import phonetisaurus
 
 from lipisearch.derom.train.data.corpus import Corpus
-from lipisearch.derom.train.translit.joint import write_dictionary
+from lipisearch.formats import atomic
 
 ORDER = 6
 SEQUITUR_ITERATIONS = 3
@@ -27,12 +27,16 @@ def _run(command: Sequence[object], env: dict[str, str] | None = None) -> str:
 
 
 class Peer(ABC):
-    def __init__(self, corpus: Corpus, work: Path) -> None:
-        self.folder = work / corpus.language.code / type(self).__name__.lower()
+    def __init__(self, corpus: Corpus, work: Path, most_pairs: int | None = None) -> None:
+        """With `most_pairs`, it is trained on an evenly spaced sample of the pairs."""
+        name = f"{type(self).__name__.lower()}-{most_pairs or 'all'}"
+        self.folder = work / corpus.language.code / name
         self.pairs = self.folder / "pairs.txt"
         if not self.pairs.exists():
             self.folder.mkdir(parents=True, exist_ok=True)
-            write_dictionary(corpus.distinct_pairs(), self.pairs)
+            pairs = corpus.distinct_pairs()
+            sample = pairs[:: 1 + len(pairs) // most_pairs] if most_pairs else pairs
+            atomic.write_file(self.pairs, (f"{r}\t{' '.join(n)}\n" for r, n in sample))
 
     def nbest(self, words: Sequence[str], count: int) -> dict[str, list[str]]:
         (self.folder / "words.txt").write_text("".join(f"{word}\n" for word in words))
@@ -48,8 +52,8 @@ class Peer(ABC):
 
 
 class Phonetisaurus(Peer):
-    def __init__(self, corpus: Corpus, work: Path) -> None:
-        super().__init__(corpus, work)
+    def __init__(self, corpus: Corpus, work: Path, most_pairs: int | None = None) -> None:
+        super().__init__(corpus, work, most_pairs)
         self._env = phonetisaurus.guess_environment()
         if not (self.folder / "model.fst").exists():
             script = shutil.which("phonetisaurus-train", path=self._env["PATH"])

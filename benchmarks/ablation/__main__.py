@@ -15,14 +15,13 @@ def main() -> None:
     peers = parser.add_argument_group("the deromanizer")
     peers.add_argument("--work", type=Path, help="where the peers' models are kept")
     peers.add_argument("--sequitur", type=Path, help="its g2p.py; without it, it is left out")
-    peers.add_argument("--speed-only", action="store_true", help="leave the accuracies out")
     args = parser.parse_args()
     if args.work:
         from benchmarks.ablation import deromanizer  # it needs the `bench` extra
 
-        deromanizer.main(args.data, args.work, args.sequitur, args.speed_only)
-    elif args.sequitur or args.speed_only:
-        parser.error("--sequitur and --speed-only need --work")
+        deromanizer.main(args.data, args.work, args.sequitur)
+    elif args.sequitur:
+        parser.error("--sequitur needs --work")
     else:
         with tempfile.TemporaryDirectory() as scratch:
             search.main(args.data, args.split, args.indexes or Path(scratch))
