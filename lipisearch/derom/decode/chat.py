@@ -5,6 +5,7 @@ forms in posts, and they are mixed into a word's readings here. The line then ch
 """
 
 from collections import defaultdict
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -29,17 +30,28 @@ class Chat(NamedTuple):
     uses: Array
     """How often the posts have the pair."""
 
+    def without(self, romans: set[str]) -> "Chat":
+        """The table without these spellings, for which a user's own pairs are to decide."""
+        kept = np.isin(self.romans, list(romans), invert=True)
+        return Chat(*(column[kept] for column in self))
+
+
+def load_chat(folder: Path) -> Chat:
+    """A language's table. It is empty if the folder of models has none."""
+    if (folder / "chat.npz").exists():
+        return modelfiles.load(Chat, folder)
+    return Chat(*(np.empty(0, kind) for kind in (str, str, float, int)))
+
 
 class ChatReadings:
-    """A language's `Chat` table. A folder of models need not have one."""
+    """Looks spellings up in a language's `Chat` table."""
 
     def __init__(self, models: ModelSet) -> None:
         self._models = models
         self._rows: dict[str, list[tuple[str, float, float]]] = defaultdict(list)
-        if (models.folder / "chat.npz").exists():
-            columns = (column.tolist() for column in modelfiles.load(Chat, models.folder))
-            for roman, native, share, uses in zip(*columns, strict=True):
-                self._rows[roman].append((native, share, uses))
+        columns = (column.tolist() for column in load_chat(models.folder))
+        for roman, native, share, uses in zip(*columns, strict=True):
+            self._rows[roman].append((native, share, uses))
 
     @property
     def used(self) -> list[str]:

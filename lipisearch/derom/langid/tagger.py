@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lipisearch.derom import modelfiles
-from lipisearch.derom.langid.detector import sum_weights
+from lipisearch.derom.langid.background import sum_weights
 from lipisearch.derom.langid.word_features import WordFeatures
 from lipisearch.derom.onnx_sessions import Session
 from lipisearch.kernels.batch_cache import BatchCache

@@ -9,7 +9,7 @@ import regex
 
 from lipisearch.derom import modelfiles
 from lipisearch.derom.decode.decoder import load_decoder
-from lipisearch.derom.langid.detector import (
+from lipisearch.derom.langid.background import (
     BACKGROUND,
     load_background,
     softmax,

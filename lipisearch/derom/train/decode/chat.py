@@ -6,7 +6,8 @@ those under which the posts read best by the word model: a Hindi `h` stands wher
 where the letter एच would.
 """
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -21,7 +22,6 @@ from lipisearch.derom.train.data.corpus import Corpus, native_counts
 from lipisearch.derom.train.langid.labelled_words import LabelledWords
 from lipisearch.derom.train.translation.usage import TALK_SOURCES
 from lipisearch.derom.translit.candidates import letter_numbers, roman_letters
-from lipisearch.derom.translit.modelset import ModelSet
 from lipisearch.derom.translit.spellings import spellings
 from lipisearch.kernels.compiler import Array
 from lipisearch.text.normalization import plain_roman, variant_keys
@@ -37,11 +37,12 @@ DROPPED = {
     r"(?<=[^aeiou])a(?=[^aeiou])": 0.7,
     r"(?<=.)[ou]+n?$": 0.01,
     r"(?<=.)[aeiou](?=.)|(?<=a)i$": 0.3,
-    r"(?<=[aeiou])n$": 0.2,
     r"(?<=.)[ae]$|(?<=.)[hy](?=.)": 0.08,
     r"^[aeiou]|i$": 0.02,
 }
 """The probability that a word typed in haste loses a letter, by the first pattern that it fits."""
+NASAL_DROPPED = 0.7
+"""The same for a final `n` that stands for a nasal sign."""
 LETTER_NAMES = {"b": "bi", "c": "si", "d": "di", "g": "ji", "p": "pi", "q": "kyu", "v": "vi"}
 """The letters that stand for the sound of their English names."""
 NAMED = 0.3
@@ -59,20 +60,28 @@ PRIOR_USES = 2.0
 """What is believed about a spelling before the posts are read weighs as much as so many uses."""
 PRIOR_WORDS = 20_000
 """The same for how frequent a spelling is, in words of posts."""
-TRANSLATED_WEIGHT = 0.2
-"""Translated sentences count for less than posts, since they repeat a few subjects."""
+SENTENCE_WEIGHT = 0.2
+"""Translated and typed sentences count for less than posts, since few of them are chat."""
+CHAT_ODDS = 3.0
+"""The odds that a Roman text is chat, and not written out with care."""
 ENGLISH_WEIGHT = 0.1
-PLAUSIBLE = 0.004
-"""A reading can gain if it may be shortened to the spelling, or is spelled so this often."""
+PLAUSIBLE = 0.05
+"""A reading can gain if it may be shortened to the spelling, if somebody typed it so, or if the
+reverse model spells it so this often."""
+MISALIGNED = 1e-5
+"""A typed pair that the reverse model finds less likely is not believed."""
+WEIGHED = 0.1
+"""A second reading to which the transliterator gives this much gains only as a short form."""
 MISSPELLED = 20
 """A word is a misspelling of one that is so much commoner, and only has more nasal signs."""
 ROUNDS = 5
 """More would follow the word model too far, which knows little chat."""
-SMALL_GAIN, LARGE_GAIN = 0.01, 0.25
+SMALL_GAIN, LARGE_GAIN = 0.01, 0.18
 """What a reading must gain to be listed: if it is a likely short form that the transliterator all
 but lacks, and if not. Smaller gains mostly show which words the word model likes anywhere."""
 
 _NASALS = regex.compile(r"(?V1)[\p{InSC=Bindu}\u06ba]")
+_CONSONANT = regex.compile(r"\p{InSC=Consonant}")
 _DROPPED = [(regex.compile(pattern), rate) for pattern, rate in DROPPED.items()]
 
 
@@ -84,16 +93,20 @@ class _Candidates(NamedTuple):
     """The candidate's probability by the transliterator."""
     frequencies: Array
     """The pair's frequency in chat, as estimated without the posts."""
+    known: Array
+    """How often the typed sentences have the pair."""
     may_gain: Array
     outside: Array
     """By spelling alone: its frequency outside chat."""
 
 
-def shortenings(roman: str, least: float) -> dict[str, float]:
+def shortenings(roman: str, native: str, least: float) -> dict[str, float]:
     """The ways to type `roman` in haste that have a probability of `least` or more."""
     forms = {"": 1.0}
     for i, letter in enumerate(roman):
         rate = next((rate for pattern, rate in _DROPPED if pattern.match(roman, i)), 0)
+        if roman[i:] == "n" and _NASALS.match(native[-1]):
+            rate = NASAL_DROPPED
         longer: dict[str, float] = defaultdict(float)
         for form, p in forms.items():
             longer[form + letter] += p * (1 - rate)
@@ -113,10 +126,10 @@ def train_chat(labelled: LabelledWords) -> Chat:
     posts = labelled.own_posts + translated
     tokens = Tokens.of([plain_roman(word) or word for word, _ in post] for post in posts)
     weights = np.array([x == labelled.code for post in posts for _, x in [*post, ("", "")]], float)
-    weights[tokens.starts[len(posts) - len(translated)] :] *= TRANSLATED_WEIGHT
+    weights[tokens.starts[len(posts) - len(translated)] :] *= SENTENCE_WEIGHT
     talk = _talk(labelled.corpus)
     common = nlargest(SHORTENED_WORDS, talk, talk.__getitem__)
-    short = _short_forms({word: talk[word] for word in common}, decoder.models)
+    short = _short_forms({word: talk[word] for word in common}, labelled)
     used = [tokens.words[i] for i in np.unique(tokens.ids[weights > 0]).tolist()]
     unseen = nlargest(UNSEEN_FORMS, short, lambda form: sum(short[form].values()))
     romans = list(dict.fromkeys(used + unseen))
@@ -124,12 +137,11 @@ def train_chat(labelled: LabelledWords) -> Chat:
     numbers = {roman: number for number, roman in enumerate(romans)}
     rows = np.array([numbers.get(word, 0) for word in tokens.words])[tokens.ids[weights > 0]]
     in_chat, uses = _decipher(found, rows, tokens, weights, decoder)
-    # A text is as likely to be chat as not.
-    mixed = in_chat + found.outside[:, None] * found.usual
+    mixed = CHAT_ODDS * in_chat + found.outside[:, None] * found.usual
     mixed /= mixed.sum(1, keepdims=True)
     is_expected = found.frequencies > 2 * SMALL_GAIN * found.frequencies.sum(1, keepdims=True)
     least = np.where(is_expected & (found.usual < SMALL_GAIN), SMALL_GAIN, LARGE_GAIN)
-    gains = (mixed - found.usual > least) & (mixed > 2 * found.usual)
+    gains = (mixed - found.usual > least) & (mixed > 2 * found.usual / (1 + found.usual))
     gains &= found.may_gain & np.isin(found.natives, common)
     rest = (mixed * ~gains).sum(1) / (found.usual * ~gains).sum(1).clip(1e-9)
     shares = mixed - rest.clip(max=1)[:, None] * found.usual
@@ -159,15 +171,21 @@ def _talk(corpus: Corpus) -> dict[str, float]:
     return dict(talk)
 
 
-def _short_forms(talk: dict[str, float], models: ModelSet) -> dict[str, dict[str, float]]:
+def _short_forms(talk: dict[str, float], labelled: LabelledWords) -> dict[str, dict[str, float]]:
     """By short form and word of `talk`: how frequent the pair would be."""
     short: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for word, scores in zip(talk, spellings(models, list(talk)), strict=True):
+    typed: dict[str, Counter[str]] = defaultdict(Counter)
+    for (roman, word), count in labelled.corpus.running_pairs.items():
+        typed[word][roman] = count
+    for word, scores in zip(talk, spellings(labelled.decoder.models, list(talk)), strict=True):
         hasty = talk[word] * SHORTENED * min(1, talk[word] / VERY_COMMON) ** 0.25
-        probs = softmax(np.array([[*scores.values(), -np.inf]]))[0, :-1] if scores else []
-        for roman, p in zip(scores, probs, strict=True):
+        total = np.logaddexp.reduce([-np.inf, *scores.values()])
+        probs = {roman: math.exp(score - total) for roman, score in scores.items()}
+        for roman, count in typed[word].items():
+            probs[roman] = max(probs.get(roman, 0), count / (typed[word].total() + 10))
+        for roman, p in probs.items():
             if p > USUAL_SPELLING and hasty * p > RAREST:
-                for form, rate in shortenings(roman, RAREST / (hasty * p)).items():
+                for form, rate in shortenings(roman, word, RAREST / (hasty * p)).items():
                     short[form][word] += hasty * p * rate
     return dict(short)
 
@@ -199,14 +217,22 @@ def _candidates(
     typed[owners, slots] = np.exp(
         models.channel.likelihoods(letters, roman_letters(romans), owners)
     )
+    pairs, rows = labelled.corpus.running_pairs, zip(romans, table, strict=True)
+    known = np.array([[pairs[roman, word] for word in row] for roman, row in rows])
+    is_known = (known > 0) & (typed > MISALIGNED)
+    typed = np.maximum(typed, USUAL_SPELLING * is_known)
     total = (typed * written).sum(1, keepdims=True) + 1e-10
     in_chat = (total * usual * spoken / written + typed * spoken) / 2 + hasty
     standard = _standard(natives, written)
-    plausible = (typed > PLAUSIBLE) | (hasty > 0)
+    plausible = (typed > PLAUSIBLE) | (hasty > 0) | is_known
     in_chat *= np.where(standard & plausible | (usual == usual.max(1, keepdims=True)), 1, 0.01)
     english = np.array([labelled.english.frequencies.get(roman, 0) for roman in romans])
-    outside = total[:, 0] + ENGLISH_WEIGHT * english
-    return _Candidates(natives, usual, in_chat + 1e-30, standard & plausible, outside)
+    outside = np.maximum(total[:, 0], known.sum(1) / pairs.total()) + ENGLISH_WEIGHT * english
+    # Typists also give a word's synonym, as पर for `pe`. Only haste explains a missing consonant.
+    consonants = np.array([[len(_CONSONANT.findall(word)) for word in row] for row in table])
+    is_respelling = (usual < WEIGHED) & (consonants <= consonants[:, :1])
+    may_gain = standard & plausible & (is_respelling | (2 * hasty > in_chat))
+    return _Candidates(natives, usual, in_chat + 1e-30, known, may_gain, outside)
 
 
 def _standard(natives: Array, frequencies: Array) -> Array:
@@ -232,19 +258,19 @@ def _decipher(
     `rows` has the spelling of each token with a weight.
     """
     models, positions = decoder.models, weights.nonzero()[0]
-    if not len(positions):
-        return found.frequencies, np.zeros(found.frequencies.shape)
     ids = models.lexicon.word_ids(found.natives.ravel().tolist()).reshape(-1, CANDIDATES)[rows]
     lattice = decoder.lattice(tokens.words)
     path = lattice.readings["ids"][tokens.ids, decoder.choose(lattice, tokens.ids)]
     expected = found.frequencies.sum(1, keepdims=True)
-    prior = probs = found.frequencies / expected
+    believed = PRIOR_USES * found.frequencies / expected + SENTENCE_WEIGHT * found.known
+    probs = found.frequencies / expected
     for _ in range(ROUNDS):
         context = context_scores(tokens.ids, path, models.words, positions, ids)
         meant = softmax(np.log(probs[rows] + 1e-300) + decoder.tuning.context * context)
         path[positions] = ids[np.arange(len(ids)), meant.argmax(1)]
-        uses = np.zeros(prior.shape)
+        uses = np.zeros(probs.shape)
         np.add.at(uses, rows, meant * weights[positions, None])
-        probs = (uses + PRIOR_USES * prior) / (uses.sum(1, keepdims=True) + PRIOR_USES)
+        probs = uses + believed
+        probs /= probs.sum(1, keepdims=True)
     seen = (uses.sum(1, keepdims=True) + PRIOR_WORDS * expected) / (weights.sum() + PRIOR_WORDS)
     return seen * probs, uses

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from lipisearch.derom.decode.decoder import Decoder
-from lipisearch.derom.langid.detector import BACKGROUND
+from lipisearch.derom.langid.background import BACKGROUND
 from lipisearch.derom.langid.fire_labels import INDIC
 from lipisearch.derom.langid.word_features import RAREST_ENGLISH
 from lipisearch.derom.train.data.corpus import Corpus, native_counts
@@ -61,7 +61,7 @@ def _with_acronyms(*sides: list[Utterance]) -> list[list[Utterance]]:
     The files label them in many ways, and `RT` mostly as Hindi. So a short word in capitals counts
     as one, unless it has an Indic label and is commoner without them, as a stressed word is.
     """
-    counts = Counter(word for post in sides[0] for word, _ in post)
+    counts = Counter(word for post in sides[0] for word, label in post if label in INDIC)
 
     def relabelled(word: str, label: str) -> str:
         is_short = 1 < len(word) <= LONGEST_ACRONYM

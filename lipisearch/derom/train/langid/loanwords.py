@@ -8,8 +8,8 @@ English words, and spellings that English does not have.
 from collections.abc import Iterable
 from functools import cache
 
-from lipisearch.derom.langid.detector import spelling_features, sum_weights
-from lipisearch.derom.train.langid.detector import regress
+from lipisearch.derom.langid.background import spelling_features, sum_weights
+from lipisearch.derom.train.langid.background import regress
 from lipisearch.derom.translit.lexicon_builder import Pair
 
 LONG_WORD = 6

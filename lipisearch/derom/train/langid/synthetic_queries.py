@@ -1,12 +1,14 @@
 """Generating labelled queries to train the taggers on. Posts are too unlike queries."""
 
 import random
-from collections import defaultdict
-from itertools import groupby
+from collections import Counter, defaultdict
+from functools import cached_property
+from itertools import groupby, pairwise
 
 from lipisearch.derom.train.data.posts import Utterance, cut
 from lipisearch.derom.train.job import Job
 from lipisearch.derom.train.langid.labelled_words import COMMON, LabelledWords, sampler
+from lipisearch.derom.translit.spellings import spellings
 from lipisearch.text.languages import ENGLISH
 
 STOP_WORDS = 60
@@ -17,6 +19,9 @@ HOMOGRAPH_RATE = 0.3
 """So many phrases hold a homograph: a spelling that is common in both languages, as `log` is."""
 QUERIES, FEWER_QUERIES = 150_000, 25_000
 """For the large tagger and for the small one."""
+RESPELLED_USES = 200
+"""A homograph with fewer uses also takes the place of its word's usual spelling, if people have
+typed it in posts, and it is commoner as that word than in English."""
 ENOUGH_POSTS = 1_000
 """A language with fewer posts makes up the difference with those of other languages."""
 
@@ -37,6 +42,7 @@ def tagger_sources(labelled: LabelledWords, job: Job) -> list[tuple[list[Utteran
     refilled = [maker.refilled(post, kinds[i % len(kinds)]) for i, post in enumerate(others)]
     own = 0.8 * min(1, len(posts) / ENOUGH_POSTS)
     sources = [(queries, 0.75), (cut(labelled.typed_with_loans, 8), 0.03)]
+    sources.append((maker.with_homographs(posts + labelled.translated[0]), 0.02))
     for real, fraction in ((posts, own), (refilled, 1 - own), (labelled.translated[0], 0.3)):
         sources += [(real, 0.08 * fraction), (cut(real, 3) + cut(real, 6), 0.17 * fraction)]
     return [(utterances, fraction) for utterances, fraction in sources if utterances and fraction]
@@ -55,6 +61,7 @@ class QueryMaker:
         self._homographs = {w for w, p in english.items() if min(p, indic.get(w, 0)) > COMMON}
         self._uses: dict[int, tuple[list[list[str]], list[_Occurrence]]] = {}
         self.keyword = sampler({word: english[word] ** 0.75 for word in keywords}, rng)
+        self._short_word = sampler({w: p**0.5 for w, p in indic.items() if len(w) < 4}, rng)
         self.indic_word = sampler({word: p**0.5 for word, p in indic.items()}, rng)
 
     def query(
@@ -104,6 +111,26 @@ class QueryMaker:
             rows += [(word, label) for word in words]
         return rows
 
+    def with_homographs(self, posts: list[Utterance]) -> list[Utterance]:
+        """The stretches of `posts` where English ends, each with a homograph that stands at another
+        such place. They show which places take English, such as that before `karo`.
+        """
+        places = [
+            (post, at)
+            for post in posts
+            for at, ((word, label), (_, following)) in enumerate(pairwise(post))
+            if (label, following) == (ENGLISH, self._labelled.code)
+            and len(word) > 2
+            and word.islower()
+            and word not in self._stop_words
+        ]
+        uses = Counter(word for post, at in places if (word := post[at][0]) in self._homographs)
+        draw = sampler({word: count**0.5 for word, count in uses.items()}, self.rng)
+        return [
+            [*post[max(0, at - 3) : at], (draw(), ENGLISH), *post[at + 1 : at + 4]]
+            for post, at in (places if uses else ())
+        ]
+
     def is_english(self, word: str) -> bool:
         """Whether the word is common in English and, by the posts or pairs, rare as Indic."""
         frequency, indic = self.english.get(word, 0), self._labelled.spellings.get(word, 0)
@@ -112,7 +139,9 @@ class QueryMaker:
 
     def _english_part(self) -> Utterance:
         rng, pick = self.rng, self.rng.random()
-        if pick < 0.04:
+        if pick < 0.01:  # an acronym may spell a word, as AAP does
+            return [(self._short_word(), _ACRONYM)]
+        if pick < 0.05:
             return [("".join(self.keyword()[0] for _ in range(rng.randint(2, 4))), _ACRONYM)]
         if pick < 0.8:
             return [(self.keyword(), ENGLISH) for _ in range(rng.choice((1, 1, 2, 2, 3)))]
@@ -133,15 +162,35 @@ class QueryMaker:
             start = rng.randint(0, max(0, len(words) - length))
         return words[start : start + length]
 
+    @cached_property
+    def _twins(self) -> dict[str, list[str]]:
+        """By a word's usual spelling, its other spellings that are homographs: `pass` for `paas`."""
+        labelled, decoder = self._labelled, self._labelled.decoder
+        typed = {word for post in labelled.own_posts for word, x in post if x == labelled.code}
+        homographs = sorted(
+            word
+            for word in self._homographs & typed
+            if len(word) > 2 and labelled.spellings[word] > self.english[word]
+        )
+        natives = [readings[0] for readings in decoder.lattice(homographs).natives]
+        twins = defaultdict(list)
+        for homograph, scores in zip(homographs, spellings(decoder.models, natives), strict=True):
+            if (usual := max(scores, key=scores.__getitem__, default=homograph)) != homograph:
+                twins[usual].append(homograph)
+        return twins
+
     def _occurrences(self, sentences: list[list[str]]) -> list[_Occurrence]:
         """Sampled occurrences of homographs, more of those that the other language uses more."""
         if id(sentences) not in self._uses:
-            occurrences = defaultdict(list)
-            for words in sentences:
-                for at, word in enumerate(words):
-                    if word.lower() in self._homographs:
-                        occurrences[word.lower()].append((words, at))
             is_english = sentences is self._labelled.english.sentences
+            occurrences, twins = defaultdict(list), {} if is_english else self._twins
+            for words in sentences:
+                for at, word in enumerate(map(str.lower, words)):
+                    if word in self._homographs:
+                        occurrences[word].append((words, at))
+                    for twin in twins.get(word, ()):
+                        if len(occurrences[twin]) < RESPELLED_USES:
+                            occurrences[twin].append(([*words[:at], twin, *words[at + 1 :]], at))
             other = self._labelled.spellings if is_english else self.english
             sample = []
             for word, found in occurrences.items():

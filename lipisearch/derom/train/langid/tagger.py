@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from lipisearch.derom import modelfiles
-from lipisearch.derom.langid.detector import BACKGROUND
+from lipisearch.derom.langid.background import BACKGROUND
 from lipisearch.derom.langid.tagger import BLOCKS, CONTEXT_FILE, SPELLING_UNIT, Embeddings
 from lipisearch.derom.langid.word_features import WordFeatures
 from lipisearch.derom.train.data.posts import Utterance
