@@ -7,7 +7,7 @@
 | `car, vehicle|0.5` | a synonym may have a weight from 0 to 1 |
 | `# a comment` | |
 
-Tabs or semicolons may stand for the commas, and `\\,` is a comma inside an entry.
+Tabs, semicolons or Urdu's own signs may stand for the commas, and `\\,` is a comma inside an entry.
 """
 
 import re
@@ -24,13 +24,15 @@ from lipisearch.text.languages import ENGLISH, LANGUAGES
 from lipisearch.text.tokens import WORD
 
 _ARROW = re.compile(r"=>|->|→|⇒")
-_WEIGHT = re.compile(r"\|\s*(0?\.\d+|1\.0+)\s*(?=$|[,;|\t])")
-_BETWEEN = re.compile(r"(?<!\\)(?:[;\t|=]|(?<!\d),|,(?!\d{2,3}\b))")
+_WEIGHT = re.compile(r"\|\s*(0?\.\d+|1\.0+)\s*(?=$|[,;،؛|\t])")
+_BETWEEN = re.compile(r"(?<!\\)(?:[;،؛\t|=]|(?<!\d),|,(?!\d{2,3}\b))")
 """What separates entries. A comma that groups the digits of a number does not."""
 _TYPED = re.compile(r'(?=[^"]*$).*(?:\\|(?:=>|, )[^\n]{0,99}\d,\d)')
 """A line with Solr's escapes, or with commas inside a number, is not cut up as a table's row is."""
-_HEADWORD = re.compile(r"[^,;\t|=>→⇒:]+: ")
+_HEADWORD = re.compile(r"[^,;،؛\t|=>→⇒:]+: ")
 """A colon separates only if every line starts like `tv: television`, since a title may have one."""
+_DIRECTION_MARKS = re.compile("[\\u061c\\u200e\\u200f\\u202a-\\u202e\\u2066-\\u2069]")
+"""Editors put these around right-to-left words."""
 _WEIGHT_MARK = "\0"
 _SOURCE_COLUMNS = {"from", "source", "query", "input"}
 _TARGET_COLUMNS = {"to", "target", "replacement", "expansion", "output"}
@@ -142,6 +144,7 @@ def _line(cells: list[str], columns: list[str]) -> str:
 
 def _rule(origin: str, line: str) -> Rule | None:
     """None if the line has only one entry."""
+    line = _DIRECTION_MARKS.sub("", line)
     line = _WEIGHT.sub(rf"{_WEIGHT_MARK}\1", re.sub(r"\s#\s.*", "", line))
     *left, right = (dict(_entries(side)) for side in _ARROW.split(line))
     if len(left) > 1 or (left and not (left[0] and right)):

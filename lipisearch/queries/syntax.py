@@ -35,7 +35,9 @@ from lipisearch.text.tokens import WORD
 
 __all__ = ["Condition", "Filter", "Ids", "Phrase", "Query", "Value", "exact_filter"]
 
-_ANY_SIGN = re.compile('[-:"“”<>=≤≥*]|OR|AND|NOT')
+_ANY_SIGN = re.compile('[-:"“”«<>=≤≥*]|OR|AND|NOT')
+_QUOTES, _GUILLEMETS = frozenset('"“”'), re.compile("«([^«»]*)»")
+"""Urdu keyboards have guillemets for quotes. Beside other quotes they may be part of a value."""
 _OR, _AND, _NOT = ("OR", "|", "||"), ("AND", "&&"), ("NOT",)
 _ALTERNATIVES = "alternatives are filters, as in singer:rafi|mukesh or singer:rafi OR year:1960"
 _NAMED = re.compile(r"(?P<sign>[-+!(]*)(?P<name>[^\W\d][^\s:\"“”/]*):(?!//)(?P<value>.*)")
@@ -104,6 +106,8 @@ def parse(text: str, is_field: IsField, plain: bool = False) -> Query:
     _check_length(text)
     if plain or not _ANY_SIGN.search(text):
         return Query(text)
+    if "«" in text and _QUOTES.isdisjoint(text):
+        text = _GUILLEMETS.sub(r"“\1”", text)
     is_field = cache(is_field)
     clauses = _with_operators(list(clauses_of(text, is_field)))
     required: list[Condition] = []

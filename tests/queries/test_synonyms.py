@@ -19,6 +19,7 @@ FILES = {
     "titled.csv": "Our words,,,\n\nS.No,English,Synonym 1,Synonym 2,Notes\n"
     "1,tv,idiot box,दूरदर्शन,slang\n2,cycle,সাইকেল\n",
     "colons.txt": "tv: idiot box, दूरदर्शन\n\ncycle: সাইকেল\n",
+    "urdu-keyboard.txt": "\u200ftv، idiot box\u200e،दूरदर्शन\ncycle؛ সাইকেল\n",
     "typed.txt": "tv = idiot  box | दूरदर्शन\ncycle; সাইকেল\n",
 }
 DOCS = {

@@ -16,6 +16,7 @@ def one(field, *texts, **how):
     ("typed", "words", "required", "excluded"),
     [
         ('raat "dil ki"', "raat dil ki", [Phrase("dil ki")], []),
+        ("«دل کی» بات", "دل کی بات", [Phrase("دل کی")], []),
         ("“दिल की”?", "दिल की ?", [Phrase("दिल की")], []),
         (
             'dil -raat -"ki baat" -1942',
