@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lipisearch.formats import atomic
 
 RECORD_FILE = "training.json"
-_PACKAGES = ("lipisearch", "onnxruntime", "phonetisaurus", "torch", "wordfreq")
+_PACKAGES = ("lipisearch", "onnxruntime", "torch", "wordfreq")
 
 
 class Job(NamedTuple):

@@ -47,5 +47,5 @@ LANGUAGES = {
 def language(code: str) -> Language:
     """The language with this code."""
     if code not in LANGUAGES:
-        raise LipisearchError(f"unknown language {code!r}; choose {' or '.join(LANGUAGES)}")
+        raise LipisearchError(f"unknown language {code!r}; choose one of {', '.join(LANGUAGES)}")
     return LANGUAGES[code]

@@ -42,7 +42,7 @@ def data(tmp_path_factory):
             files[name] = "\n".join(map("\t".join, sides)) if ".sentences." in name else tokens
         for name in names["labelled"]:
             files[name] = files.get(name, "") + tokens.replace("\n\n", "\nphone\ten\n\n")
-        for name in set(names["text"]) - {"wordfreq", "running"}:
+        for name in {*names["text"], *names.get("supplement", ())} - {"wordfreq", "running"}:
             files[name] = "\n".join(native for _, native in sides)
             if name.startswith("text/") and ".tsv" in name:
                 files[name] = f"{words[1]}\t5\n"

@@ -9,7 +9,6 @@ from itertools import islice
 import pytest
 
 pytest.importorskip("torch")
-pytest.importorskip("phonetisaurus")
 
 import wordfreq
 

@@ -1,5 +1,6 @@
 """Training one language's transliterators, in the order in which they depend on each other."""
 
+from collections import Counter
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -83,8 +84,9 @@ def train_ngrams(corpus: Corpus, job: Job) -> None:
     modelfiles.save(letters, folder, modelset.LETTER_MODEL)
     write_lexicon(corpus, ids, folder)
     if size.is_accurate:
-        aligned = joint.align(corpus.distinct_pairs(), job.work / "aligned.txt")
-        model, graphones = joint.train_joint(aligned, alphabet, arpa)
+        write_supplement(corpus, folder)
+        pairs = [row for style in STYLES for row in corpus.pairs(style).items()]
+        model, graphones = joint.train_joint(pairs, alphabet, arpa)
         modelfiles.save(model, folder, modelset.JOINT_MODEL)
         modelfiles.save(graphones, folder)
 
@@ -102,6 +104,14 @@ def write_lexicon(corpus: Corpus, ids: dict[str, int], folder: Path) -> None:
     frequencies = lexicon_frequencies(corpus)
     lexicon = build_lexicon(alphabet, frequencies, keyed(running), keyed(listed), ids)
     modelfiles.save(lexicon.stored(), folder)
+
+
+def write_supplement(corpus: Corpus, folder: Path) -> None:
+    """The words whose frequency the `supplement` sources at least double."""
+    usual, more = corpus.frequencies, corpus.mixture(corpus.sources["supplement"])
+    added = {word: p for word, p in more.items() if p > usual.get(word, 0)}
+    supplement = build_lexicon(ModelSet(folder).alphabet, added, Counter(), Counter(), {})
+    modelfiles.save(supplement.stored(), folder, modelset.SUPPLEMENT)
 
 
 def train_weights(corpus: Corpus, folder: Path) -> None:
