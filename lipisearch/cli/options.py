@@ -39,7 +39,7 @@ IndexPath = Annotated[
 Backup = Annotated[str, Argument(metavar="BACKUP", help="The backup's folder.")]
 DocumentLang = Annotated[
     str | None,
-    Option(metavar=LANGS, help="The Roman words' language. Default: detect per document."),
+    Option(metavar=f"{LANGS}|auto", help="The Roman words' language. Default: detect each."),
 ]
 Preset = Annotated[
     str | None, Option(metavar="NAME", help="The terms: default, fire-run1 to fire-run4, or plain.")

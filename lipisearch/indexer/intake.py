@@ -20,13 +20,11 @@ DETECT = "auto"
 EARLIER = "an earlier document"
 
 
-def in_language(
-    documents: Iterable[Document], lang: str | None, again: bool = False
-) -> Iterator[Document]:
-    """Give the documents `lang`, if any. For stored ones, analyzed `again`, it may be `auto`."""
+def in_language(documents: Iterable[Document], lang: str | None) -> Iterator[Document]:
+    """Give the documents `lang`, if any. With `auto`, even stored ones are detected anew."""
     if not lang:
         return iter(documents)
-    code = None if again and lang == DETECT else language(lang).code
+    code = None if lang == DETECT else language(lang).code
     return (document._replace(lang=code) for document in documents)
 
 

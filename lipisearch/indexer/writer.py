@@ -144,7 +144,7 @@ def rebuild(
         preset = preset or last.preset
         is_baseline = source != target and preset != last.preset  # a copy, for an experiment
         model = chosen(encoder, preset, None if is_baseline else last.encoder)
-        documents = in_language(stored_documents(source, last, on_bad), lang, again=True)
+        documents = in_language(stored_documents(source, last, on_bad), lang)
         segments = _build(target, in_batches(documents), preset, model, progress, on_bad)
         _commit(target, preset, segments, last.choices, model)
     return _count(segments)

@@ -127,7 +127,7 @@ class Remote:
         check_installed([] if lang else counts.outdated.values())
         migration.claimed(cluster, mapping, counts)
         stored = stored_documents(cluster, leave_out, versions=versions)
-        batches = in_batches(in_language(stored, lang, again=True))
+        batches = in_batches(in_language(stored, lang))
         (newest,) = cluster.pages([{"sort": [{"_seq_no": "desc"}], "_source": False}], 1)
         loaded = load(cluster, batches, mapping.preset, progress, on_bad, versions)
         mend(cluster, mapping.preset, on_bad)
