@@ -114,7 +114,7 @@ def test_deromanize_and_health(url):
         ("search", {"q": f'"{"a " * 101}"'}, 400, "100 words"),
         ("document", {"id": "../nothing"}, 404, "'../nothing'"),
         ("document", {"id": "a", "script": "greek"}, 422, "script:"),
-        ("deromanize", {"text": "a", "lang": "ta"}, 400, "'ta'"),
+        ("deromanize", {"text": "a", "lang": "xx"}, 400, "'xx'"),
         ("nothing", {}, 404, "Not Found"),
     ],
 )

@@ -217,10 +217,10 @@ def test_the_docs_try_several_filters_and_show_the_url_and_status(visit, site):
     form.get_by_label("filter 3").fill("script:klingon")
     page.keyboard.press("Enter")
     expect(form.get_by_role("status")).to_have_text("Status 400 Bad Request")
-    expect(form.locator("pre")).to_contain_text("choose bengali, devanagari, roman or other")
+    expect(form.locator("pre")).to_contain_text("choose arabic, bengali, devanagari")
 
 
 def test_an_unknown_script_is_named(visit, site):
     page = visit(f"{site}/?q=script:klingon dil")
-    expect(page.locator("#status")).to_contain_text("unknown script 'klingon'; choose bengali")
+    expect(page.locator("#status")).to_contain_text("unknown script 'klingon'; choose arabic")
     expect(page.locator("#retry")).to_be_hidden()
