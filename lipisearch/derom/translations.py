@@ -18,7 +18,8 @@ import numpy as np
 from lipisearch.derom import modelfiles
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.ragged import Ragged
-from lipisearch.text.normalization import normalized, variant_keys
+from lipisearch.text.languages import LANGUAGES
+from lipisearch.text.normalization import MAX_WORD_LETTERS, normalized, variant_keys
 from lipisearch.text.stems import english_stems, native_stems
 
 FOLDER = "translation"
@@ -27,9 +28,13 @@ WEIGHT_UNIT, NAT_UNIT = 0.25, 0.2
 """The negative log of a weight is stored in multiples of the first, and usage in the second."""
 SHORTEST_STEM = 3
 """A shorter stem is shared by unrelated words, so such a word is listed by itself."""
+SHORTEST_START, START_WEIGHT = 4, 0.7
+"""In an agglutinative language, an unlisted word is translated as its start is, at this weight."""
 APART = "!"
 """A key that starts with this is a whole word, which means something else than its stem does."""
 _WHOLE = "="
+_VIRAMA = 0x4D
+"""Its place in the Unicode block of each Brahmic script."""
 
 Translation = tuple[str, float]
 """A word, and its weight from 0 to 1."""
@@ -127,6 +132,7 @@ class TranslationTable:
 
     def __init__(self, folder: Path, lang: str | None = None) -> None:
         self._folder, self._lang = folder, lang
+        self._is_agglutinative = lang is not None and LANGUAGES[lang].agglutinative
 
     @cached_property
     def _english(self) -> _Side:
@@ -157,10 +163,13 @@ class TranslationTable:
 
     def to_english(self, words: list[str]) -> list[list[Translation]]:
         """The English translations of native words."""
-        side = self._native
-        keys = zip(apart_keys(words), native_keys(words, self._lang), strict=True)
+        side, wholes = self._native, apart_keys(words)
+        keys = zip(wholes, native_keys(words, self._lang), strict=True)
         rows = (_row_of(side.keys, whole if whole in self._apart else key) for whole, key in keys)
-        return [side.translations(row, self._english) for row in rows]
+        found = [side.translations(row, self._english) for row in rows]
+        if self._is_agglutinative:
+            return [row or self._of_start(x[1:]) for x, row in zip(wholes, found, strict=True)]
+        return found
 
     def are_apart(self, words: list[str]) -> list[bool]:
         """Whether each native word shares its stem with a commoner word of another meaning."""
@@ -171,6 +180,17 @@ class TranslationTable:
         listed, columns = self._usage
         rows = np.array([_row_of(listed, word) for word in words], np.int64)
         return columns[rows], rows >= 0
+
+    def _of_start(self, word: str) -> list[Translation]:
+        """The translations of the longest key that a word starts with. The word has endings that
+        the stemmer does not know, or is a compound. A key's last consonant may have a virama.
+        """
+        side, virama = self._native, word and chr(ord(word[0]) & ~0x7F | _VIRAMA)
+        starts = (word[:n] for n in range(min(len(word), MAX_WORD_LETTERS), SHORTEST_START - 1, -1))
+        for key in (start + end for start in starts for end in ("", virama)):
+            if found := side.translations(_row_of(side.keys, key), self._english):
+                return [(english, START_WEIGHT * weight) for english, weight in found]
+        return []
 
     def _inflection(self, word: str) -> int:
         """The row of an English word with the same stem, or -1. A stem may end in a new letter."""

@@ -149,7 +149,8 @@ def test_a_line_of_a_song_has_no_blend_and_reads_no_table(indexes):
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_a_table_is_small(lang):
     files = list((modelfiles.BUNDLED / lang / translations.FOLDER).iterdir())
-    assert 500_000 < sum(path.stat().st_size for path in files) < 1_500_000
+    most = 1_500_000 if lang in ("hi", "bn") else 600_000
+    assert most / 3 < sum(path.stat().st_size for path in files) < most
 
 
 @pytest.mark.parametrize("seed", range(10))
