@@ -19,6 +19,9 @@ BEAM_WIDTH = 12
 BEAM_MARGIN = 7.0
 """Spellings whose log probability is this far below the best one's are dropped."""
 
+CLUSTER_COST = 3.0
+"""In nats, for two silent vowels in a row within a word. Their three consonants are hard to say."""
+
 _SOUND_WINDOWS = np.array(
     [
         *((0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (0, 2), (1, 2), (2, 1), (2, 2), (3, 0), (0, 3)),
@@ -34,11 +37,13 @@ _WORD_FEATURES = 6
 """The whole word counts several times, so that a few uses can make it an exception."""
 _STATIC = len(_SOUND_WINDOWS) + len(_SHAPE_WINDOWS) + _WORD_FEATURES
 FEATURES = _STATIC + 2 * len(_HISTORIES)
+_SILENT_VOWEL = 3
+"""The shape of a sound that may be a vowel or silent."""
 _VOWELS = sum(1 << ord(letter) - ord("a") for letter in "aeiou")
 
 
 class Spellings(NamedTuple):
-    """Roman spellings of a batch of words. Those of one word are together, the likeliest first."""
+    """Roman spellings of a batch of words. Those of one word are together."""
 
     letters: Ragged
     """ASCII codes."""
@@ -181,8 +186,13 @@ def _spell(choices: Choices, weights: Array) -> tuple[Array, Array, Array, Array
     for w, start in enumerate(choices.sounds.starts[:-1]):
         found, paths = _search(choices, weights, shapes, w)
         for b, path in enumerate(paths):
+            silent = -3
             for i, choice in enumerate(path):
-                for letter in choices.spellings[choices.rows[start + i], choice]:
+                spelling = choices.spellings[choices.rows[start + i], choice]
+                if shapes[start + i] == _SILENT_VOWEL and not spelling[0]:
+                    found[b] -= CLUSTER_COST * (silent == i - 2 and i < len(path) - 1)
+                    silent = i
+                for letter in spelling:
                     if letter:
                         letters[size], size = letter, size + 1
             words[count], scores[count], starts[count + 1] = w, found[b], size

@@ -147,5 +147,5 @@ def _english_table(convention: Convention) -> tuple[Array, Array, Array]:
 @cache
 def _costs() -> Costs:
     extra, lost = np.full(128, 2), MAX_DISTANCE + 1
-    extra[list(b"hw")], extra[list(b"aeiouy")] = 1, 0
+    extra[list(b"aeiouy")], extra[ord("w")], extra[ord("h")] = 0, 1, lost  # h makes another sound
     return Costs(extra, np.full(128, lost), lost * (1 - np.eye(128, dtype=np.int64)))

@@ -31,9 +31,9 @@ class Evidence:
         return self._models.network.likelihoods(roman_letters(romans), self._letters, words)
 
     def typed(self, words: Array, romans: list[str]) -> Array:
-        """The logs of how often people typed each spelling: in running text, and in word lists."""
+        """How often people typed each spelling: in running text, and in word lists."""
         counts = pair_counts(self._models.lexicon, hash_strings(romans), self._nodes[words])
-        return np.log1p(counts * (not self.hide_pairs))
+        return counts * (not self.hide_pairs)
 
     def usage(self, words: Array) -> Array:
         """In logs: a word's frequency, its ratio in verse, and how often it was typed at all."""

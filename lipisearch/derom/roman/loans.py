@@ -13,7 +13,7 @@ import numpy as np
 
 from lipisearch.derom.langid.detector import spelling_features, sum_weights
 from lipisearch.derom.roman import english
-from lipisearch.derom.roman.conventions import Convention
+from lipisearch.derom.roman.conventions import Convention, loosely
 from lipisearch.derom.roman.distance import TYPING, nearest
 from lipisearch.derom.roman.evidence import Evidence
 from lipisearch.derom.translit.lexicon import COST_UNIT, UNKNOWN_COST, find_words
@@ -23,13 +23,18 @@ from lipisearch.kernels.hashing import find_keys
 from lipisearch.kernels.ragged import Ragged
 
 FOREIGN_UNIT = 1 / 16
-MIN_FOREIGNNESS = -5.0
+MIN_FOREIGNNESS = -4.5
 """A word whose letters give lower log odds of a loan is not looked up in English."""
-MIN_STEM_FOREIGNNESS, CLEARLY_FOREIGN = -2.5, 0.0
+SOMEWHAT_FOREIGN, CLEARLY_FOREIGN, SURELY_FOREIGN = -3.0, 0.0, 2.0
+SHORT_WORD = 5
+"""An English word of up to this many letters often has a native word's sounds by chance."""
 MIN_ODDS = -0.3
 """The log odds above which a word is written in English."""
+VERSE_WEIGHT = 1.5
+"""The training words come from Wikipedia, which has more loans than verse has."""
 _LARGEST = 25
-MIN_ACRONYM_USES = 3
+MIN_ACRONYM_USES = 4
+MIN_ENGLISH_RATIO = -1.2
 SHORTEST_STEM = 3
 _VIRAMA, _BLOCK = 0x4D, 0x80
 
@@ -42,7 +47,7 @@ class Loans(NamedTuple):
     endings: Array
     """Rows of a native ending that loans take, and its Roman spelling."""
     natives: Array
-    """Sorted hashes of the literary words that the network would take for loans, and one more."""
+    """Sorted hashes of the native words that the network would take for loans, and one more."""
     hidden: Array
     """By feature and unit; the last row is the bias."""
     output: Array
@@ -56,17 +61,14 @@ class Proposal(NamedTuple):
 
     @property
     def typed(self) -> str:
-        return self.match.roman + self.ending
+        """As people type it, with one e where the two parts meet."""
+        stem = self.match.roman
+        return stem + self.ending.removeprefix("e" * stem.endswith("e"))
 
 
 def foreign_features(natives: list[str], buckets: int) -> Ragged:
     features = spelling_features(natives)
     return features._replace(values=features.values % buckets)
-
-
-def loosely(roman: str) -> str:
-    """One form for the spellings that differ only in how they write long vowels and v."""
-    return roman.replace("ee", "i").replace("oo", "u").replace("aa", "a").replace("w", "v")
 
 
 def stems_of(word: str, endings: Container[str]) -> list[tuple[str, str]]:
@@ -78,15 +80,30 @@ def stems_of(word: str, endings: Container[str]) -> list[tuple[str, str]]:
     return [(word[:cut] + end, word[cut:]) for cut in cuts for end in ("", virama)]
 
 
-def _is_possible(proposal: Proposal, by_sound: str, uses: float, is_foreign: bool) -> bool:
-    """`uses` counts how often people typed the English word for the stem."""
-    match = proposal.match
-    if loosely(proposal.typed) == loosely(by_sound):  # `star` for स्टार, but not `ram` for राम
-        return is_foreign and proposal.typed != by_sound
+class _Stem(NamedTuple):
+    """What is known of the part of a word that a proposal writes in English."""
+
+    uses: float
+    """How often people typed it so."""
+    foreignness: float
+    english_ratio: float
+    """The log of the English word's frequency over the native one's."""
+
+
+def _is_possible(proposal: Proposal, by_sound: str, stem: _Stem) -> bool:
+    match, is_foreign = proposal.match, stem.foreignness > CLEARLY_FOREIGN
+    if proposal.typed == by_sound:
+        return False
     if match.is_acronym:  # the names of two letters are often a word, as सीटी is
-        return len(match.roman) > english.SHORTEST_ACRONYM or uses >= MIN_ACRONYM_USES
-    adds_vowel = by_sound[-1:] not in "aeiouyvw" and english.ends_in_vowel(match.roman)
-    return bool(proposal.ending) or not adds_vowel
+        is_long = len(match.roman) > english.SHORTEST_ACRONYM
+        return is_long or stem.uses >= MIN_ACRONYM_USES or stem.foreignness > SURELY_FOREIGN
+    if loosely(proposal.typed) == loosely(by_sound):  # `star` for स्टार, but not `ram` for राम
+        is_long = len(match.roman) >= SHORT_WORD
+        return (is_foreign or is_long) and stem.english_ratio > MIN_ENGLISH_RATIO
+    if len(match.roman) <= SHORT_WORD and not stem.uses and stem.foreignness < SOMEWHAT_FOREIGN:
+        return False
+    last_sound = by_sound.removesuffix(proposal.ending)[-1:]
+    return last_sound in "aeiouyvw" or not english.ends_in_vowel(match.roman)
 
 
 class LoanFinder:
@@ -102,6 +119,8 @@ class LoanFinder:
         best, hidden, output = list(by_sound), self._model.hidden, self._model.output
         if proposals and len(output):
             odds = np.tanh(features @ hidden[:-1] + hidden[-1]) @ output
+            words = np.array([x.word for x in proposals])
+            odds -= VERSE_WEIGHT * evidence.usage(words)[:, 1].clip(0)
             for i in odds.argsort()[np.sort(odds) > MIN_ODDS].tolist():
                 best[proposals[i].word] = self._written(proposals[i])
         return best
@@ -112,14 +131,19 @@ class LoanFinder:
             return [], np.empty(0)
         stems = Evidence(self._models, [stem for _, stem, _ in cuts], evidence.hide_pairs)
         matches = self._listed.matches(self._convention, stems)
-        rows = np.array([x.word for x in matches], np.int64)
-        uses = np.expm1(stems.typed(rows, [x.roman for x in matches])).sum(1).round()
-        is_foreign = self._foreignness(stems.natives)[rows] > CLEARLY_FOREIGN
+        rows, romans = np.array([x.word for x in matches], np.int64), [x.roman for x in matches]
+        facts = np.column_stack(
+            [
+                stems.typed(rows, romans).sum(1),
+                self._foreignness(stems.natives)[rows],
+                -COST_UNIT * self._listed.costs(romans) - stems.usage(rows)[:, 0],
+            ]
+        )
         found: dict[tuple[int, str], Proposal] = {}
-        for match, used, foreign in zip(matches, uses.tolist(), is_foreign.tolist(), strict=True):
+        for match, stem in zip(matches, map(_Stem._make, facts.tolist()), strict=True):
             w, _, ending = cuts[match.word]
             proposal = Proposal(w, match, self._endings[ending])
-            if _is_possible(proposal, by_sound[w], used, foreign):
+            if _is_possible(proposal, by_sound[w], stem):
                 found[w, proposal.typed] = proposal  # a later cut has an ending, and wins
         proposals = list(found.values())
         if not proposals:
@@ -136,7 +160,7 @@ class LoanFinder:
         if cuts:
             stems, lexicon = [stem for _, stem, _ in cuts], self._models.lexicon
             costs = lexicon.costs[find_words(lexicon, *Ragged.of_strings(stems)).clip(0)]
-            likely = (costs < UNKNOWN_COST) & (self._foreignness(stems) > MIN_STEM_FOREIGNNESS)
+            likely = (costs < UNKNOWN_COST) & (self._foreignness(stems) > SOMEWHAT_FOREIGN)
             cuts = list(compress(cuts, likely))
         return [(w, natives[w], "") for w in foreign] + cuts
 
@@ -155,7 +179,7 @@ class LoanFinder:
         of_words = [
             evidence.spelled(distinct, plain),
             evidence.read_back(distinct, plain),
-            evidence.typed(distinct, plain),
+            np.log1p(evidence.typed(distinct, plain)),
             evidence.usage(distinct),
             self._foreignness([evidence.natives[w] for w in distinct.tolist()]),
             self._listed.costs(plain) * COST_UNIT,
@@ -164,11 +188,11 @@ class LoanFinder:
         columns = [
             np.column_stack(of_words)[places],
             evidence.spelled(words, typed),
-            evidence.typed(words, typed),
+            np.log1p(evidence.typed(words, typed)),
             nearest(choices, places, Ragged.of_bytes([x.encode() for x in typed]), TYPING)[0] / 2,
             stems.spelled(rows, romans),
             stems.read_back(rows, romans),
-            stems.typed(rows, romans),
+            np.log1p(stems.typed(rows, romans)),
             stems.usage(rows),
             self._foreignness(stems.natives)[rows],
             self._listed.costs(romans) * COST_UNIT,
@@ -187,4 +211,5 @@ class LoanFinder:
         if not ending:
             return stem
         merges = ending == "e" or (stem[-1] in "aeiou" and ending[0] in "aeiou")
-        return f"{stem}-{ending}" if merges else stem + ending
+        is_english = self._listed.costs([stem + ending])[0] < UNKNOWN_COST
+        return f"{stem}-{ending}" if merges or is_english else stem + ending

@@ -41,11 +41,11 @@ def by_sound(
     romans, scores = found.strings(), found.scores
     firsts = np.flatnonzero(np.diff(found.words, prepend=-1))
     if evidence:
-        letters = np.diff(found.letters.starts) * np.log(convention.silence_odds)
+        letters = np.diff(found.letters.starts) * np.log(convention.odds.get("", 1))
         reverse = evidence.spelled(found.words, romans) - SILENCE_WEIGHT * letters
         reverse -= np.maximum.reduceat(reverse, firsts)[found.words]
-        repeated = evidence.typed(found.words, romans).sum(1) - np.log(2)  # one use may be a slip
-        scores = scores + reverse.clip(-MAX_REVERSE_COST) + TYPED_WEIGHT * repeated.clip(0)
+        uses = np.log(evidence.typed(found.words, romans).sum(1).clip(1))
+        scores = scores + reverse.clip(-MAX_REVERSE_COST) + TYPED_WEIGHT * uses
     return [romans[i] for i in np.lexsort((-scores, found.words))[firsts].tolist()]
 
 
@@ -76,7 +76,8 @@ class Speller:
         return LoanFinder(self._loans, self._convention, self._models, listed)
 
     def _spell(self, words: list[str]) -> list[str]:
-        natives, spelled = normalized("NFC", words), {}
+        natives = [x.translate(self._convention.stand_ins) for x in normalized("NFC", words)]
+        spelled: dict[str, str] = {}
         for batch in batches(dict.fromkeys(natives), max_items=WORDS_PER_BATCH):
             usual = [x for x in batch if self._models and 0 < len(x) <= MAX_WORD_LETTERS]
             if self._models and usual:

@@ -43,6 +43,10 @@ _sounds_of_letters = Rules(
     ]
 )
 
+_LOOSE = {"ee": "i", "oo": "a", "o": "a", "u": "a", "uu": "a", "w": "v", "bh": "v", "sh": "s"}
+_LOOSE |= {"ph": "f", "chh": "c", "cch": "c", "ch": "c", "z": "j"}
+_LOOSE_SOUND = re.compile("|".join([*sorted(_LOOSE, key=len, reverse=True), r"(.)\1"]))
+
 
 class Choices(NamedTuple):
     """A batch of words, with the spellings that each of their sounds may have."""
@@ -64,6 +68,11 @@ def spelling_table(rows: list[list[str]]) -> tuple[Array, Array]:
     return strings.view(np.uint8).reshape(*strings.shape, -1), np.array(list(map(len, rows)))
 
 
+def loosely(roman: str) -> str:
+    """One form for the spellings that differ only in their conventions, and not in their sounds."""
+    return _LOOSE_SOUND.sub(lambda x: _LOOSE.get(x[0], x[0][0]), roman)
+
+
 def sound_pattern(pattern: str) -> re.Pattern[str]:
     """A regular expression over sounds, from one in any Brahmic script with the classes C and V."""
     plain = _ESCAPE.sub(lambda x: chr(int(x[1], 16)), pattern).translate(_ONTO_DEVANAGARI)
@@ -73,7 +82,8 @@ def sound_pattern(pattern: str) -> re.Pattern[str]:
 class Convention:
     def __init__(self, name: str) -> None:
         tables = _tables(name)
-        self.silence_odds: float = tables["silence_odds"]
+        self.odds: dict[str, float] = tables["odds"]
+        self.stand_ins = str.maketrans(tables["stand_ins"])
         self._respell = Rules(tables["respell"].items())
         self._letters = {
             ord(sound): row
@@ -102,18 +112,14 @@ class Convention:
         return Choices(Ragged.of_strings(sounds), rows[is_sound], *self._table)
 
 
-def _tables(name: str) -> dict[str, Any]:
+def _tables(name: str) -> dict[str, dict[str, Any]]:
     """A file's tables, completed from the file that it is `like`."""
     own: dict[str, Any] = tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
     base = _tables(own["like"]) if "like" in own else {}
-    respell, contexts = (own.get(key, {}) for key in ("respell", "contexts"))
-    inherited = {k: v for k, v in base.get("contexts", {}).items() if k not in contexts}
-    return {
-        "silence_odds": own.get("silence_odds", base.get("silence_odds", 1)),
-        "respell": base.get("respell", {}) | respell,
-        "letters": base.get("letters", {}) | own.get("letters", {}),
-        "contexts": contexts | inherited,
-    }
+    keys = ("odds", "stand_ins", "respell", "letters")
+    contexts = own.get("contexts", {})
+    contexts |= {x: y for x, y in base.get("contexts", {}).items() if x not in contexts}
+    return {key: base.get(key, {}) | own.get(key, {}) for key in keys} | {"contexts": contexts}
 
 
 @cache

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lipisearch.derom.roman import choosing
-from lipisearch.derom.roman.conventions import INHERENT_VOWEL, Choices, Convention
+from lipisearch.derom.roman.conventions import Choices, Convention
 from lipisearch.derom.roman.distance import TYPING, nearest
 from lipisearch.derom.translit.lexicon_builder import Pair
 from lipisearch.kernels.compiler import Array, kernel
@@ -28,16 +28,34 @@ def fit_choices(convention: Convention, pairs: dict[Pair, float]) -> Array:
     usable = np.flatnonzero(distances <= MAX_DISTANCE * np.diff(romans.starts))
     rng = np.random.default_rng(0)
     order = np.concatenate([rng.permutation(usable) for _ in range(_EPOCHS)])
-    sounds = ranges(choices.sounds.starts[words], choices.sounds.starts[words + 1])
-    silent = choices.spellings[choices.rows[sounds], paths, 0] == 0
-    silent &= choices.sounds.values[sounds] == ord(INHERENT_VOWEL)
-    silences = np.diff(np.append(0, silent.cumsum())[starts])
     counts = np.zeros(len(words))
     counts[usable] = np.array([*pairs.values()])[usable]
-    favoured = counts * convention.silence_odds**silences
+    favoured = counts * np.exp(
+        np.add.reduceat(_log_odds(convention, choices, words, paths), starts[:-1])
+    )
     favoured *= (np.bincount(words, counts) / np.bincount(words, favoured).clip(1e-9))[words]
     weights = _descend(choices, words, Ragged(paths, starts), favoured, order)
     return weights.round().clip(-127, 127).astype(np.int8)
+
+
+def _log_odds(convention: Convention, choices: Choices, words: Array, paths: Array) -> Array:
+    """The convention's `odds` for each choice of `paths`, with a 0 at the end.
+
+    A silent vowel counts only where speech can drop one: at the end of a word, or between two
+    consonants that have a vowel on their other sides. Elsewhere it is an abbreviation.
+    """
+    starts, ends = choices.sounds.starts[words], choices.sounds.starts[words + 1]
+    sounds = ranges(starts, ends)
+    rows, width = choices.rows[sounds], choices.spellings.shape[2]
+    chosen = choices.spellings[rows, paths].view(f"S{width}")[:, 0]
+    is_vowel = np.isin(chosen.astype("S1"), [b"a", b"e", b"i", b"o", b"u"])
+    is_inside = np.roll(is_vowel, 2) & np.roll(is_vowel, -2)
+    is_last = sounds == (ends - 1).repeat(ends - starts)
+    counts = (choices.counts[rows] > 1) & ((chosen != b"") | is_inside | is_last)
+    logs = np.zeros(len(chosen) + 1)
+    for spelling, odds in convention.odds.items():
+        logs[:-1][counts & (chosen == spelling.encode())] = np.log(odds)
+    return logs
 
 
 @kernel

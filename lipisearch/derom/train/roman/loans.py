@@ -15,14 +15,14 @@ import numpy as np
 import torch
 
 from lipisearch.derom.roman import english
-from lipisearch.derom.roman.conventions import Convention
+from lipisearch.derom.roman.conventions import Convention, loosely
 from lipisearch.derom.roman.evidence import Evidence
 from lipisearch.derom.roman.loans import (
     FOREIGN_UNIT,
+    SHORT_WORD,
     LoanFinder,
     Loans,
     foreign_features,
-    loosely,
     stems_of,
 )
 from lipisearch.derom.roman.speller import WORDS_PER_BATCH
@@ -36,13 +36,15 @@ from lipisearch.kernels.hashing import hash_strings
 
 BUCKETS = 1 << 16
 HIDDEN_UNITS = 12
-UNSEEN_WORDS, SEEN_WORDS = 9000, 4000
+UNSEEN_WORDS, SEEN_WORDS = 12_000, 3000
 """The network is fitted to words whose pairs are hidden from all its features, and to others."""
 LITERARY_FREQUENCY = 2e-6
 """A word that is rarer than this in literature is not known from there."""
 MIN_ENDING_USES, LONGEST_ENDING = 2, 9
 MIN_INFLECTED = 0.3
-SHORT_WORD = 4
+LONG_WORD = 8
+_COMMON_COST = 130
+"""Below this cost, an English word is seldom an Indian name."""
 _LETTERS_DECAY, _NETWORK_DECAY = 0.15, 1.5
 
 
@@ -69,17 +71,22 @@ class LoanExamples:
 
     def weight(self, word: str, roman: str) -> float:
         """How much people's use of an English spelling says that the word is a loan."""
-        weight = self.typed[word].get(roman, 0)
+        weight, native = self.typed[word].get(roman, 0), self.native_weight(word)
+        is_alike = loosely(roman) == loosely(self.by_sound[word])
         if word in self.literature:
-            alike = loosely(roman) == loosely(self.by_sound[word])
-            if alike or len(roman) < SHORT_WORD or weight <= 2 * self.native_weight(word):
-                return 0
-        return weight
+            is_chance = is_alike or len(roman) <= english.SHORTEST_WORD or weight <= 3 * native
+        else:
+            is_chance = not is_alike and weight * (1 if len(roman) <= SHORT_WORD else 2) <= native
+        return 0 if is_chance else weight
 
     def native_weight(self, word: str) -> float:
         """How much people typed the word by its sounds."""
         own = loosely(self.by_sound[word])
         return sum(weight for x, weight in self.typed[word].items() if loosely(x) == own)
+
+    def native_words(self) -> set[str]:
+        """The words of literature, and those that people typed by their sounds."""
+        return self.literature.keys() | set(filter(self.native_weight, self.typed))
 
     def _english(self) -> dict[str, str]:
         """For each word that people typed as an English one, their commonest such spelling."""
@@ -96,7 +103,9 @@ class LoanExamples:
 
     def _endings(self) -> tuple[dict[str, str], set[str]]:
         """The endings that people put after loans, with their spellings; and those words."""
-        loans = {w: x for w, x in self.english.items() if x != self.by_sound[w] and x[SHORT_WORD:]}
+        loans = {
+            w: x for w, x in self.english.items() if x != self.by_sound[w] and len(x) >= SHORT_WORD
+        }
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
         inflected = set()
         for word in self.typed:
@@ -104,7 +113,8 @@ class LoanExamples:
                 continue
             endings = {word[-size:] for size in range(1, LONGEST_ENDING + 1)}
             for stem, ending in stems_of(word, endings):
-                if stem in loans and any(x.startswith(loans[stem]) for x in self.typed[word]):
+                typed = (x for x in self.typed[word] if x.startswith(loans[stem]))
+                if stem in loans and any(self.weight(word, x) for x in typed):
                     inflected.add(word)
                     rest = self.by_sound[word].removeprefix(self.by_sound[stem])
                     if rest != self.by_sound[word] and loans[stem] + rest in self.typed[word]:
@@ -124,11 +134,13 @@ class LoanExamples:
 
     def labels(self) -> dict[str, tuple[float, float]]:
         """Each word's weight as a loan, and as a native word. Some words could be either."""
-        labels = {}
+        romans, labels = [x for x in self.english.values() if len(x) >= SHORT_WORD], {}
+        common = set(compress(romans, self._listed.costs(romans) < _COMMON_COST))
         for word, uses in self.typed.items():
             typed = min(sum(uses.values()), 1)
             if word in self.english or word in self.inflected:
-                if loosely(self.english.get(word, "")) != loosely(self.by_sound[word]):
+                roman = self.english.get(word, "")
+                if loosely(roman) != loosely(self.by_sound[word]) or roman in common:
                     labels[word] = typed, 0.0
             else:
                 literary = self.literature.get(word, 0) / LITERARY_FREQUENCY
@@ -167,17 +179,17 @@ def fit_loans(
 
 
 def _mistaken(examples: LoanExamples, finder: LoanFinder, models: ModelSet) -> Iterator[str]:
-    """The native words of literature that would be written in English.
+    """The native words that would be written in English.
 
-    Where nobody has typed a word, only a short English spelling is taken to be chance.
+    Where nobody has typed a word, a long English spelling is not taken to be chance.
     """
     loans = examples.english.keys() | examples.inflected
-    for batch in batches(sorted(examples.literature.keys() - loans), max_items=WORDS_PER_BATCH):
+    for batch in batches(sorted(examples.native_words() - loans), max_items=WORDS_PER_BATCH):
         plain = [examples.by_sound[word] for word in batch]
         for word, roman in zip(
             batch, finder.spellings(Evidence(models, batch), plain), strict=True
         ):
-            is_known = examples.typed[word] or len(roman) <= SHORT_WORD
+            is_known = examples.typed[word] or len(roman) < LONG_WORD
             if is_known and roman != examples.by_sound[word]:
                 yield word
 
