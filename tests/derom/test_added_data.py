@@ -46,7 +46,7 @@ def package(tmp_path, before):
 
 
 def test_more_languages_in_the_same_scripts_change_nothing(package, before):
-    for code, script, like in [("as", "bengali", "bn"), ("mr", "devanagari", "hi")]:
+    for code, script, like in [("as", "bengali", "bn"), ("ne", "devanagari", "hi")]:
         rules = f'name = "{code}"\nscripts = ["{script}"]\ninflections = ["র"]\nhead_start = -0.1'
         (package / f"text/languages/{code}.toml").write_text(rules, encoding="utf-8")
         shutil.copytree(package / "derom/models" / like, package / "derom/models" / code)

@@ -20,7 +20,7 @@ def terms_of(preset, texts, lang="hi"):
     tokens = tokenize(texts, trained_languages())
     reading = read_each(tokens, [lang] * len(texts))
     _, terms = Analyzer(preset).letters_and_terms(reading, np.zeros(len(texts), int))
-    return [terms.row(row).tolist() for row in range(len(texts))]
+    return [terms.row(row).tolist() for row in reading.analysis.texts.argsort()]
 
 
 def obvious(preset, text):
