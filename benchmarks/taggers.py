@@ -121,7 +121,8 @@ def _fire_labels(languages: list[LabelledWords], scratch: Path) -> dict[str, lis
     """The bundled labeller has seen the tuning posts, so one is trained here without them."""
     data, models = languages[0].corpus.data, scratch / "models"
     modelfiles.copy(modelfiles.BUNDLED, models)
-    labeller.train_labeller(languages, Job(models / "fire", scratch, 1), hold_out=True)
+    corpora = [Corpus(data, language) for language in LANGUAGES.values()]
+    labeller.train_labeller(languages, Job(models / "fire", scratch, 1), corpora, hold_out=True)
     task, tuning = read_posts(data, [labeller.TASK_FILE])
     posts = read_posts(data, [labeller.TASK_FILE, *labeller.OTHER_FILES])[0]
     sets, words = [tuning, cut(tuning, 6)], {word for post in task + tuning for word, _ in post}

@@ -45,6 +45,14 @@ def many(items: Iterable[_Item]) -> list[_Item]:
     return list(items)
 
 
+def strings(texts: Iterable[object]) -> Iterator[str]:
+    """`texts`, each checked as it is read. A data frame has NaN where a cell is empty."""
+    for row, text in enumerate(many(texts) if isinstance(texts, str) else texts):
+        if not isinstance(text, str):
+            raise LipisearchError(f"row {row} (counted from 0) is {text!r:.40}, which is no text")
+        yield text
+
+
 @contextmanager
 def needing(extra: str) -> Iterator[None]:
     """Wrap the imports of an optional extra in this, to say how a missing one is installed."""

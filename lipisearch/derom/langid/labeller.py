@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from lipisearch.derom import modelfiles
-from lipisearch.derom.langid.detector import softmax
+from lipisearch.derom.langid.background import softmax
 from lipisearch.derom.langid.fire_labels import FIRE_LABELS, INDIC, MIXED, script_label
 from lipisearch.derom.langid.tagger import Tagger
 from lipisearch.derom.langid.word_features import WordFeatures, core
 from lipisearch.derom.ngrams import LanguageModel, Ngrams, word_log_probs
 from lipisearch.derom.translit.candidates import roman_letters
-from lipisearch.errors import many
+from lipisearch.errors import strings
 from lipisearch.formats.textfile import StrPath
 from lipisearch.kernels.batch_cache import BatchCache
 from lipisearch.kernels.compiler import Array, kernel
@@ -32,6 +32,8 @@ NOISE = 0.003
 """Added to each language's probability for a word, so that no one word decides a line."""
 SWITCH = 12.0
 """The log probability that it costs to change from one Indic language to another within a line."""
+HINDI_PRIOR = 2.0
+"""The log odds of a line's being in Hindi rather than in any one other Indic language."""
 TAGGER_WEIGHT = 0.1
 DICTIONARY_WEIGHT = 0.3
 MIXED_BOOST = 4.0
@@ -64,7 +66,7 @@ class Labeller:
         self._tagger = Tagger(folder, WordFeatures(root, ()))
         self._dictionary = modelfiles.load(Dictionary, folder)
         self._letters = [LanguageModel.of(modelfiles.load(Ngrams, folder, x)) for x in SPOKEN]
-        self._tokens = self._dictionary.counts.sum(0)
+        self._tokens = self._dictionary.counts.sum(0, float)
         self._types = np.count_nonzero(self._dictionary.counts, 0)
         self._likelihoods = BatchCache(self._log_likelihoods)
         self._models = models and root
@@ -79,7 +81,7 @@ class Labeller:
 
     def analyze(self, lines: Iterable[str]) -> list[Labelling]:
         """Per line, the labels and their probabilities."""
-        tokens = Tokens.of(line.split() for line in many(lines))
+        tokens = Tokens.of(line.split() for line in strings(lines))
         if not len(tokens.ids):
             return []
         probs = self._probabilities(tokens)
@@ -96,7 +98,9 @@ class Labeller:
         likelihoods = np.array(self._likelihoods(tokens.words))[tokens.ids]
         evidence = np.log(softmax(likelihoods[:, :n]) + NOISE)
         evidence += TAGGER_WEIGHT * np.log(probs[:, :n] / indic[:, None] + NOISE)
-        langs = sticky_path(tokens.ids, evidence * indic[:, None], SWITCH)
+        evidence *= indic[:, None]
+        evidence[tokens.starts[:-1], INDIC.index("hi")] += HINDI_PRIOR
+        langs = sticky_path(tokens.ids, evidence, SWITCH)
         log_ratio = (likelihoods[rows, langs] - likelihoods[:, n]).clip(-6, 6)
         probs[:, :n] = 0
         probs[rows, langs] = indic * np.exp(DICTIONARY_WEIGHT * log_ratio.clip(max=0))

@@ -30,6 +30,10 @@ def test_each_language(lang, line):
     assert set(label(line)) == {lang}
 
 
+def test_words_that_several_languages_have_are_hindi_without_other_evidence():
+    assert label("Virat Kohli ne kya century maari") == ["NE", "NE", "hi", "hi", "en", "hi"]
+
+
 def test_names_symbols_and_scripts():
     assert label("kal Sachin ka match hai !!") == ["hi", "NE", "hi", "en", "hi", "X"]
     assert label("@dost #dil https://example.com 🙂 мир") == ["X"] * 5

@@ -1,7 +1,9 @@
 """Training the FIRE 2015 labeller, on the shared tasks' posts and on synthetic utterances."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from heapq import nlargest
 from itertools import compress
 from statistics import multimode
 
@@ -9,8 +11,9 @@ import numpy as np
 
 from lipisearch.derom import modelfiles
 from lipisearch.derom.langid.fire_labels import FIRE_LABELS, INDIC, MIXED, NAME, OTHER
-from lipisearch.derom.langid.labeller import SPOKEN, Dictionary
+from lipisearch.derom.langid.labeller import DISCOUNT, SPOKEN, Dictionary
 from lipisearch.derom.langid.word_features import LONGEST_ENDING, WordFeatures, core
+from lipisearch.derom.train.data.corpus import Corpus, native_counts
 from lipisearch.derom.train.data.posts import Utterance, read_posts
 from lipisearch.derom.train.job import Job
 from lipisearch.derom.train.langid.labelled_words import LabelledWords
@@ -36,13 +39,26 @@ OTHER_FILES = (
     "lid/icon2016/te-whatsapp.tsv",
 )
 LETTER_ORDER = 4
+LISTED_SPELLINGS, LETTERED_SPELLINGS = 1_500, 6_000
+"""So many of a corpus's spellings join the dictionary, and so many the letter model's words."""
+SPELLED = 4_000
+"""Together, a corpus's spellings count as so many words of posts."""
 SYNTHETIC_UTTERANCES = 60_000
 _ALIKE = {"a": "aa", "i": "ee", "u": "oo", "t": "th", "d": "dh", "v": "w", "ch": "chh"}
 _RESPELLINGS = [*_ALIKE.items(), *((b, a) for a, b in _ALIKE.items()), ("sh", "s")]
 
 
-def train_labeller(languages: list[LabelledWords], job: Job, *, hold_out: bool = False) -> None:
-    """Most languages have few posts, so the tuning posts are trained on too, unless `hold_out`."""
+def train_labeller(
+    languages: list[LabelledWords],
+    job: Job,
+    corpora: Sequence[Corpus] = (),
+    *,
+    hold_out: bool = False,
+) -> None:
+    """Most languages have few posts, so the tuning posts are trained on too, unless `hold_out`.
+
+    `corpora` add to the dictionaries of their languages.
+    """
     data = languages[0].corpus.data
     sides = [read_posts(data, [TASK_FILE, *others]) for others in ((), OTHER_FILES)]
     task, posts = (training if hold_out else training + tuning for training, tuning in sides)
@@ -51,7 +67,10 @@ def train_labeller(languages: list[LabelledWords], job: Job, *, hold_out: bool =
     synthetic = _synthetic(posts, languages, job.scaled(SYNTHETIC_UTTERANCES))
     sources = [(task, 0.5), (others, 0.15), (synthetic, 0.35)]
     train_tagger(sources, FIRE_LABELS, FIRE_TAGGER, WordFeatures(job.folder.parent, ()), job)
-    _write_dictionaries(posts, job)
+    english = languages[0].english.frequencies
+    labelled = (corpus for corpus in corpora if corpus.language.code in INDIC)
+    spelled = {corpus.language.code: spelled_words(corpus, english) for corpus in labelled}
+    write_dictionaries(posts, spelled, job)
 
 
 def _synthetic(posts: list[Utterance], known: list[LabelledWords], count: int) -> list[Utterance]:
@@ -88,16 +107,42 @@ def _synthetic(posts: list[Utterance], known: list[LabelledWords], count: int) -
     return made
 
 
-def _write_dictionaries(posts: list[Utterance], job: Job) -> None:
-    """Write each word's count under each language's label, and a letter model per language."""
-    counts = Counter((core(word), label) for post in posts for word, label in post)
-    words = sorted({word for word, label in counts if word and label in SPOKEN})
-    table = np.array([[counts[word, label] for label in SPOKEN] for word in words], np.uint16)
+def write_dictionaries(
+    posts: list[Utterance], spelled: dict[str, dict[str, float]], job: Job
+) -> None:
+    """Write each word's count under each language's label, and a letter model per language.
+
+    `spelled` has more of some languages' words, with their frequencies. The commonest are counted.
+    """
+    seen = Counter((core(word), label) for post in posts for word, label in post)
+    counts = defaultdict(float, {x: n for x, n in seen.items() if x[0] and x[1] in SPOKEN})
+    for code, frequencies in spelled.items():
+        for word in nlargest(LISTED_SPELLINGS, frequencies, frequencies.__getitem__):
+            counts[word, code] = max(counts[word, code], DISCOUNT) + SPELLED * frequencies[word]
+    words = sorted({word for word, _ in counts})
+    table = np.array([[counts.get((w, label), 0) for label in SPOKEN] for w in words], np.float16)
     keys, arpa = hash_strings(words), job.work / "letters.arpa"
     modelfiles.save(Dictionary(np.sort(keys), table[keys.argsort()]), job.folder)
     for label, column in zip(SPOKEN, table.T, strict=True):
-        model = letter_model([ROMAN, *compress(words, column)], ROMAN, [0] * LETTER_ORDER, arpa)
+        more = spelled.get(label, {})
+        known = {*compress(words, column), *nlargest(LETTERED_SPELLINGS, more, more.__getitem__)}
+        model = letter_model([ROMAN, *sorted(known)], ROMAN, [0] * LETTER_ORDER, arpa)
         modelfiles.save(model, job.folder, label)
+
+
+def spelled_words(corpus: Corpus, english: dict[str, float]) -> dict[str, float]:
+    """Roughly how often each spelling is typed, by the language's pairs and its verse and talk.
+
+    Spellings that are commoner in English are left out, since the pairs do not mark loans.
+    """
+    pairs, talk = corpus.pairs("careful") + corpus.running_pairs, corpus.sources["register"]
+    totals, spoken, typed = native_counts(pairs), corpus.mixture(talk), corpus.running_pairs.total()
+    found: dict[str, float] = defaultdict(float)
+    for (roman, native), count in pairs.items():
+        found[roman] += spoken.get(native, 0) * count / totals[native]
+        found[roman] += corpus.running_pairs[roman, native] / typed
+    total = sum(found.values())
+    return {word: p / total for word, p in found.items() if p > 10 * english.get(word, 0)}
 
 
 def _endings(posts: list[Utterance], code: str, maker: QueryMaker) -> list[str]:
