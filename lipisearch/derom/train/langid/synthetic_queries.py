@@ -164,7 +164,7 @@ class QueryMaker:
 
     @cached_property
     def _twins(self) -> dict[str, list[str]]:
-        """By a word's usual spelling, its other spellings that are homographs: `pass` for `paas`."""
+        """By a word's usual spelling, the others that are homographs: `pass` for `paas`."""
         labelled, decoder = self._labelled, self._labelled.decoder
         typed = {word for post in labelled.own_posts for word, x in post if x == labelled.code}
         homographs = sorted(
