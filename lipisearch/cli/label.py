@@ -13,7 +13,11 @@ def label(
     *,
     lang: Annotated[
         str | None,
-        Option(metavar=LANGS, help="Only this language or en. Default: FIRE 2015's labels."),
+        Option(
+            metavar=f"{LANGS}|auto",
+            help="Only this language or en; auto, or hi,pa, detects each line's. "
+            "Default: FIRE 2015's labels.",
+        ),
     ] = None,
     form: Annotated[
         Literal["plain", "fire2013", "fire2015"] | None,

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lipisearch.derom.annotations import Utterance
-from lipisearch.derom.deromanizer import Deromanizer, Token
+from lipisearch.derom.converter import Token
+from lipisearch.derom.deromanizer import Deromanizer
 from lipisearch.derom.langid.labeller import Labeller
 from lipisearch.errors import LipisearchError
 from lipisearch.formats.textfile import StrPath
@@ -72,7 +73,8 @@ def read_words(
                 inside = []
                 while tokens and tokens[-1].start < start + len(text):
                     inside.append(tokens.pop())
-                words.append(_word(text, start, inside))
+                # Markup that goes on after a space stays as it is, like the text between tokens.
+                words.append(_word(text, start, [x for x in inside if x.end <= start + len(text)]))
                 start += len(text) + 1
             yield utterance, words
 

@@ -12,13 +12,13 @@ from lipisearch.errors import LipisearchError
 from lipisearch.formats import sgml
 from lipisearch.formats.textfile import Lines
 from lipisearch.limits import MAX_LINE
-from lipisearch.text.languages import ENGLISH
+from lipisearch.text.languages import ENGLISH, LANGUAGES
 
 PLAIN, FIRE_2013, FIRE_2015 = "plain", "fire2013", "fire2015"
 
 _LETTERS = {ENGLISH: "E", "hi": "H", "bn": "B", "gu": "G"}
 _NAMES = {
-    **{label.lower(): label for label in FIRE_LABELS},
+    **{label.lower(): label for label in (*FIRE_LABELS, *LANGUAGES)},
     **{letter.lower(): label for label, letter in _LETTERS.items()},
     "univ": OTHER,
     "mixed": MIXED,
@@ -43,8 +43,8 @@ def standard_label(label: str) -> str:
 
 
 def is_label(text: str) -> bool:
-    """Whether this is one of FIRE's labels, in any of its spellings."""
-    return standard_label(text) in (*FIRE_LABELS, "O")
+    """Whether this is a language's code or one of FIRE's labels, in any of its spellings."""
+    return standard_label(text) in (*FIRE_LABELS, *LANGUAGES, "O")
 
 
 def read_utterances(lines: Lines, name: str) -> tuple[str, Iterator[Utterance]]:

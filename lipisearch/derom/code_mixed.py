@@ -9,15 +9,23 @@ import numpy as np
 from lipisearch.derom.decode.decoder import Decoder
 from lipisearch.derom.decode.lattice import Lattice
 from lipisearch.derom.decode.viterbi import context_scores
-from lipisearch.derom.langid.detector import softmax
+from lipisearch.derom.digit_words import DigitWords
+from lipisearch.derom.langid.background import softmax
 from lipisearch.derom.langid.tagger import Tagger
-from lipisearch.derom.langid.word_features import WordFeatures
+from lipisearch.derom.langid.word_features import WordFeatures, load_english
 from lipisearch.derom.wordlists import word_key
 from lipisearch.kernels.batch_cache import BatchCache
 from lipisearch.kernels.compiler import Array
+from lipisearch.text.languages import LANGUAGES
 from lipisearch.text.normalization import plain_roman
 from lipisearch.text.schemes import everyday_spelling, in_iso
 from lipisearch.text.tokens import LINE_BREAK, Tokens
+
+STOCK_PHRASE = 6.0
+"""What the word model scores above this for a homograph's reading counts against English."""
+LONGEST_ACRONYM = 3
+ACRONYM_ODDS = 2.0
+"""The least log odds that a short word in capitals stays, if the words beside it have none."""
 
 
 class Decoding(NamedTuple):
@@ -28,7 +36,7 @@ class Decoding(NamedTuple):
     prior: Array
     """Per word: infinite log odds of being English if that is certain, or else NaN."""
     tagged: Array
-    """Per word: whether the tagger sees it. It sees Roman words and line breaks."""
+    """Per word: whether the tagger sees it. It sees Roman words, numbers and line breaks."""
 
 
 class CodeMixedDecoder:
@@ -37,6 +45,7 @@ class CodeMixedDecoder:
     def __init__(self, root: Path, lang: str, decoder: Decoder, overrides: dict[str, str]) -> None:
         self._root, self._lang, self.decoder, self._overrides = root, lang, decoder, overrides
         self._context_weight = decoder.tuning.context
+        self._digit_words = DigitWords(root, LANGUAGES[lang], decoder)
         self._plans = BatchCache(lambda words: map(self._plan, words))
 
     @cached_property
@@ -54,10 +63,12 @@ class CodeMixedDecoder:
     def _plan(self, word: str) -> tuple[str, float, bool]:
         """What the decoder is to read for a word, its prior, and whether it is tagged."""
         listed, is_roman = self._overrides.get(word_key(word)), bool(plain_roman(word))
+        listed = self._digit_words.written(word) if listed is None else listed
         if listed is None and is_roman and in_iso(word):
             return word, -np.inf, True
         if listed is None:
-            return word, np.nan if is_roman else np.inf, is_roman or word == LINE_BREAK
+            is_context = word == LINE_BREAK or word.isdecimal()
+            return word, np.nan if is_roman else np.inf, is_roman or is_context
         return listed or word, -np.inf if listed else np.inf, is_roman
 
     def english_odds(self, decoding: Decoding) -> Array:
@@ -68,7 +79,25 @@ class CodeMixedDecoder:
             seen = decoding.tagged[ids]
             logits = self._tagger.logits(list(map(everyday_spelling, words)), ids[seen])
             odds[seen] = np.where(np.isnan(odds[seen]), logits[:, 1] - logits[:, 0], odds[seen])
+            self._favour_phrases(decoding, odds)
+            acronyms = _acronyms(words, ids[seen]) & np.isnan(decoding.prior[ids[seen]])
+            odds[seen] = np.where(acronyms, odds[seen].clip(ACRONYM_ODDS), odds[seen])
         return odds
+
+    def _favour_phrases(self, decoding: Decoding, odds: Array) -> None:
+        """Lower the odds of a homograph that completes a stock phrase, as in `mere pass paise`.
+
+        This is only for spellings that are commoner as native words than as English ones.
+        """
+        (words, ids, _), readings = decoding.tokens, decoding.lattice.readings
+        rows = np.flatnonzero((odds > 0) & (odds < STOCK_PHRASE))
+        romans = [plain_roman(words[word]) for word in ids[rows].tolist()]
+        if romans:
+            english = load_english(self._root).look_up(romans)[0]
+            rows = rows[readings["nativeness"][ids[rows]] > english]
+            path, model = readings["ids"][ids, decoding.choices], self.decoder.models.words
+            scores = context_scores(ids, path, model, rows, path[rows, None])[:, 0]
+            odds[rows] -= (scores - STOCK_PHRASE).clip(0) * (path[rows] > 0)
 
     def probabilities(self, decoding: Decoding) -> Array:
         """By token and reading: its probability, given the line's other best readings."""
@@ -83,6 +112,14 @@ class CodeMixedDecoder:
         scores = np.where(_lone(ids)[:, None] | np.isinf(alone), alone, scores)
         # A reading that the search pruned must not outrank the one that is written.
         return softmax((scores - scores[rows, decoding.choices, None]).clip(max=0))
+
+
+def _acronyms(words: list[str], ids: Array) -> Array:
+    """Which tokens are short and in capitals, on a line of several words but not beside another."""
+    capitals = np.array([len(word) * (word.isupper() and len(word) > 1) for word in words])[ids]
+    beside = np.roll(capitals, 1) + np.roll(capitals, -1)
+    found: Array = (capitals > 0) & (capitals <= LONGEST_ACRONYM) & (beside == 0) & ~_lone(ids)
+    return found
 
 
 def _lone(ids: Array) -> Array:

@@ -1,66 +1,37 @@
 """Turning code-mixed Roman text into native script, and labelling its words."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, partial
-from itertools import accumulate, islice, pairwise
-from typing import NamedTuple
+from itertools import chain, islice
+from typing import TypeVar
 
-import numpy as np
+import regex
 
 from lipisearch.derom import modelfiles
-from lipisearch.derom.code_mixed import CodeMixedDecoder, Decoding
-from lipisearch.derom.decode.decoder import load_decoder
+from lipisearch.derom.converter import Analyzed, Candidate, Converter, Token
+from lipisearch.derom.langid.detector import load_detector, trained_languages
+from lipisearch.derom.langid.fire_labels import INDIC
 from lipisearch.derom.langid.labeller import Labeller
+from lipisearch.derom.langid.word_features import core
 from lipisearch.derom.translit.transliterator import MAX_NBEST, choose_method
 from lipisearch.derom.wordlists import overrides
-from lipisearch.errors import LipisearchError, many
+from lipisearch.errors import LipisearchError, strings
 from lipisearch.formats.textfile import StrPath
-from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.threads import in_batches
 from lipisearch.text.languages import ENGLISH, language
-from lipisearch.text.tokens import Tokens, prose_token
 
+AUTO = "auto"
 
-class Candidate(NamedTuple):
-    text: str
-    probability: float
-
-
-class Token(NamedTuple):
-    text: str
-    start: int
-    end: int
-    """`start` and `end` are offsets into the text that was given, in code points."""
-    label: str
-    probability: float
-    """The probability that `label` is right."""
-    output: str
-    candidates: list[Candidate]
-    """Native readings, best first, even for a word that is labelled English."""
-
-
-class Analyzed(NamedTuple):
-    output: str
-    tokens: list[Token]
-
-    def as_dict(self) -> dict[str, object]:
-        """For JSON, with probabilities to four decimals."""
-        tokens = [
-            {
-                **token._asdict(),
-                "probability": round(token.probability, 4),
-                "candidates": [
-                    {"text": c, "probability": round(p, 4)} for c, p in token.candidates
-                ],
-            }
-            for token in self.tokens
-        ]
-        return {"output": self.output, "tokens": tokens}
+_Result = TypeVar("_Result")
+_LINE = regex.compile(r"[^\n]*\n|[^\n]+")
 
 
 class Deromanizer:
-    """Converts one language's Roman text to native script.
+    """Converts Roman text to native script.
 
+    `lang` is a language's code, or `auto` to detect each line's language. Several codes, as in
+    `hi,bn`, detect it among those.
     `models` is a folder that `train` or `adapt` wrote, to use in place of the bundled models.
     `method` names a transliterator, and `accurate` pools all that the language has.
     `words` is a file or a mapping of Roman words and how to write them, which overrides the models.
@@ -75,16 +46,22 @@ class Deromanizer:
         method: str | None = None,
         words: StrPath | Mapping[str, str] | None = None,
     ) -> None:
-        self._language, root = language(lang), modelfiles.root(models)
-        chosen = choose_method(root / lang, method, accurate)
-        suffixes = self._language.suffixes
-        listed = {f"-{roman}": f"-{native}" for roman, native in suffixes.items()}
-        custom = {} if words is None else overrides(words, self._language)
-        self.lang, self._pattern = lang, prose_token(suffixes)
-        decoder = load_decoder(root / self.lang, chosen)
-        self._decoder = CodeMixedDecoder(root, self.lang, decoder, listed | custom)
-        kept = {roman: native or ENGLISH for roman, native in custom.items()}
-        self._rebuild = partial(Deromanizer, lang, models and root, method=chosen.name, words=kept)
+        self.lang, self._root = lang, (root := modelfiles.root(models))
+        named = trained_languages(root) if lang == AUTO else map(str.strip, lang.split(","))
+        languages = {code: language(code) for code in sorted(named)}
+        if not languages:
+            raise LipisearchError(f"{models}: holds no language's models")
+        self._codes = tuple(languages)
+        if words is not None and len(languages) > 1:
+            raise LipisearchError("a word list is for one language: name it with --lang")
+        custom = {} if words is None else overrides(words, languages[self._codes[0]])
+        methods = {code: choose_method(root / code, method, accurate) for code in languages}
+        self._converter = cache(lambda x: Converter(languages[x], root, methods[x], custom))
+        if len(languages) == 1:  # missing models are reported at once
+            self._converter(self._codes[0])
+        kept = {roman: native or ENGLISH for roman, native in custom.items()} or None
+        settings = partial(Deromanizer, accurate=accurate, method=method, words=kept)
+        self._rebuild = partial(settings, lang, models and root)
 
     def __reduce__(self) -> tuple[Callable[[], "Deromanizer"], tuple[()]]:
         """Another process loads the models for itself."""
@@ -92,16 +69,12 @@ class Deromanizer:
 
     def deromanize(self, texts: Iterable[str], *, keep_english: bool = True) -> list[str]:
         """Each text with its Indic words in native script, and all else as it was."""
-        pieces, decoding = self._decode(texts)
-        odds = self._decoder.english_odds(decoding) if keep_english else None
-        written = iter(_written(decoding, odds))
-        for parts in pieces:
-            parts[1::2] = list(islice(written, len(parts) // 2 + 1))[:-1]
-        return ["".join(parts) for parts in pieces]
+        convert = partial(Converter.deromanize, keep_english=keep_english)
+        return self._each(texts, convert, lambda _, lines: "".join(lines))
 
     def stream(self, lines: Iterable[str], *, keep_english: bool = True) -> Iterator[str]:
         """`deromanize` for any number of lines, such as an open file's, in bounded memory."""
-        return in_batches(partial(self.deromanize, keep_english=keep_english), lines)
+        return in_batches(partial(self.deromanize, keep_english=keep_english), strings(lines))
 
     def analyze(
         self, texts: Iterable[str], *, keep_english: bool = True, nbest: int = 5
@@ -109,84 +82,70 @@ class Deromanizer:
         """What `deromanize` writes, with each token's offsets, label and `nbest` candidates."""
         if not 0 <= nbest <= MAX_NBEST:
             raise LipisearchError(f"there are at most {MAX_NBEST} candidates a word, not {nbest}")
-        pieces, decoding = self._decode(texts)
-        (words, ids, starts), natives = decoding.tokens, decoding.lattice.natives
-        odds, probs = self._decoder.english_odds(decoding), self._decoder.probabilities(decoding)
-        written = _written(decoding, odds if keep_english else None)
-        chosen = np.arange(MAX_NBEST) == decoding.choices[:, None]
-        order = (-probs - chosen).argsort(axis=1, kind="stable")[:, :nbest]
-        rows = zip(
-            ids.tolist(),
-            self._labels(decoding, odds),
-            (1 / (1 + np.exp(-abs(odds)))).tolist(),
-            written,
-            order.tolist(),
-            np.take_along_axis(probs, order, 1).tolist(),
-            strict=True,
-        )
-        results = []
-        for parts, (first, end) in zip(pieces, pairwise(starts.tolist()), strict=True):
-            offsets, tokens = list(accumulate(map(len, parts))), []
-            for i, (w, tag, confidence, output, ranks, values) in enumerate(
-                islice(rows, end - first)
-            ):
-                if w:
-                    ranked = zip(ranks, values, strict=True) if natives[w] != (words[w],) else ()
-                    found = [Candidate(natives[w][r], p) for r, p in ranked if r < len(natives[w])]
-                    start, stop = offsets[2 * i : 2 * i + 2]
-                    tokens.append(Token(words[w], start, stop, tag, confidence, output, found))
-            parts[1::2] = written[first : end - 1]
-            results.append(Analyzed("".join(parts), tokens))
-        return results
+        analyze = partial(Converter.analyze, keep_english=keep_english, nbest=nbest)
+        return self._each(texts, analyze, _joined)
 
     def transliterate(self, words: Iterable[str], nbest: int = MAX_NBEST) -> list[list[Candidate]]:
         """The candidates of each word, taken alone. What is not a Roman word has none."""
-        listed = many(words)
-        decoding = self._decoder.decode(Tokens.of([word] for word in listed))
-        ids, (natives, readings) = decoding.tokens.ids[::2], decoding.lattice
-        rows = zip(listed, ids.tolist(), np.exp(readings["alone"][ids]).tolist(), strict=True)
-        return [
-            sorted(map(Candidate, natives[w], probs), key=lambda c: -c.probability)[:nbest]
-            if natives[w] != (word,)
-            else []
-            for word, w, probs in rows
-        ]
+        return self._by_language(
+            list(strings(words)), partial(Converter.transliterate, nbest=nbest)
+        )
 
     def label(self, lines: Iterable[str]) -> list[list[str]]:
         """Per line, a label for each whitespace token.
 
-        The label is this language's code if the token holds a word of it, and otherwise `en`.
+        The label is the language's code if the token holds a word of it, and otherwise `en`.
         """
-        split = [[self._pattern.findall(chunk) for chunk in line.split()] for line in many(lines)]
-        tokens = Tokens.of([word for chunk in chunks for word in chunk] for chunks in split)
-        decoding = self._decoder.decode(tokens)
-        labels = self._labels(decoding, self._decoder.english_odds(decoding))
-        indic = (tag != ENGLISH for w, tag in zip(tokens.ids.tolist(), labels, strict=True) if w)
-        return [
-            [self.lang if sum(islice(indic, len(chunk))) else ENGLISH for chunk in chunks]
-            for chunks in split
-        ]
+        return self._each(lines, Converter.label, lambda _, labels: list(chain(*labels)))
 
-    def _decode(self, texts: Iterable[str]) -> tuple[list[list[str]], Decoding]:
-        """Split each text so that every second piece is a token, and decode the tokens."""
-        pieces = [self._pattern.split(text) for text in many(texts)]
-        return pieces, self._decoder.decode(Tokens.of(parts[1::2] for parts in pieces))
+    def _each(
+        self,
+        texts: Iterable[str],
+        convert: Callable[[Converter, list[str]], list[_Result]],
+        join: Callable[[list[str], list[_Result]], _Result],
+    ) -> list[_Result]:
+        """Each text's result. `join` makes it from the text's lines and theirs, where each line has
+        its own language.
+        """
+        if len(self._codes) == 1:
+            return self._by_language(list(strings(texts)), convert)
+        split = [_LINE.findall(text) for text in strings(texts)]
+        results = iter(self._by_language(list(chain(*split)), convert))
+        return [join(lines, list(islice(results, len(lines)))) for lines in split]
 
-    def _labels(self, decoding: Decoding, odds: Array) -> list[str]:
-        native = np.array([self._language.writes(word) for word in decoding.tokens.words])
-        indic = native[decoding.tokens.ids] | (odds <= 0)
-        return [self.lang if is_indic else ENGLISH for is_indic in indic.tolist()]
+    def _by_language(
+        self, texts: list[str], convert: Callable[[Converter, list[str]], list[_Result]]
+    ) -> list[_Result]:
+        """Give each text to the converter of its language. Only those that get one are loaded."""
+        if len(self._codes) == 1:
+            return convert(self._converter(self._codes[0]), texts)
+        codes, groups = self._languages(texts), defaultdict(list)
+        for code, text in zip(codes, texts, strict=True):
+            groups[code].append(text)
+        results = {x: iter(convert(self._converter(x), group)) for x, group in groups.items()}
+        return [next(results[code]) for code in codes]
+
+    def _languages(self, lines: list[str]) -> list[str]:
+        """Each line's language. The FIRE labeller has learned from chat, so it chooses among its
+        languages. The detector finds the others, and decides for lines without Roman Indic words.
+        """
+        codes = load_detector(self._codes, self._root).languages(lines)
+        for i, labels in enumerate(_labeller().label(lines)):
+            tokens = zip(lines[i].split(), labels, strict=True)
+            votes = Counter(tag for word, tag in tokens if tag in self._codes and core(word))
+            if votes and codes[i] in INDIC:
+                codes[i] = votes.most_common(1)[0][0]
+        return codes
 
 
-def _written(decoding: Decoding, english_odds: Array | None) -> list[str]:
-    """Each token's output. Without odds, only the words that are listed as English stay."""
-    (words, ids, _), natives = decoding.tokens, decoding.lattice.natives
-    odds = decoding.prior[ids] if english_odds is None else english_odds
-    choices = np.where(odds > 0, -1, decoding.choices)
-    return [
-        words[word] if choice < 0 else natives[word][choice]
-        for word, choice in zip(ids.tolist(), choices.tolist(), strict=True)
-    ]
+def _joined(lines: list[str], results: list[Analyzed]) -> Analyzed:
+    """The analysis of a text, from those of its lines."""
+    tokens: list[Token] = []
+    offset = 0
+    for line, result in zip(lines, results, strict=True):
+        tokens += [x._replace(start=x.start + offset, end=x.end + offset) for x in result.tokens]
+        offset += len(line)
+    return Analyzed("".join(result.output for result in results), tokens)
 
 
 _bundled = cache(Deromanizer)
@@ -194,7 +153,7 @@ _labeller = cache(Labeller)
 
 
 def deromanize(text: str, lang: str, *, keep_english: bool = True, accurate: bool = False) -> str:
-    """`text` with its Hindi or Bengali words in native script.
+    """`text` with its Indic words in native script. `lang` is as for a `Deromanizer`.
 
     >>> deromanize("kal meeting hai", lang="hi")
     'कल meeting है'

@@ -200,6 +200,16 @@ def test_onnx_runtime_keeps_no_telemetry(lipisearch, tmp_path, monkeypatch):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_derom_records_in_any_language(lipisearch, tmp_path):
+    (tmp_path / "p.csv").write_text(
+        'name,post\nghar,"mera ghar, tera dil"\nbari,amar bari kothay\n'
+    )
+    out, _ = lipisearch("derom", "p.csv", "--lang", "hi,bn", "--field", "post")
+    assert out == 'name,post\nghar,"मेरा घर, तेरा दिल"\nbari,আমার বাড়ি কোথায়\n'
+    out, _ = lipisearch("derom", "--lang", "hi", stdin='{"naam": "dil", "text": "mera\\nghar"}\n')
+    assert json.loads(out) == {"naam": "dil", "text": "मेरा\nघर"}
+
+
 def test_derom_json(lipisearch):
     out, _ = lipisearch(
         "derom", "--lang", "hi", "--json", "--nbest", 2, stdin="🙂 Kal meeting\r\n\n"

@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lipisearch import Deromanizer, LipisearchError, deromanize, label
+from lipisearch import Deromanizer, Labeller, LipisearchError, deromanize, label
 from lipisearch.derom import modelfiles
+from lipisearch.derom.annotating import deromanized
+from lipisearch.derom.annotations import Utterance
 from lipisearch.derom.decode.decoder import Decoder
 from lipisearch.derom.translit.modelset import load_models
 from lipisearch.derom.translit.transliterator import METHODS
@@ -36,6 +38,9 @@ MODES = pytest.mark.parametrize("accurate", [False, True])
         ("bn", "amdr bari khub valo", "আমাদের বাড়ি খুব ভালো"),
         ("hi", "purani filmon ke gaane", "पुरानी फिल्मों के गाने"),
         ("bn", "officer-er gari", "officer-এর গাড়ি"),
+        ("hi", "<b>bahut</b> accha:D", "<b>बहुत</b> अच्छा:D"),
+        ("hi", "dheere2 chalo, 10baje aana", "धीरे-धीरे चलो, 10बजे आना"),
+        ("bn", "aste2 5ta boi dao", "আস্তে আস্তে 5টা বই দাও"),
         ("bn", "phone-ta dao", "phone-টা দাও"),
     ],
 )
@@ -61,6 +66,10 @@ def test_context_picks_the_reading():
         "mera.naam@example.com",
         "@dost #dilse",
         "mp3 2nd 3.14 :D",
+        "RT @dost: 9:15 pm",
+        '<b> </b> <a href="dil" id=mera> <br/> &amp; [b] {naam} `dil`',
+        ":-P T_T :smile: dil.jpg",
+        "Dhoom2 covid2 9am 5kg 2day b4",
         "🙂 мир தமிழ்",
         "a" * 10_000,
         "क" + "\u093c\u094d" * 100_000,
@@ -79,7 +88,7 @@ def test_what_is_not_language_stays(kept, accurate):
         ("main", "main ghar ja raha hun", "the main door was open"),
         ("to", "wo to kal aayega", "mujhe back to school jana hai"),
         ("do", "mujhe do roti chahiye", "what do you want"),
-        ("is", "is saal barish kam hui", "ye phone is very good"),
+        ("is", "is saal barish kam hui", "ye phone is not very good"),
         ("bar", "ek bar phir se bolo", "they met at the bar last night"),
     ],
 )
@@ -175,13 +184,28 @@ def test_the_cache_computes_each_distinct_word_once_and_is_bounded():
     assert calls == [list("ab"), list("cdef"), list("ghij"), ["a"]]
 
 
+@pytest.mark.parametrize("missing", [float("nan"), None, 7])
+def test_a_row_that_is_no_text_is_named(missing):
+    model, rows = Deromanizer("hi"), ["ghar", "dil", missing]
+    for call in (model.deromanize, model.analyze, model.label, model.stream, Labeller().label):
+        with pytest.raises(LipisearchError, match=rf"row 2 .* is {missing}"):
+            list(call(rows))
+
+
+def test_markup_with_spaces_keeps_one_label_for_each_of_its_parts():
+    line = 'RT @dost: <a href="x">mera ghar</a> 9:15 pm'
+    assert label(line, "hi") == ["en", "en", "en", "hi", "hi", "en", "en"]
+    (result,) = deromanized([Utterance("1", "", line.split())], Deromanizer("hi"))
+    assert result.natives == ["", "", "", 'href="x">मेरा', "घर</a>", "", ""]
+
+
 def test_one_string_is_not_a_batch():
     with pytest.raises(TypeError, match="expected a list"):
         Deromanizer("hi").deromanize("mera ghar")
 
 
 def test_unknown_language_or_models(tmp_path):
-    with pytest.raises(LipisearchError, match="'ta'; choose bn or hi"):
-        deromanize("vanakkam", "ta")
+    with pytest.raises(LipisearchError, match="'fr'; choose one of bn, gu"):
+        deromanize("bonjour", "fr")
     with pytest.raises(LipisearchError, match="no model"):
         Deromanizer("hi", tmp_path)

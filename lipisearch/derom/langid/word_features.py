@@ -1,6 +1,7 @@
 """The features of a single word that the taggers take as input."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,6 +70,11 @@ class English(NamedTuple):
         return frequencies.astype(np.float32), self.capitals[rows] * known
 
 
+@cache
+def load_english(models: Path) -> English:
+    return modelfiles.load(English, models)
+
+
 def core(token: str) -> str:
     """A token's Roman letters, in `plain_roman` form."""
     return plain_roman(token) or plain_roman("".join(_LETTERS.findall(token)))
@@ -81,7 +87,7 @@ class WordFeatures:
     """
 
     def __init__(self, models: Path, langs: Sequence[str]) -> None:
-        self._english, self._background = modelfiles.load(English, models), load_background(models)
+        self._english, self._background = load_english(models), load_background(models)
         self._decoders = [load_decoder(models / lang) for lang in langs]
         endings = (LANGUAGES[lang].endings for lang in (*BACKGROUND, *langs))
         self._endings = set().union(*endings) - set(ROMAN)
