@@ -84,7 +84,7 @@ _NOT_LANGUAGE = r"""
     (?<= \. (?: com|org|net|in|bd|io|edu|gov|info|ly ) ) (?: /\S*+ )?
   | (?<!\w) [@\#] \w++                                                       # handle, hashtag
   | [µμ] [a-z]{1,2} (?!\w)                                                   # µm, µg
-  | (?: [:;] ['-]? (?: d++|p++|[ov] ) | (?<!\w) (?: x d++ | [ot]_[ot] ) ) (?!\w)  # emoticon
+  | (?: [:;] ['-]? (?: d++|p++|[ov] ) | (?<!\w) [ot]_[ot] ) (?!\w)  # emoticon
   | (?<!\S) : [a-z_]++ :                                                     # :smile:
   | (?<!\w) rt :? [ ] @ \w++                                                 # retweet
   | </? [a-z][a-z0-9]*+ (?: [ ]++ [\w:-]++ = (?: "[^"<>\n]*+" | [^\s<>]++ ) )*+ [ ]?/?>  # HTML

@@ -11,6 +11,7 @@ import numpy as np
 from lipisearch.derom import modelfiles
 from lipisearch.derom.adapt.word_model import WordModel
 from lipisearch.derom.arpa import UNKNOWN
+from lipisearch.derom.decode.chat import load_chat
 from lipisearch.derom.translit import lexicon_builder
 from lipisearch.derom.translit.lexicon import COST_UNIT, UNKNOWN_COST
 from lipisearch.derom.translit.lexicon_builder import MAX_TRAINED_LETTERS, KeyedPair, Pair
@@ -73,6 +74,7 @@ def adapt(
         modelfiles.save(lexicon, draft / lang)
         modelfiles.save(model.compiled(), draft / lang, WORD_MODEL)
         modelfiles.save(register, draft / lang)
+        modelfiles.save(load_chat(base / lang).without({roman for roman, _ in new}), draft / lang)
 
 
 def _files_by_kind(sources: list[Path]) -> dict[str, list[Path]]:

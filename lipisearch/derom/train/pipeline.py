@@ -163,7 +163,9 @@ def _train_shared(languages: list[LabelledWords], job: Job) -> None:
     """English's word list and profile, the taggers' background model and the FIRE labeller."""
     log.info("Training the shared models")
     english_text, data = languages[0].english, languages[0].corpus.data
+    corpora = [Corpus(data, LANGUAGES[code]) for code in with_data(data)]
     files = {*english.FILES, labeller.TASK_FILE, *labeller.OTHER_FILES}
+    files = files.union(*(corpus.files([*PAIR_KINDS, "register"]) for corpus in corpora))
     job = job.start(
         "shared",
         tagger=tagger.FIRE_TAGGER._asdict(),
@@ -176,4 +178,4 @@ def _train_shared(languages: list[LabelledWords], job: Job) -> None:
     spellings = [words.spellings for words in languages]
     modelfiles.save(train_spellings([*spellings, english_text.frequencies]), job.folder)
     (job.folder / LABELLER_FOLDER).mkdir()
-    labeller.train_labeller(languages, job._replace(folder=job.folder / LABELLER_FOLDER))
+    labeller.train_labeller(languages, job._replace(folder=job.folder / LABELLER_FOLDER), corpora)
