@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.derom.langid.detector import spelling_features, sum_weights
+from lipisearch.derom.langid.background import spelling_features, sum_weights
 from lipisearch.derom.roman import english
 from lipisearch.derom.roman.conventions import Convention, loosely
 from lipisearch.derom.roman.distance import TYPING, nearest
@@ -92,7 +92,7 @@ class _Stem(NamedTuple):
 
 def _is_possible(proposal: Proposal, by_sound: str, stem: _Stem) -> bool:
     match, is_foreign = proposal.match, stem.foreignness > CLEARLY_FOREIGN
-    if proposal.typed == by_sound:
+    if by_sound in ("", proposal.typed):
         return False
     if match.is_acronym:  # the names of two letters are often a word, as सीटी is
         is_long = len(match.roman) > english.SHORTEST_ACRONYM
@@ -132,11 +132,12 @@ class LoanFinder:
         stems = Evidence(self._models, [stem for _, stem, _ in cuts], evidence.hide_pairs)
         matches = self._listed.matches(self._convention, stems)
         rows, romans = np.array([x.word for x in matches], np.int64), [x.roman for x in matches]
+        frequencies = stems.usage(np.arange(len(cuts)))[:, 0]
         facts = np.column_stack(
             [
                 stems.typed(rows, romans).sum(1),
                 self._foreignness(stems.natives)[rows],
-                -COST_UNIT * self._listed.costs(romans) - stems.usage(rows)[:, 0],
+                -COST_UNIT * self._listed.costs(romans) - frequencies[rows],
             ]
         )
         found: dict[tuple[int, str], Proposal] = {}
@@ -144,7 +145,10 @@ class LoanFinder:
             w, _, ending = cuts[match.word]
             proposal = Proposal(w, match, self._endings[ending])
             if _is_possible(proposal, by_sound[w], stem):
-                found[w, proposal.typed] = proposal  # a later cut has an ending, and wins
+                # Of two cuts that are typed alike, as train-er and trainer, the commoner stem wins.
+                rival = found.setdefault((w, proposal.typed), proposal)
+                if frequencies[match.word] > frequencies[rival.match.word]:
+                    found[w, proposal.typed] = proposal
         proposals = list(found.values())
         if not proposals:
             return [], np.empty(0)
