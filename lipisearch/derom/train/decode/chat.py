@@ -8,6 +8,7 @@ where the letter एच would.
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -160,7 +161,8 @@ def _talk(corpus: Corpus) -> dict[str, float]:
     """
     names = corpus.sources["text"]
     spoken = {x: weight for x in names for part, weight in TALK_SOURCES.items() if part in x}
-    sources = [corpus.frequencies, corpus.mixture(spoken), native_counts(corpus.running_pairs)]
+    typed = native_counts(corpus.running_pairs)
+    sources: list[Mapping[str, float]] = [corpus.frequencies, corpus.mixture(spoken), typed]
     totals = [(counts, total) for counts in sources if (total := sum(counts.values()))]
     words = sorted(corpus.frequencies, key=lambda word: -corpus.frequencies[word])
     commonest: dict[str, str] = {}

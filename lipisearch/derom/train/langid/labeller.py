@@ -115,7 +115,7 @@ def write_dictionaries(
     `spelled` has more of some languages' words, with their frequencies. The commonest are counted.
     """
     seen = Counter((core(word), label) for post in posts for word, label in post)
-    counts = defaultdict(float, {x: n for x, n in seen.items() if x[0] and x[1] in SPOKEN})
+    counts = defaultdict(float, {x: float(n) for x, n in seen.items() if x[0] and x[1] in SPOKEN})
     for code, frequencies in spelled.items():
         for word in nlargest(LISTED_SPELLINGS, frequencies, frequencies.__getitem__):
             counts[word, code] = max(counts[word, code], DISCOUNT) + SPELLED * frequencies[word]
