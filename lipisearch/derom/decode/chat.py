@@ -53,11 +53,6 @@ class ChatReadings:
         for roman, native, share, uses in zip(*columns, strict=True):
             self._rows[roman].append((native, share, uses))
 
-    @property
-    def used(self) -> list[str]:
-        """The table's spellings that the posts have."""
-        return [roman for roman, rows in self._rows.items() if any(uses for *_, uses in rows)]
-
     def mixed(self, roman: str, entry: Entry, in_capitals: bool) -> Entry:
         """`entry` with the chat readings of `roman`, if it has any.
 

@@ -92,9 +92,11 @@ def train(
             for name in TAGGER_INPUTS:
                 shutil.copyfile(newest(name), draft / name)
         for code, corpus in corpora.items():
-            job = Job(draft / code, work, effort)
+            job, models = Job(draft / code, work, effort), decoder_of(code).models
             _train_from_labels(languages[code], multilingual(), job)
-            train_romanizer(corpus, english_text, decoder_of(code).models, job)
+            train_romanizer(corpus, english_text, models, job)
+            modelfiles.save(common_words(corpus, models, english_text.frequencies), job.folder)
+            modelfiles.save(common_expansions(corpus, models), job.folder, expansions.FILE)
         for name in kept:
             (draft / name).unlink()
 
@@ -134,10 +136,10 @@ def _train_decoder(
 
 
 def _train_from_labels(words: LabelledWords, shared: Multilingual, job: Job) -> None:
-    """The models that need to know which Roman words are the language's: its chat spellings and
-    the readings that include them, its profile for the detector, and its tagger.
+    """The models that need to know which Roman words are the language's: its chat spellings, its
+    profile for the detector, and its tagger.
     """
-    code, corpus, models = words.code, words.corpus, words.decoder.models
+    code, corpus = words.code, words.corpus
     log.info("%s: training the chat spellings, the detector and the tagger", code)
     record = {
         "size": corpus.size.record(),
@@ -150,8 +152,6 @@ def _train_from_labels(words: LabelledWords, shared: Multilingual, job: Job) -> 
 
     def build(job: Job) -> None:
         modelfiles.save(train_chat(words), job.folder)
-        modelfiles.save(common_words(corpus, models, words.english.frequencies), job.folder)
-        modelfiles.save(common_expansions(corpus, models), job.folder, expansions.FILE)
         modelfiles.save(language_profile(words), job.folder, DETECTOR_FILE)
         tagger.train_language_tagger(words, job)
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from heapq import nlargest
 from math import exp
 
-from lipisearch.derom.decode.chat import ChatReadings
 from lipisearch.derom.decode.decoder import Decoder
 from lipisearch.derom.decode.expansions import SPELLING_POWER, Expansions
 from lipisearch.derom.decode.precomputed import Common, CommonDecoder
@@ -19,7 +18,10 @@ ENGLISH_WEIGHT, TYPED_WEIGHT = 0.1, 0.1
 
 
 def common_words(corpus: Corpus, models: ModelSet, english: dict[str, float]) -> Common:
-    """The readings of the Roman words that people are most likely to type, chat included."""
+    """The readings of the Roman words that people are most likely to type.
+
+    Chat readings are left out, since they made search for questions worse.
+    """
     frequencies, size = _frequencies(corpus), corpus.size.common_spellings
     natives = nlargest(size, frequencies, frequencies.__getitem__)
     weights = defaultdict(float, {word: ENGLISH_WEIGHT * p for word, p in english.items()})
@@ -32,8 +34,7 @@ def common_words(corpus: Corpus, models: ModelSet, english: dict[str, float]) ->
     for (roman, _), count in typed.items():
         weights[roman] += TYPED_WEIGHT * count / total
     short = (roman for roman in weights if 0 < len(roman) <= MAX_LENGTH)
-    romans = {*nlargest(size, short, weights.__getitem__), *ChatReadings(models).used}
-    return Common.of(list(romans), Decoder(models, chat=True).lattice)
+    return Common.of(nlargest(size, short, weights.__getitem__), Decoder(models).lattice)
 
 
 def common_expansions(corpus: Corpus, models: ModelSet) -> Common:
