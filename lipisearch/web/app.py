@@ -15,7 +15,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from lipisearch.derom.deromanizer import Deromanizer
+from lipisearch.derom.deromanizer import AUTO, Deromanizer
 from lipisearch.errors import DamagedIndex, LipisearchError, Unavailable, many
 from lipisearch.formats.messages import log
 from lipisearch.index import Index
@@ -111,7 +111,7 @@ def create_app(
         """Roman text in its language's own script."""
 
         def reply() -> BaseModel:
-            model = deromanizer_of(language(asked.lang).code)
+            model = deromanizer_of(AUTO if asked.lang == AUTO else language(asked.lang).code)
             (line,) = model.analyze([asked.text], keep_english=not asked.all)
             return schemas.Deromanized.model_validate(line.as_dict())
 

@@ -144,7 +144,10 @@ class Fetch(_Parameters):
 
 class Deromanize(_Parameters):
     text: str = Field(max_length=MAX_TEXT, description="Roman text, perhaps mixed with English.")
-    lang: str = Field(json_schema_extra={"enum": [*LANGUAGES]}, description="Its Indic language.")
+    lang: str = Field(
+        json_schema_extra={"enum": [*LANGUAGES, "auto"]},
+        description="Its Indic language, or auto to detect each line's.",
+    )
     all: bool = Field(default=False, description="Convert English words too.")
 
 

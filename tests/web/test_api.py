@@ -83,6 +83,7 @@ def test_documents_in_each_script(url):
 
 def test_deromanize_and_health(url):
     assert get(url, "deromanize", text="kal meeting hai", lang="hi")["output"] == "कल meeting है"
+    assert "நாங்க" in get(url, "deromanize", text="naanga romba nalla", lang="auto")["output"]
     health = get(url, "health")
     assert (health["status"], health["documents"], health["fields"]["kind"]) == ("ok", 100, 100)
 
