@@ -92,7 +92,7 @@ def gujarati(data: Path, split: str, scratch: Path) -> Evaluation:
 def main(data: Path, split: str, scratch: Path) -> None:
     sets = [load(data, query_set, split) for query_set in SETS]
     indexes, together = build(data, sets, scratch), Together(data, scratch / "together")
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for query_set, topics in zip(SETS, sets, strict=True):
         own = topics.search(indexes[topics.collection]).means[MEASURE]
         joint = together.search(topics).means[MEASURE]

@@ -46,7 +46,10 @@ print(json.dumps([times, [{hit.id: hit.score for hit in hits} for hits in found]
 def run(checkout: Path, program: str, *arguments: Path, input: str = "") -> tuple[float, str]:
     """A program's CPU seconds and output."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    command, env = [sys.executable, "-c", program, *arguments], {"PYTHONPATH": str(checkout)}
+    command, env = (
+        [sys.executable, "-c", program, *map(str, arguments)],
+        {"PYTHONPATH": str(checkout)},
+    )
     output = subprocess.check_output(
         command, cwd=checkout, env=os.environ | env, input=input, text=True
     )
@@ -72,7 +75,7 @@ def measured(checkout: Path, data: Path, sets: list[Topics], index: Path) -> dic
 def main(data: Path, before: Path, split: str, rounds: int, scratch: Path) -> None:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     sets = [load(data, x, split) for x in QUERY_SETS if x.collection in COLLECTIONS]
-    checkouts = before.resolve(), Path(__file__).parents[1]
+    checkouts = [before.resolve(), Path(__file__).parents[1]]
     figures = defaultdict[str, tuple[list[float], ...]](lambda: ([], []))
     for _ in range(rounds):
         for side, checkout in enumerate(checkouts):

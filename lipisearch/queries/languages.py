@@ -25,13 +25,14 @@ from lipisearch.text.scripts import needs_models
 MUCH_ENGLISH = 0.25
 """If more than this fraction of the documents are English, a query may be in any language, since
 it is translated to find them."""
+_ASKED_IN = np.append(np.exp(HEAD_STARTS.clip(max=0) / 4), 1)
+"""By language: how much the English documents count for it then."""
 _FLATTENING = 0.3
+"""The exponent of a language's odds in the weight of its terms."""
 _RELATIVE_COST, _SCRIPT_COST = 2.0, 2.0
 """In nats: how far below a language its relatives may be, and one that a query only sounds like."""
 _FEW_LANGUAGES = 2
 """An index with so few languages judges by sound only where a script's letters are too poor."""
-_ASKED_IN = np.append(np.exp(HEAD_STARTS.clip(max=0) / 4), 1)
-"""By language: how much the English documents count for it then."""
 
 
 class Choice(NamedTuple):
@@ -73,7 +74,7 @@ class Choice(NamedTuple):
 
         People write the songs of other languages in their own script.
         """
-        queries = is_distant.any(1)
+        queries = np.count_nonzero(is_distant, 1) > 0
         (words, ids, starts), _ = texts.tokens.select(queries)
         typed = [x[0] if x else word for word, x in zip(words, usual_spellings(words), strict=True)]
         romans = (" ".join(typed[i] for i in ids[a:b]) for a, b in pairwise(starts.tolist()))

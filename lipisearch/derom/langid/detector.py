@@ -42,7 +42,8 @@ def head_starts(codes: Sequence[str], ids: Array, starts: Array) -> Array:
     """By text and language: what is added to its log likelihood. The arrays are of `Tokens`."""
     words = np.diff(np.append(0, (ids > 0).cumsum())[starts])
     margins = [_RELATIVE_MARGIN * bool(language(code).read_as) for code in codes]
-    return np.array([language(code).head_start for code in codes]) - np.outer(words, margins)
+    added: Array = [language(code).head_start for code in codes] - np.outer(words, margins)
+    return added
 
 
 class Detector:
@@ -75,15 +76,15 @@ class Detector:
         `romans` and `scripts` have each word's `plain_roman` and `script_of`.
         """
         evidence = np.zeros((len(words), len(self.codes) + 1))
-        by_script = defaultdict(list)
+        by_script = defaultdict[str | bool, list[int]](list)  # or by whether a word is Roman
         for row, (roman, script) in enumerate(zip(romans, scripts, strict=True)):
             by_script[script or bool(roman)].append(row)
-        for script, rows in by_script.items():
-            if isinstance(script, str):
-                evidence[rows] = self._native([words[row] for row in rows], script)
-            elif script:
+        for kind, rows in by_script.items():
+            if isinstance(kind, str):
+                evidence[rows] = self._native([words[row] for row in rows], kind)
+            elif kind:
                 evidence[rows] = self._roman([romans[row] for row in rows])
-            else:
+            else:  # as likely in any language as in English
                 evidence[rows] = np.log(2 + _NOISE)
         return evidence
 

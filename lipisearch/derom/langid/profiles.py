@@ -75,7 +75,8 @@ def _insert(keys: Array, weights: Array, column: int, rows: int, slots: Array, o
 
 @inline
 def _add(string: Array, slots: Array, weights: Array, sums: Array) -> None:
-    row = slots[find_slot(slots, np.int64(hash_values(string, 0) >> _KEY_SHIFT) + 1)].row
+    key = int(np.int64(hash_values(string, 0) >> _KEY_SHIFT))
+    row = slots[find_slot(slots, key + 1)].row
     for column in range(len(sums)):
         sums[column] += weights[row, column]
 

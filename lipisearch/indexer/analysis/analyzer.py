@@ -116,7 +116,8 @@ def read(texts: Texts, wanted: Array, width: int = 1, expand: bool = False) -> R
     otherwise the candidates that the decoder chose among.
     """
     natives: list[str] = []
-    forms, parts = [], []
+    forms: list[tuple[bytes, bytes]] = []
+    parts = []
     for column, (code, count) in enumerate(zip(LANGUAGES, wanted.sum(0).tolist(), strict=True)):
         if count == len(wanted):
             parts.append(_read(texts.tokens, texts.written, code, width, expand, natives))

@@ -23,7 +23,7 @@ from lipisearch.indexer.analysis.tokenized import Texts
 from lipisearch.kernels.compiler import Array
 from lipisearch.text.languages import ENGLISH
 
-_HAS_LANGUAGE = WRITES.any(1) | [name == "roman" for name in SCRIPTS]
+_HAS_LANGUAGE = np.array([name == "roman" for name in SCRIPTS]) | WRITES.any(1)
 _DECISIVE = 1e9
 
 
