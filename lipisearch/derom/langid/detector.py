@@ -114,6 +114,3 @@ def load_detector(
 ) -> Detector:
     """The process's one detector for these languages, or for all that have models."""
     return _detector(models, trained_languages(models) if codes is None else codes)
-
-
-from lipisearch.derom.langid.background import *  # noqa: E402, F403

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from heapq import nlargest
 from math import exp, log
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lipisearch.derom.langid.profiles import ORDER, Profile, marked
-from lipisearch.derom.train.langid.background import regress, train_spellings  # noqa: F401
+from lipisearch.derom.train.langid.labelled_words import LabelledWords
 from lipisearch.derom.translit.spellings import spellings
 from lipisearch.text.normalization import plain_roman
 
@@ -32,7 +32,7 @@ UNSEEN_LETTER = -12.0
 """The log probability of a letter that has no weight. It is the same in all profiles."""
 
 
-def language_profile(words: Any) -> Profile:
+def language_profile(words: LabelledWords) -> Profile:
     """The pairs come mostly from Wikipedia, so the romanizer adds the words of other writing."""
     corpus, romans = words.corpus, dict(words.spellings)
     frequencies = corpus.frequencies
