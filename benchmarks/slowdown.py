@@ -83,7 +83,7 @@ def main(data: Path, before: Path, split: str, rounds: int, scratch: Path) -> No
                 checkout, data.resolve(), sets, scratch / str(side)
             ).items():
                 figures[name][side].append(value)
-    medians = ((name, *map(median, sides)) for name, sides in figures.items())
+    medians = ((name, median(sides[0]), median(sides[1])) for name, sides in figures.items())
     rows = ((name, f"{a:.3f}", f"{b:.3f}", f"{b / a:.3f}") for name, a, b in medians)
     print_table(("Median", "before", "now", "ratio"), rows)
 

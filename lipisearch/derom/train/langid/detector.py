@@ -44,8 +44,8 @@ def language_profile(words: LabelledWords) -> Profile:
     for roman, native in [*made, *corpus.pairs("mined")]:
         if roman and roman not in words.english.frequencies:
             romans.setdefault(roman, frequencies.get(native, _RAREST) / 2)
-    native = _weights({word: frequencies[word] for word in natives}, NATIVE)
-    return Profile.of(native | _weights(romans, ROMAN))
+    as_written = _weights({word: frequencies[word] for word in natives}, NATIVE)
+    return Profile.of(as_written | _weights(romans, ROMAN))
 
 
 def english_profile(frequencies: dict[str, float]) -> Profile:
