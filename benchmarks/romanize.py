@@ -91,7 +91,8 @@ def main() -> None:
         ("Words, %", "reverse model", "`--no-english`", "default", "hyphens aside", "words/s"),
         (dakshina_row(args.data, lang, args.split, args.models) for lang in langs),
     )
-    with_songs = (lang for lang in langs if lang in ("hi", "bn"))
+    if not (with_songs := [lang for lang in langs if lang in ("hi", "bn")]):
+        return
     print_table(
         ("Songs", "by", "songs with a word as bare letters, %", "words that read back wrongly, %"),
         (row for lang in with_songs for row in song_rows(args.data, lang, args.models)),

@@ -87,8 +87,8 @@ class Romanizer:
         by_language: dict[tuple[str, str | None], list[tuple[int, list[str]]]] = defaultdict(list)
         for script, rows in _native_words(pieces).items():
             langs = self._languages(script, list(rows.values()), neighbours)
-            for lang, row in zip(langs, rows.items(), strict=True):
-                by_language[script, lang].append(row)
+            for lang, text in zip(langs, rows.items(), strict=True):
+                by_language[script, lang].append(text)
         spelled: list[dict[str, str]] = [{} for _ in texts]
         for (script, lang), group in by_language.items():
             speller = _speller(self._root, script, lang, self._english)

@@ -96,10 +96,17 @@ def test_a_word_of_any_length():
     assert romanize("लाला" * 5000) == "lala" * 5000
 
 
-HINDI = dict(zip("कखगघचछजझटठडढतथदधनपबभमरलवशसह", re.findall(r"\S+", """
-    k kh g gh ch chh [jz] jh t th d dh t th d dh n p b bh m r l v sh s h"""), strict=True))  # fmt: skip
-BENGALI = dict(zip("কখগঘচজঝটঠডতথদধনপফবভমরলশসহ", re.findall(r"\S+", """
-    k kh g gh ch j jh t th d t th d dh n p f b bh m r l sh s h"""), strict=True))  # fmt: skip
+def spellings(letters, romans):
+    return dict(zip(letters, romans.split(), strict=True))
+
+
+HINDI = spellings(
+    "कखगघचछजझटठडढतथदधनपबभमरलवशसह",
+    "k kh g gh ch chh [jz] jh t th d dh t th d dh n p b bh m r l v sh s h",
+)
+BENGALI = spellings(
+    "কখগঘচজঝটঠডতথদধনপফবভমরলশসহ", "k kh g gh ch j jh t th d t th d dh n p f b bh m r l sh s h"
+)
 
 
 @settings(derandomize=True, deadline=None)
@@ -123,7 +130,7 @@ def test_a_word_has_one_spelling_whatever_comes_with_it(data, name):
 
 @pytest.mark.parametrize(
     ("lang", "text"),
-    [("hi", "हम कल सुबह खेत से शहर जा रहे हैं"), ("bn", "ভোরের আলো মেঘ ভেঙে ঘরে নামে")],
+    [("hi", "हम कल सुबह खेत से शहर जा रहे हैं"), ("bn", "ঘরে ভোরের আলো আর আকাশে মেঘ")],
 )
 def test_a_sentence_comes_back(lang, text):
     assert deromanize(romanize(text), lang) == text

@@ -30,7 +30,8 @@ _COMMON_IN_LITERATURE = 8e-5
 @cache
 def english_words(text: EnglishText) -> EnglishWords:
     """The English words that a loan may be written as."""
-    pair = keyed(Counter([(next(iter(text.frequencies)),) * 2]))  # type: ignore[list-item]
+    word = next(iter(text.frequencies))
+    pair = keyed(Counter([(word, word)]))  # a lexicon has at least one
     trie = build_lexicon(ROMAN, text.frequencies, pair, Counter(), {})
     return EnglishWords(trie.letters, trie.children, trie.costs)
 

@@ -203,7 +203,8 @@ class _Choices(NamedTuple):
     """Each proposal's word."""
     english: Array
     """The probability that each proposal is the right choice."""
-    count: int
+    size: int
+    """The number of words."""
 
 
 def _choices(examples: LoanExamples, finder: LoanFinder, evidence: Evidence) -> _Choices | None:
@@ -228,7 +229,8 @@ def fit_foreignness(labels: dict[str, tuple[float, float]]) -> Array:
     def loss() -> torch.Tensor:
         odds = torch.zeros_like(loan).index_add(0, rows, weights.index_select(0, buckets))
         errors = (loan + native) * torch.nn.functional.softplus(odds) - loan * odds
-        return errors.sum() + _LETTERS_DECAY * weights.square().sum()
+        total: torch.Tensor = errors.sum() + _LETTERS_DECAY * weights.square().sum()
+        return total
 
     minimize(loss, [weights], 50, history=10)
     return np.array(weights.detach() / FOREIGN_UNIT).round().clip(-127, 127).astype(np.int8)
@@ -237,7 +239,7 @@ def fit_foreignness(labels: dict[str, tuple[float, float]]) -> Array:
 def fit_network(choices: list[_Choices]) -> tuple[Array, Array]:
     """The `hidden` and `output` weights, by the likelihood of each word's choice."""
     features = np.concatenate([x.features for x in choices])
-    starts = list(accumulate((x.count for x in choices), initial=0))
+    starts = list(accumulate((x.size for x in choices), initial=0))
     words = torch.cat([torch.tensor(x.words) + n for x, n in zip(choices, starts, strict=False)])
     right = torch.cat([torch.tensor(x.english) for x in choices]).float()
     mean, scale = features.mean(0), features.std(0) + 0.1
@@ -252,7 +254,8 @@ def fit_network(choices: list[_Choices]) -> tuple[Array, Array]:
         odds = (inputs @ hidden[:-1] + hidden[-1]).tanh() @ output
         sums = torch.ones(starts[-1]).index_add(0, words, odds.clamp(max=30).exp())
         size = hidden[:-1].square().sum() + 0.1 * output.square().sum()
-        return sums.log().sum() - right @ odds + _NETWORK_DECAY * size
+        total: torch.Tensor = sums.log().sum() - right @ odds + _NETWORK_DECAY * size
+        return total
 
     minimize(loss, [hidden, output], 150, history=20)
     weights = hidden.detach().numpy().copy()
