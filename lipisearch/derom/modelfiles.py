@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def _path(kind: type[NamedTuple], folder: Path, name: str) -> Path:
 
 
 def save(arrays: NamedTuple, folder: Path, name: str = "") -> None:
-    fields = dict(_packed(*field) for field in arrays._asdict().items())
+    fields: dict[str, Any] = dict(_packed(*field) for field in arrays._asdict().items())
     np.savez_compressed(_path(type(arrays), folder, name), **fields)
 
 

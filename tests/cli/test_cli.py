@@ -144,7 +144,7 @@ def test_derom_and_label(lipisearch, tmp_path):
         ("index good.jsonl bad.jsonl --index new/i", "bad.jsonl:2:2: bad JSON"),
         ("index good.jsonl --index mine", "mine: not an index"),
         ("index good.jsonl --index bad.jsonl", "bad.jsonl: not an index"),
-        ("index good.jsonl --index new --lang ta", "unknown language 'ta'"),
+        ("index good.jsonl --index new --lang xx", "unknown language 'xx'"),
         ("index empty --index new", "empty: no documents"),
         ("search dil --index mine", "mine: not an index"),
         ("search dil --index new", "new: no such index"),

@@ -95,7 +95,7 @@ def history_features(sounds: Array, shapes: Array, past: np.uint64, i: int, out:
     for f, (before, after) in enumerate(_HISTORIES):
         letters, vowels = past & np.uint64((1 << 8 * before) - 1), 0
         for back in range(before + 1):
-            letter = np.int64(past >> np.uint64(8 * back)) & 255
+            letter = int(np.int64(past >> np.uint64(8 * back)) & 255)
             vowels = 3 * vowels + _is_vowel(letter) + (letter > 0)
         out[_STATIC + 2 * f] = _window(sounds, i, 0, after, 64 + f) ^ letters * MIX
         shape = _window(shapes, i, 0, after + 2, 128 + f) + np.uint64(sounds[i])

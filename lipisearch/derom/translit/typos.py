@@ -74,8 +74,9 @@ def _corrections(words: Ragged, lexicon: Lexicon, limits: Array, candidates: Can
             kept[:] = limit * _NODES
             _look_up_edits(lexicon, word, kept)
             for key in kept:
-                if key % _NODES:
-                    c = find_or_add(candidates, w, spell(lexicon, key % _NODES, letters))
+                node = int(key % _NODES)
+                if node:
+                    c = find_or_add(candidates, w, spell(lexicon, node, letters))
                     added[w, c] |= c >= 0
     return added
 

@@ -92,9 +92,10 @@ def test_the_tables_can_be_built_alone(data, models, tmp_path):
     assert table.usage(["water", "पानी", "unseen"])[1].tolist() == [True, True, False]
 
 
-def test_one_language_needs_and_changes_no_other(data, models, tmp_path):
+def test_one_language_needs_only_the_others_pairs_and_changes_no_other(data, models, tmp_path):
     """Training sees only the files that Hindi's record lists, and Bengali's models are damaged."""
-    for name in json.loads((models / "hi/training.json").read_text())["data"]:
+    record = json.loads((models / "hi/training.json").read_text())
+    for name in record["data"] | record["english"] | record["multilingual"]["data"]:
         assert not name.startswith("text/bn")
         (tmp_path / "data" / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(data / name, tmp_path / "data" / name)

@@ -69,7 +69,8 @@ def test_an_interrupted_encoding_resumes(tmp_path, encoder, monkeypatch):
 
 def test_the_bitext_is_found_by_name_and_leaves_out_the_test_set(data):
     bitext = Bitext(Corpus(data, LANGUAGES["hi"]))
-    assert bitext.files() == ["dict/wiktionary/hi-en.jsonl", "parallel/tales/en-hi.tsv"]
+    others = set(bitext.files()) - set(LANGUAGES["hi"].train["supplement"])
+    assert others == {"dict/wiktionary/hi-en.jsonl", "parallel/tales/en-hi.tsv"}
     assert bitext.pairs == [
         (["house"], ["घर"], True),
         (["live"], ["घर"], True),

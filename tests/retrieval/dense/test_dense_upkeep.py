@@ -15,6 +15,7 @@ from lipisearch.eval.experiments import experiment
 from lipisearch.indexer.store import manifest
 from lipisearch.indexer.vectors import encoder, model_files
 from lipisearch.indexer.vectors.cutting import fitted, sentences_in
+from lipisearch.text.scripts import script_of
 
 
 def contents(index):
@@ -71,10 +72,11 @@ def test_a_migration_or_rebuild_needs_no_model(dense_of, records, movable, encod
 
 
 def test_another_language_encodes_its_documents_again(dense_of, records, encoded):
-    index = dense_of(records)
+    index = dense_of([*records, {"id": "typed", "text": "tomar amar"}])
+    assert "তোমার আমার" in encoded
     encoded.clear()
     reindex(index.path, lang="hi")
-    assert encoded == ["আকাশে কালো মেঘ জমেছে"]
+    assert list(map(script_of, encoded)) == ["devanagari"]
 
 
 def test_an_encoder_is_put_on_and_taken_off(index_of, dense_of, records, model):
