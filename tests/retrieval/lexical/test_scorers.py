@@ -11,8 +11,7 @@ import pytest
 import rank_bm25
 
 from lipisearch import BM25, DFR, Index, LipisearchError
-from lipisearch.indexer.analysis.analyzer import Analyzer, read_each
-from lipisearch.indexer.analysis.tokenized import tokenize
+from lipisearch.indexer.analysis.analyzer import Analyzer
 
 LUCENE = [Path(f"/usr/share/java/lucene-{x}-4.10.4.jar") for x in ("core", "analyzers-common")]
 HAS_LUCENE = shutil.which("javac") and all(jar.exists() for jar in LUCENE)
@@ -26,14 +25,7 @@ class Corpus:
         texts = [record["text"] for record in records] + ["दिल की बात " * 200]
         self.index = Index.create(folder / "index", preset=preset)
         self.index.add(({"id": f"{i:03}", "text": t} for i, t in enumerate(texts)), lang="hi")
-        self.documents, self.queries = self._terms(texts), self._terms(QUERIES)
-
-    def _terms(self, texts):
-        tokens = tokenize(texts)
-        reading = read_each(tokens, ["hi"] * len(texts))
-        analyzer = Analyzer(self.index.preset)
-        _, terms = analyzer.letters_and_terms(reading, np.zeros(len(texts), int))
-        return [list(map(str, terms.row(row))) for row in range(len(texts))]
+        self.documents, self.queries = map(Analyzer(preset, "hi").many, (texts, QUERIES))
 
     def scores(self, scorer):
         """By query and document."""
