@@ -28,7 +28,7 @@ class Endless:
     def __init__(self):
         self.started, self.stopped = threading.Semaphore(0), threading.Semaphore(0)
 
-    def __call__(self, *_):
+    def __call__(self, *_, **options):
         self.started.release()
         try:
             while True:
