@@ -32,7 +32,7 @@ from lipisearch.text.languages import LANGUAGES, language
 
 TAGGER_INPUTS = ("english.npz", "spellings.npz")
 """The shared models that every tagger takes features from."""
-_WORD_KINDS = ("text", "borrowed", "register", "tuning_words")
+_WORD_KINDS = ("text", "borrowed", "supplement", "register", "tuning_words")
 
 
 def train(
