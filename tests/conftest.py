@@ -76,7 +76,7 @@ def serving():
     return serve
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def index_of(tmp_path_factory):
     """Makes an index of texts, whose ids are "0", "1", ..., or of records."""
 

@@ -36,10 +36,8 @@ DOCS = {
 
 
 @pytest.fixture(scope="module")
-def index(tmp_path_factory):
-    index = Index.create(tmp_path_factory.mktemp("synonyms"))
-    index.add({"id": id, "text": text} for id, text in DOCS.items())
-    return index
+def index(index_of):
+    return index_of(*({"id": id, "text": text} for id, text in DOCS.items()))
 
 
 def read(tmp_path, text, name="synonyms.txt"):

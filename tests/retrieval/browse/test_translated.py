@@ -2,8 +2,6 @@
 
 import pytest
 
-from lipisearch import Index
-
 TEXTS = {
     "both": "युद्ध में राजा की मृत्यु हो गई",
     "king": "राजा ने एक किला बनवाया",
@@ -13,10 +11,8 @@ TEXTS = {
 
 
 @pytest.fixture(scope="module")
-def translated(tmp_path_factory):
-    index = Index.create(tmp_path_factory.mktemp("translated"))
-    index.add({"id": id, "text": text} for id, text in TEXTS.items())
-    return index
+def translated(index_of):
+    return index_of(*({"id": id, "text": text} for id, text in TEXTS.items()))
 
 
 def test_a_short_mixed_query_with_all_its_words_is_close(translated):

@@ -109,10 +109,14 @@ def fit(
             log.info("%s: step %d of %d, loss %.4f", checkpoint, step, steps, loss.item())
             saved = [optimizer.state_dict() for optimizer in optimizers]
             state = {"model": model.state_dict(), "optimizers": saved, "done": step}
-            torch.save(state, content := io.BytesIO())  # torch hides why a write to a file failed
-            with atomic.file_draft(checkpoint) as draft:
-                draft.write_bytes(content.getbuffer())
+            save_state(state, checkpoint)
     model.eval()
+
+
+def save_state(state: object, path: Path) -> None:
+    torch.save(state, content := io.BytesIO())  # torch hides why a write to a file failed
+    with atomic.file_draft(path) as draft:
+        draft.write_bytes(content.getbuffer())
 
 
 def minimize(loss: Callable[[], Tensor], free: Sequence[Tensor], steps: int, history: int) -> None:

@@ -4,7 +4,6 @@ Related languages spell alike in Roman letters, so they teach each other. They s
 convolutions, and each has its own first and last layer.
 """
 
-import io
 import unicodedata
 import zlib
 from collections import Counter
@@ -18,10 +17,16 @@ from torch import Tensor, nn
 from lipisearch.derom.train.data.corpus import PAIR_KINDS, STYLES, Corpus
 from lipisearch.derom.train.job import Job, file_hashes
 from lipisearch.derom.train.neural.ctc import Network
-from lipisearch.derom.train.neural.optimization import BATCH, DEVICE, LEARNING_RATE, Rows, fit
+from lipisearch.derom.train.neural.optimization import (
+    BATCH,
+    DEVICE,
+    LEARNING_RATE,
+    Rows,
+    fit,
+    save_state,
+)
 from lipisearch.derom.train.translit.examples import real_rows
 from lipisearch.derom.translit.candidates import ROMAN
-from lipisearch.formats import atomic
 
 
 class Shape(NamedTuple):
@@ -89,9 +94,7 @@ class Multilingual:
         steps, work = self._job.scaled(shape.steps_per_language * len(networks)), self._job.work
         fit(nn.ModuleList(networks), batch_loss, steps, LEARNING_RATE, work / f"{name}.pt")
         for corpus, network in zip(self._corpora, networks, strict=True):
-            torch.save(network.state_dict(), content := io.BytesIO())
-            with atomic.file_draft(work / f"{name}-{corpus.language.code}.pt") as draft:
-                draft.write_bytes(content.getbuffer())
+            save_state(network.state_dict(), work / f"{name}-{corpus.language.code}.pt")
 
 
 def _untrained(shape: Shape, alphabet: str) -> Network:
