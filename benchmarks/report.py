@@ -1,6 +1,7 @@
 """Measured figures beside their goals, as Markdown tables."""
 
 from collections.abc import Iterable
+from statistics import median
 from typing import NamedTuple
 
 
@@ -18,6 +19,15 @@ class Figure(NamedTuple):
     def missed(self) -> bool:
         lowest = min(self.value, self.default or self.value)
         return self.first_step is not None and lowest < self.first_step
+
+
+def ratio_of(
+    name: str, above: Iterable[float], below: Iterable[float], target: float | None = None
+) -> Figure:
+    """The median of each round's ratio, with their range. Only rounds of both sides count."""
+    ratios = [a / b for a, b in zip(above, below, strict=False)]
+    spread = f"({min(ratios):.2f} to {max(ratios):.2f} in {len(ratios)} rounds)"
+    return Figure(name, median(ratios), None, target, spread if ratios[1:] else "(one round)")
 
 
 def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple, TypeVar
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from benchmarks.query_sets import MEASURE, QUERY_SETS, documents_path, load
-from benchmarks.report import Figure, print_table
+from benchmarks.report import Figure, print_table, ratio_of
 from benchmarks.speed import timing
 from benchmarks.speed.engines import Default, Engine, ReadyTerms, ReadyText
 from benchmarks.speed.peers import PEERS, Bm25s, Tantivy
@@ -27,8 +28,10 @@ _Figures = TypeVar("_Figures", Built, Searched)
 
 
 class Row(NamedTuple):
-    built: Built
-    searched: Searched
+    """One engine's figures in each round, and its hits."""
+
+    built: list[Built]
+    searched: list[Searched]
     results: dict[int, list[tuple[str, float]]]
 
 
@@ -63,7 +66,7 @@ def _rows(engines: list[Engine]) -> dict[Engine, Row]:
             if number == 0 or not engine.sample:
                 figures, results[engine] = timing.search(engine)
                 searched[engine].append(figures)
-    return {x: Row(_median(built[x.folder]), _median(searched[x]), results[x]) for x in engines}
+    return {x: Row(built[x.folder], searched[x], results[x]) for x in engines}
 
 
 def _ndcg(row: Row, topics: list[tuple[str, Any]]) -> float:
@@ -93,7 +96,7 @@ def measure(data: Path, work: Workload, peers: Sequence[str], threads: int) -> l
         cells = (
             (
                 engine.name + f" ({engine.sample} queries)" * bool(engine.sample),
-                *timing.cells(*rows[engine][:2]),
+                *timing.cells(_median(rows[engine].built), _median(rows[engine].searched)),
                 f"{_ndcg(rows[engine], topics):.3f}",
             )
             for engine in rows
@@ -103,17 +106,23 @@ def measure(data: Path, work: Workload, peers: Sequence[str], threads: int) -> l
     print(f"BM25 scores equal bm25s's for {_agreement(rows[terms], rows[others[Bm25s]]):.1%}.\n")
 
     def searching(ours: Engine, theirs: Engine, target: float | None, how: str = "") -> Figure:
-        rates = [getattr(rows[x].searched, "singly" if how else "batched") for x in (ours, theirs)]
+        rate = attrgetter("singly" if how else "batched")
         name = f"search{how}: {ours.name} over {theirs.name} on {TERMS[theirs.preset]}"
-        return Figure(name, rates[0] / rates[1], None, target)
+        return ratio_of(name, *(map(rate, rows[x].searched) for x in (ours, theirs)), target=target)
 
     def building(ours: Engine, theirs: Engine, target: float | None) -> Figure:
         name = f"build: {ours.name} over {theirs.name} on {TERMS[theirs.preset]}"
-        return Figure(name, rows[theirs].built.seconds / rows[ours].built.seconds, None, target)
+        seconds = ([each.seconds for each in rows[x].built] for x in (theirs, ours))
+        return ratio_of(name, *seconds, target=target)
 
-    searcher = max(others.values(), key=lambda engine: rows[engine].searched.batched)
-    builder = min(others.values(), key=lambda engine: rows[engine].built.seconds)
+    searcher = max(others.values(), key=lambda engine: _median(rows[engine].searched).batched)
+    builder = min(others.values(), key=lambda engine: _median(rows[engine].built).seconds)
+    sizes = [rows[x].built[0].size for x in (alike, whole)]
     return [
+        searching(whole, alike, 2),
+        searching(whole, alike, 1, ", singly"),
+        building(whole, alike, 1),
+        Figure("size: tantivy over lipisearch", sizes[0] / sizes[1]),
         searching(terms, searcher, 2),
         searching(whole, others[Tantivy], 2)._replace(first_step=0.5),
         building(terms, builder, 2),
@@ -122,7 +131,4 @@ def measure(data: Path, work: Workload, peers: Sequence[str], threads: int) -> l
         searching(text, searcher, None),
         searching(terms, searcher, None, ", singly"),
         searching(whole, others[Tantivy], None, ", singly"),
-        searching(whole, alike, None),
-        building(whole, alike, None),
-        Figure("size: tantivy over lipisearch", rows[alike].built.size / rows[whole].built.size),
     ]

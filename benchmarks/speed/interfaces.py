@@ -1,15 +1,17 @@
-"""Each way in which users search, delete and deromanize, on one collection per language."""
+"""Each way in which users search, delete and convert text, and each kind of query."""
 
 import compileall
 import subprocess
 import sys
 from collections.abc import Callable
-from itertools import chain, islice, repeat
+from itertools import islice
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import lipisearch
-from benchmarks.query_sets import QUERY_SETS, documents_path, load
+from benchmarks.catalogue import FACETS
+from benchmarks.query_sets import QUERY_SETS, QuerySet, build, documents_path, load
 from benchmarks.report import Figure, print_table
 from benchmarks.speed import timing
 from benchmarks.speed.engines import WARM_UP
@@ -26,7 +28,31 @@ DEPENDENCIES = (
 SAMPLE, STARTS, DELETIONS = 300, 9, 9
 PARAGRAPH_WORDS = 80
 REPEATS = 20
-"""Of Dakshina's sentences, in the file for `derom`."""
+"""Of Dakshina's sentences, in the files for `derom` and `romanize`."""
+
+
+class Kind(NamedTuple):
+    """A kind of query: the test topics of one query set, and the fields to count for each."""
+
+    queries: QuerySet
+    facets: tuple[str, ...] = ()
+
+
+KINDS = {
+    "names": Kind(QuerySet("hi-catalogue", "names")),
+    "names, with facets": Kind(QuerySet("hi-catalogue", "names"), FACETS),
+    "a line and a name": Kind(QuerySet("hi-catalogue", "line-and-name")),
+    "a line and spare words": Kind(QuerySet("hi-catalogue", "line-and-wish")),
+    "a question in Hindi": Kind(QuerySet("hi-qa", "questions")),
+    "a question in Hinglish": Kind(QuerySet("hi-qa", "hinglish")),
+    "a question in English": Kind(QuerySet("hi-qa", "english")),
+    "Roman Tamil, among ten languages": Kind(QuerySet("indic-songs", "ta")),
+    "Roman Urdu, among ten languages": Kind(QuerySet("indic-songs", "ur")),
+    "Devanagari for Urdu": Kind(QuerySet("indic-songs", "devanagari-to-urdu")),
+    "native scripts for Roman": Kind(QuerySet("indic-songs", "native-to-roman")),
+}
+WARM_UP_TOPICS = 20
+"""Dev topics of the same kind, which load the models of its languages."""
 
 
 def _shown(index: Index, query: str) -> object:
@@ -60,6 +86,29 @@ def _each(name: str, folder: Path, queries: list[str]) -> float:
 
 def _batched(folder: Path, queries: list[str]) -> float:
     return 1000 * timing.timed(_opened(folder).search_many, queries)[0] / len(queries)
+
+
+def _of_kind(kind: Kind, data: Path, index: Index, singly: bool) -> float:
+    """The mean ms of a query."""
+
+    def search(queries: list[str]) -> object:
+        found = index.search_many(queries, plain=True, facets=kind.facets)
+        return [results.facets and results.total for results in found]
+
+    dev, test = (list(load(data, kind.queries, x).queries.values()) for x in ("dev", "test"))
+    search(dev[:: len(dev) // WARM_UP_TOPICS])
+    calls = [[query] for query in test] if singly else [test]
+    return 1000 * sum(timing.timed(search, queries)[0] for queries in calls) / len(test)
+
+
+def _print_kinds(data: Path, scratch: Path) -> None:
+    indexes = build(data, (load(data, x.queries, "test") for x in KINDS.values()), scratch)
+    rows = []
+    for name, kind in KINDS.items():
+        index = indexes[kind.queries.collection]
+        times = (timing.apart(_of_kind, kind, data, index, singly) for singly in (True, False))
+        rows.append((name, kind.queries.collection, *map(timing.rounded, times)))
+    print_table(("mean ms", "collection", "singly", "in a batch"), rows)
 
 
 def _deleting(folder: Path, ids: list[str]) -> float:
@@ -98,10 +147,11 @@ def _column(data: Path, lang: str, scratch: Path) -> tuple[dict[str, float], flo
     seconds = _command("run", topics, "--index", folder, "-k", 1000, "--output", scratch / "run")
     times["a topic of `run -k 1000`"] = 1000 * seconds / len(queries)
     sentences = read_lines(data / "translit" / "dakshina" / f"{lang}.sentences.test.tsv")
-    lines = [line.split("\t")[0] + "\n" for _, line in sentences]
-    text.write_text("".join(chain(*repeat(lines, REPEATS))), "utf-8")
-    words = REPEATS * sum(len(line.split()) for line in lines)
-    times["1,000 words of `derom`"] = 1e6 * _command("derom", text, "--lang", lang) / words
+    sides = zip(*(line.split("\t")[:2] for _, line in sentences), strict=True)
+    for command, lines in zip(("derom", "romanize"), sides, strict=True):
+        text.write_text("".join(f"{line}\n" for line in lines) * REPEATS, "utf-8")
+        words = REPEATS * sum(len(line.split()) for line in lines)
+        times[f"1,000 words of `{command}`"] = 1e6 * _command(command, text, "--lang", lang) / words
 
     starts = [
         (_command("search", "--index", folder, "--", x), _python("-c", f"import {DEPENDENCIES}"))
@@ -122,6 +172,7 @@ def measure(data: Path, scratch: Path, threads: int) -> list[Figure]:
     compileall.compile_dir(lipisearch.__path__[0], quiet=1)  # as pip does
     with timing.cores(threads):
         columns = {lang: _column(data, lang, scratch) for lang in COLLECTIONS}
+        _print_kinds(data, scratch)
     times = [column for column, _ in columns.values()]
     rows = ((name, *(timing.rounded(column[name]) for column in times)) for name in times[0])
     print_table(("ms", *COLLECTIONS.values()), rows)
