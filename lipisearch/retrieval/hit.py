@@ -164,4 +164,5 @@ class Hit:
     def _marked(self) -> tuple[Marked, Marked, Position]:
         hit, is_dense = self._candidate, self.source.neighbours
         sentence = self.nearness.shown_beside(hit["parts"].sum()) if is_dense else None
-        return marked(*self.address, self._head, self.source.matcher, hit["spans"], sentence)
+        aligned = hit["spans"], hit["similarities"]
+        return marked(*self.address, self._head, self.source.matcher, *aligned, sentence)

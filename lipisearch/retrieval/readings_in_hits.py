@@ -13,10 +13,10 @@ from itertools import groupby
 import numpy as np
 
 from lipisearch.indexer.analysis.analyzer import read_each
-from lipisearch.indexer.analysis.terms import GRAM_FOLD, SOUND_FOLD
 from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.queries.explanation import Explanation
 from lipisearch.queries.translation.entries import word_terms
+from lipisearch.retrieval.highlight.resemblance import WORD_FOLD
 from lipisearch.retrieval.highlight.snippets import SNIPPET_LENGTH
 from lipisearch.retrieval.hit import Hit
 from lipisearch.text.languages import LANGUAGES
@@ -31,8 +31,6 @@ _MIN_SCORE = 0.4
 _MAX_WORDS, _MAX_NATIVES = 16, 64
 """This many of the query's words are compared with this many of the hits' commonest words."""
 _MIN_SIMILARITY = 0.7
-_FOLD = np.where(GRAM_FOLD > 0, GRAM_FOLD, SOUND_FOLD)
-"""Folds letters as grams do, but keeps the vowel a, without which short words look alike."""
 
 
 def readings_in_hits(
@@ -90,7 +88,7 @@ def _stems(lang: str | None, words: list[str]) -> set[int]:
 
 
 def _sounds(natives: list[str]) -> list[bytes]:
-    folded = (groupby(_FOLD[list(letters)].tolist()) for letters in letters_of(natives))
+    folded = (groupby(WORD_FOLD[list(letters)].tolist()) for letters in letters_of(natives))
     return [bytes(letter for letter, _ in runs if letter) for runs in folded]
 
 

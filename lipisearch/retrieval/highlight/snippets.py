@@ -37,16 +37,18 @@ def marked(
     head: dict[str, Any],
     matcher: WordMatcher,
     spans: Array,
+    similarities: Array,
     sentence: Span | None = None,
 ) -> tuple[Marked, Marked, Position]:
     """A hit's title, its snippet, and where that is. `head` is `segment.head(doc)`, and `spans`
-    come from alignment. If they have nothing of the text, the snippet is from any given `sentence`.
+    and `similarities` come from alignment. If the spans have nothing of the text, the snippet is
+    from any given `sentence`.
     """
     if sentence and spans[TEXT, 0] == spans[TEXT, 1]:
         excerpt = sentence_of(segment, doc, head, spans, sentence)
     else:
         excerpt = excerpt_of(segment, doc, head, spans, matcher.weighted_terms)
-    return _marked(excerpt, matcher.matches(segment, doc, excerpt))
+    return _marked(excerpt, matcher.matches(segment, doc, excerpt, similarities))
 
 
 def _marked(excerpt: Excerpt, matches: Matches) -> tuple[Marked, Marked, Position]:

@@ -17,6 +17,10 @@ from lipisearch.kernels.compiler import Array, bisect, inline, kernel
 from lipisearch.queries.analysis import QueryBatch
 from lipisearch.retrieval.align.segmentation import MAX_ALIGNED_LETTERS
 from lipisearch.retrieval.highlight.excerpts import Excerpt
+from lipisearch.retrieval.highlight.resemblance import (
+    mark_resembling,
+    reading_masks,
+)
 from lipisearch.retrieval.pairing import paired_letters
 from lipisearch.text.languages import LANGUAGES
 from lipisearch.text.letters import LETTERS, LINE_START, WORD_START
@@ -87,14 +91,17 @@ class WordMatcher:
         own = slice(*terms.starts[self._query : self._query + 2].tolist())
         return terms.values[own], np.maximum(terms.weights[own], _LEAST_WEIGHT)
 
-    def matches(self, segment: Segment, doc: int, excerpt: Excerpt) -> Matches:
+    def matches(self, segment: Segment, doc: int, excerpt: Excerpt, similarities: Array) -> Matches:
         """In English, letters say too little to choose a line by."""
         lang, is_indic = segment.letters.langs.item(doc), _INDIC[segment.detected.labels.item(doc)]
-        pattern = self._batch.letters.row(self._batch.rows[self._query, lang])[:MAX_ALIGNED_LETTERS]
+        analysis, row = self._batch.analysis, self._batch.rows[self._query, lang]
+        pattern = self._batch.letters.row(row)[:MAX_ALIGNED_LETTERS]
+        readings = analysis.readings[analysis.starts[row] : analysis.starts[row + 1]]
+        masks = reading_masks(readings, *analysis.forms)
         terms, term_set = self._word_terms
         document = excerpt.letters, segment.letters.title_lengths.item(doc), excerpt.spans
         first, end, aligned, sounds = _scan(
-            *document, pattern, terms, is_indic, _REWRITES_STEMS[lang]
+            *document, similarities, pattern, masks, terms, is_indic, _REWRITES_STEMS[lang]
         )
         return Matches(range(first, end), aligned.tolist(), sounds.tolist(), term_set, lang)
 
@@ -104,7 +111,9 @@ def _scan(
     letters: Array,
     title_length: int,
     spans: Array,
+    similarities: Array,
     pattern: Array,
+    masks: Array,
     terms: Array,
     by_sound: bool,
     any_stem: bool,
@@ -132,7 +141,12 @@ def _scan(
         index, sound = _term(word, terms, spare), sound_term(word, SOUND, spare)
         is_sure = aligned[w] or (index >= 0 and terms[index] == sound)
         sounds[i] = _SURE if is_sure else sound * (index >= 0 or any_stem)
-    return first, end, aligned[kept], sounds
+    in_title, is_sure = np.count_nonzero(lines < 0), sounds == _SURE
+    text = starts[kept[in_title] if in_title < len(kept) else 0 :]
+    if by_sound:
+        mark_resembling(letters, starts, masks, similarities[0], is_sure[:in_title])
+        mark_resembling(letters, text, masks, similarities[1], is_sure[in_title:])
+    return first, end, aligned[kept], np.where(is_sure, _SURE, sounds)
 
 
 @kernel

@@ -1,12 +1,16 @@
 from difflib import SequenceMatcher
+from itertools import groupby
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lipisearch.kernels.ragged import Ragged
+from lipisearch.retrieval.highlight.resemblance import common_letters, reading_masks
 from lipisearch.retrieval.highlight.snippets import SNIPPET_LENGTH, _densest
 from lipisearch.retrieval.pairing import paired_letters
+from lipisearch.text.letters import NUMBERS
 from lipisearch.text.tokens import WORD
 
 
@@ -37,6 +41,55 @@ def shown(text, spans):
 def test_the_matching_line_and_words(index_of, text, query, snippet):
     (hit,) = index_of(text).search(query)
     assert shown(hit.snippet, hit.highlights) == snippet
+
+
+@pytest.mark.parametrize(
+    ("query", "snippet"),
+    [
+        ("दीवार पर आइना लगा", "[دیوار] [پر] [آئنہ] [لگا] ہے"),
+        ("جلے گا تو دھواں", "chulha [jalega] [to] [dhuan] uthega"),
+        ("കമ്മിറ്റി ഫോർ", "naya [committee] [for] school"),
+        ("dhupp aur chhan", "[ਧੁੱਪ] [ਅਉਰ] [ਛਾਂ] ਦਾ ਖੇਲ"),
+        # A word that is only a little like the query's is not marked.
+        ("chand ki raat", "[चाँद] का टुकड़ा और राख"),
+    ],
+)
+def test_a_word_is_marked_though_its_script_spells_it_otherwise(index_of, query, snippet):
+    (hit,) = index_of(snippet.replace("[", "").replace("]", "")).search(query)
+    assert shown(hit.snippet, hit.highlights) == snippet
+
+
+def test_a_title_that_is_too_far_to_align_has_its_spelling_marked_too(index_of):
+    record = {"id": "a", "title": "खिड़की में चिराग़", "text": "खिड़की में इक चिराग़ जलाया"}
+    (hit,) = index_of(record).search("khirki mein ek charagh jalaya")
+    assert shown(hit.title, hit.title_highlights) == "[खिड़की] [में] [चिराग़]"
+
+
+@pytest.mark.parametrize(
+    ("query", "snippet"),
+    [
+        ("kadalkarayil", "மாலையில் [கடற்கரையில்] நடந்தோம்"),
+        ("poonthottatin", "രാവിലെ [പൂന്തോട്ടത്തിൽ] പാട്ട്"),
+        ("gulistan", "شام کو [گلستانی] ہوا چلی"),
+    ],
+)
+def test_a_hit_that_was_not_aligned_shows_a_word_that_is_much_like_the_query(
+    index_of, query, snippet
+):
+    text = f"1 2 3\n{snippet}".replace("[", "").replace("]", "")
+    (hit,) = index_of(text).search(query, align=False)
+    assert shown(hit.snippet, hit.highlights) == snippet
+
+
+@given(*[st.lists(st.sampled_from([NUMBERS[x] for x in "kmr"]), min_size=1, max_size=62)] * 2)
+def test_common_letters_are_the_longest_common_subsequence(word, reading):
+    masks = reading_masks(np.array([[0]]), *Ragged.of_bytes([bytes(reading)]))
+    row = [0] * (len(word) + 1)
+    for letter, _ in groupby(reading):
+        above, row = row, [0]
+        for i, other in enumerate(word):
+            row.append(above[i] + 1 if letter == other else max(above[i + 1], row[i]))
+    assert common_letters(np.array(word, np.uint8), masks[0, 0]) == row[-1]
 
 
 def test_a_match_in_the_title_alone_shows_the_first_line(index_of):
