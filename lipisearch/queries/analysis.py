@@ -13,6 +13,7 @@ from lipisearch.indexer.analysis.readings import Analysis, best_letters
 from lipisearch.indexer.analysis.tokenized import Texts, tokenize
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.kernels.ragged import Ragged
+from lipisearch.kernels.settings_record import record_of
 from lipisearch.queries.completion import with_completions
 from lipisearch.queries.languages import choice_of, term_shares
 from lipisearch.queries.synonyms import Synonyms
@@ -44,20 +45,30 @@ class IndexStatistics(Protocol):
     lang_counts: Array
 
 
+TRAITS = np.dtype(
+    [
+        ("letters", np.int64),  # how many it has in its likeliest language
+        ("is_native", np.bool_),  # whether it is mostly in an Indic script
+        ("native_script", np.int64),  # the index in `SCRIPTS` of its main Indic script, or -1
+        ("english", np.float64),  # the probability that it is plain English, for English documents
+        ("translated", np.float64),  # 0, or up to 1 if most words have translations or synonyms
+    ],
+    align=True,
+)
+"""What the ranking knows about a query as a whole."""
+
+
 class QueryBatch(NamedTuple):
     """Analyzed queries. A query has one row of `analysis` for each language that it may be in."""
 
+    texts: Texts
     analysis: Analysis
+    langs: frozenset[int]  # of all rows
     letters: Ragged  # of each row's best readings
     rows: Array  # by (query, language): the row to align with that language's documents
     terms: WeightedTerms  # what the first stage searches for
     highlight_terms: Ragged  # the default preset's terms, whichever preset the index has
-    # The others have one value per query.
-    letter_counts: Array
-    is_native: Array  # whether it is mostly in an Indic script
-    native_scripts: Array  # the index in `SCRIPTS` of its main Indic script, or -1
-    english: Array  # the probability that it is plain English, meant for English documents
-    translated: Array  # 0, or up to 1 if most of its words have sure translations or synonyms
+    traits: Array  # each query's `TRAITS`
 
 
 class Understanding(NamedTuple):
@@ -67,9 +78,8 @@ class Understanding(NamedTuple):
     reading: Reading
     letters: Ragged
     languages: Languages
-    english: Array
     likeliest: Array  # each query's row in its likeliest language
-    letter_counts: Array
+    traits: Array
     translated: Translated | None
 
 
@@ -86,14 +96,15 @@ def understand(
     english, odds = choice.probabilities(tokens, settings, to_english)
     reading = read(tokens, odds > 0, settings.readings, expand=settings.readings > 1)
     letters = best_letters(reading.analysis)
-    rows, likeliest, lengths = _rows(reading.analysis, letters, odds)
+    rows, likeliest = _rows(reading.analysis.texts, reading.analysis.langs, odds)
+    traits = _traits(letters.starts, likeliest, tokens.scripts, tokens.native_scripts, english)
     # Where English is translated, its own documents must not outweigh the others by their stems.
     as_english = english * max(1 - reach.to_indic, 0.0) if reach.to_indic else english
     languages = Languages(rows, odds, as_english)
     found = None
     if has_words:
         found = translate(texts, tokens, reading, languages, reach, settings, synonyms)
-    return Understanding(tokens, reading, letters, languages, english, likeliest, lengths, found)
+    return Understanding(tokens, reading, letters, languages, likeliest, traits, found)
 
 
 def analyze(
@@ -105,19 +116,20 @@ def analyze(
 ) -> QueryBatch:
     """With `complete`, each text ends in an unfinished word, whose completions are added."""
     understood, preset = understand(texts, index, settings, synonyms), PRESETS[index.preset]
-    tokens, reading, letters, languages, english, likeliest, lengths, translated = understood
+    tokens, reading, letters, languages, likeliest, traits, translated = understood
     analysis, (rows, odds, _) = reading.analysis, languages
-    emphasis, plain = NO_EMPHASIS, english
+    emphasis, plain = NO_EMPHASIS, traits["english"].copy()
     if translated:
         starts, emphasis = translated.blends.starts, translated.emphasis
-        plain = np.where(starts[1:] > starts[:-1], languages.english, english)
+        plain = np.where(starts[1:] > starts[:-1], languages.english, plain)
+        traits["translated"] = translated.fractions
     shares = term_shares(odds) if len(analysis.texts) > len(rows) else odds
     terms = WeightedTerms(
-        *weigh_by_kind(analysis, letters, rows, shares, plain, emphasis, settings)
+        *weigh_by_kind(analysis, letters, rows, shares, plain, emphasis, record_of(settings))
     )
     if complete:
         terms = with_completions(terms, texts, letters, rows, odds, settings)
-    shown, fractions = terms, translated.fractions if translated else np.zeros(len(rows))
+    shown = terms
     if translated and len(translated.blends.weights):
         shown = with_terms(
             terms, translated.highlighted, np.zeros(len(translated.highlighted.values))
@@ -125,25 +137,36 @@ def analyze(
         terms = with_blends(terms, translated.blends)
     if not preset.has_word_terms:
         terms = WeightedTerms(*weigh_by_count(preset.terms(*reading), likeliest))
-    by_query = lengths, IS_NATIVE[tokens.scripts], tokens.native_scripts, english, fractions
-    return QueryBatch(analysis, letters, rows, terms, Ragged(shown.values, shown.starts), *by_query)
+    langs, highlighted = frozenset(analysis.langs.tolist()), Ragged(shown.values, shown.starts)
+    return QueryBatch(tokens, analysis, langs, letters, rows, terms, highlighted, traits)
 
 
 @kernel
-def _rows(analysis: Analysis, letters: Ragged, languages: Array) -> tuple[Array, Array, Array]:
-    """`QueryBatch.rows`, each query's row in its likeliest language, and that row's length.
+def _rows(queries: Array, langs: Array, languages: Array) -> tuple[Array, Array]:
+    """`QueryBatch.rows`, and each query's row in its likeliest language.
 
     The likeliest row stands in for the languages that the query was not read in, unless its script
     leaves sounds out and another's does not.
     """
-    rows = np.zeros(languages.shape, np.int64)
-    likeliest, lengths = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
-    for row, query in enumerate(analysis.texts):
-        rows[query, analysis.langs[row]] = row
-    for query, probabilities in enumerate(languages):
-        likeliest[query] = row = rows[query, probabilities.argmax()]
-        lengths[query] = letters.starts[row + 1] - letters.starts[row]
-        row = rows[query, (probabilities * _AS_STAND_IN).argmax()]
-        for lang in range(len(probabilities)):
-            rows[query, lang] = rows[query, lang] if probabilities[lang] else row
-    return rows, likeliest, lengths
+    rows, likeliest = np.zeros(languages.shape, np.int64), np.empty(len(languages), np.int64)
+    for row, query in enumerate(queries):
+        rows[query, langs[row]] = row
+    for query, odds in enumerate(languages):
+        best = other = 0
+        for lang in range(len(odds)):
+            best = lang if odds[lang] > odds[best] else best
+            if odds[lang] * _AS_STAND_IN[lang] > odds[other] * _AS_STAND_IN[other]:
+                other = lang
+        likeliest[query] = rows[query, best]
+        for lang in range(len(odds)):
+            rows[query, lang] = rows[query, lang if odds[lang] else other]
+    return rows, likeliest
+
+
+@kernel
+def _traits(starts: Array, rows: Array, scripts: Array, natives: Array, english: Array) -> Array:
+    traits = np.zeros(len(rows), TRAITS)
+    for query, own in enumerate(traits):
+        own.letters, own.english = starts[rows[query] + 1] - starts[rows[query]], english[query]
+        own.is_native, own.native_script = IS_NATIVE[scripts[query]], natives[query]
+    return traits

@@ -43,10 +43,6 @@ class Choice(NamedTuple):
     relatives: list[Array]  # groups of its languages whose Roman documents are read alike
     distant: Array  # by a query's script and a language of another: whether to judge by its sound
 
-    def stand_in(self, lang: int) -> int:
-        """The language itself or, if it has hardly any documents, the commonest one."""
-        return lang if self.counts[lang] else int(self.counts[:-1].argmax())
-
     def probabilities(
         self, texts: Texts, settings: Settings, to_english: bool
     ) -> tuple[Array, Array]:

@@ -131,7 +131,7 @@ def weigh_by_kind(
     languages: Array,
     english: Array,
     emphasis: Array,
-    settings: Settings,
+    record: Array,
 ) -> _Plain:
     """The default preset's terms. A term's weight is summed over its occurrences, times the weight
     that `languages` gives the row, and times the weight of its kind. Of several rows, the highest
@@ -139,6 +139,7 @@ def weigh_by_kind(
 
     `emphasis` has a record for each word of the analysis, or is empty.
     """
+    settings: Settings = record[0]
     room = 0
     for form in analysis.readings.flatten():
         room += 3 * (_length(analysis, form) + 2 * _CONTEXT) + WORD_TERMS if form >= 0 else 0

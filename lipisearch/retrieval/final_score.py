@@ -3,8 +3,8 @@
 import numpy as np
 
 from lipisearch.indexer.analysis.detection import IS_NATIVE
+from lipisearch.kernels.bits import width_of
 from lipisearch.kernels.compiler import Array, inline, inner, kernel
-from lipisearch.queries.analysis import QueryBatch
 from lipisearch.retrieval.align.segmentation import Parts, size_of, words_in
 from lipisearch.retrieval.candidates import (
     ALIGNMENT_PART,
@@ -31,22 +31,25 @@ what only sounds a little like it. An exact quotation loses nothing."""
 
 
 @kernel
-def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -> None:
+def rescore(found: Array, rows: Array, traits: Array, parts: Parts, record: Array) -> None:
     """Give each candidate its final score, and drop those that match too weakly.
 
     Bonuses are never negative, so the candidates past `settings.depth`, which get none, stay last.
     """
-    for query, row in enumerate(found):
-        words = words_in(parts, batch.analysis, batch.rows[query, 0])
+    settings: Settings = record[0]
+    for query in range(len(found)):
+        row, own, words = found[query], traits[query], words_in(parts, rows[query, 0])
         names = parts.names.values[parts.names.starts[query] : parts.names.starts[query + 1]]
         top = _discount_chance_names(row, settings.depth, names, len(words))
-        best_coverage = best_similarity = 0.0
+        best_coverage = best_similarity = with_spare = 0.0
+        for word in words:
+            with_spare += word.size
         size = size_of(words)
-        letters = batch.letter_counts[query] * (size / words["size"].sum() if size else 1)
+        letters = own.letters * (size / with_spare if size else 1)
         length = max(letters / settings.short_query_letters, 1)
         sharpness = settings.sharpness * length**settings.long_query_sharpness
-        sharpness *= 1 + _TRANSLATED_SHARPNESS * batch.translated[query]
-        english = max(batch.english[query], batch.translated[query] * (1 - _loaned(row, letters)))
+        sharpness *= 1 + _TRANSLATED_SHARPNESS * own.translated
+        english = max(own.english, own.translated * (1 - _loaned(row, letters)))
         english *= settings.english_alignment - 1
         weight = settings.alignment_weight * (1 + english)
         # In English, terms count for more. Names then count for less, but must not bury a title.
@@ -57,27 +60,24 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
             best_coverage = max(best_coverage, hit.variant_coverage)
             if hit.words[TEXT, 1] - hit.words[TEXT, 0] == len(words):
                 best_similarity = max(best_similarity, hit.similarities[TEXT])
-        has_extras = letters < batch.letter_counts[query] or best_similarity < _WHOLE_LINE
+        has_extras = letters < own.letters or best_similarity < _WHOLE_LINE
         for rank in range(len(row)):
             hit = row[rank]
             title, text = hit.similarities[TITLE], hit.similarities[TEXT]
             hit.is_rescored = rank < settings.depth
             has_word = hit.word_coverage + hit.spelling_coverage > 0
-            if (
-                hit.is_rescored
-                and not has_word
-                and hit.similarities.max() < settings.min_similarity
-            ):
+            is_similar = max(title, text, hit.similarities[NAMES]) >= settings.min_similarity
+            if hit.is_rescored and not (has_word or is_similar):
                 hit.doc = -1
             if hit.doc < 0:
                 continue
-            exactness = hit.spelling_coverage**settings.exact_sharpness
+            exactness = hit.spelling_coverage and hit.spelling_coverage**settings.exact_sharpness
             hit.parts[TERMS_PART] = hit.score / top
             hit.parts[SPELLING_PART] = settings.exact_weight * exactness
             if title or text:
-                both_native = IS_NATIVE[hit.script] and batch.is_native[query]
+                both_native = IS_NATIVE[hit.script] and own.is_native
                 power = sharpness * (settings.native_strictness if both_native else 1)
-                kept = 1 - _sound_alike_cost(hit, batch, query, best_coverage, settings)
+                kept = 1 - _sound_alike_cost(hit, own, best_coverage, settings)
                 title, text = kept * title, kept * text
                 whole_title = title**power * hit.title_coverage**settings.whole_title_sharpness
                 matched = hit.words[TITLE, 1] - hit.words[TITLE, 0]
@@ -93,10 +93,12 @@ def rescore(found: Array, batch: QueryBatch, parts: Parts, settings: Settings) -
                 named = name_weight * hit.name_weight * np.exp(-cost / settings.name_decay)
                 shared = min(named, hit.parts[ALIGNMENT_PART] + hit.parts[TITLE_PART])
                 hit.parts[NAMES_PART] = named - settings.name_overlap * shared
-            hit.score = hit.parts.sum()
-            for field in (TITLE, TEXT):
+            hit.score = 0
+            for part in hit.parts:
+                hit.score += part
+            for field in range(NAMES):
                 if hit.similarities[field] < settings.min_similarity:
-                    hit.spans[field, :] = 0
+                    hit.spans[field, 0] = hit.spans[field, 1] = 0
 
 
 @inner
@@ -125,8 +127,8 @@ def _discount_chance_names(row: Array, depth: int, names: Array, words: int) -> 
         for field in (TITLE, TEXT):
             if hit.words[field, 1] - hit.words[field, 0] < words:
                 quality = max(quality, hit.similarities[field])
-        for i, name in enumerate(names if hit.names else names[:0]):
-            named += name.score * (hit.names >> i & 1)
+        for i in range(width_of(hit.names)):
+            named += names[i].score * (hit.names >> i & 1)
         chance = min(max((_SURE_NAMES - quality) / (_SURE_NAMES - _CHANCE_NAMES), 0), 1)
         hit.score -= chance * min(named, _MOST_DISCOUNT * hit.score)
         best, lowest = max(best, hit.score), min(lowest, hit.score)
@@ -137,7 +139,7 @@ def _discount_chance_names(row: Array, depth: int, names: Array, words: int) -> 
 
 @inline
 def _sound_alike_cost(
-    hit: np.void, batch: QueryBatch, query: int, best_coverage: float, settings: Settings
+    hit: np.void, query: np.void, best_coverage: float, settings: Settings
 ) -> float:
     """The fraction of its similarity that a hit loses for only sounding like the query's native
     words, when another candidate really has `best_coverage` of them.
@@ -147,10 +149,10 @@ def _sound_alike_cost(
     """
     if hit["ends_inside"] and settings.end_boundary_scale == 0:  # it may complete a prefix
         return 0.0
-    if hit["script"] == batch.native_scripts[query]:
+    if hit["script"] == query["native_script"]:
         lacking = best_coverage - hit["variant_coverage"]
     else:
-        shortness = min(settings.sound_alike_letters / batch.letter_counts[query], 1)
+        shortness = min(settings.sound_alike_letters / query["letters"], 1)
         lacking = max(best_coverage - hit["native_coverage"], 0) * shortness**4
     # One word among many costs less than in proportion, since it may just be misspelled.
     return float(settings.sound_alike_cost * lacking * (1 + lacking) / 2)

@@ -97,7 +97,7 @@ class Queries(NamedTuple):
         if not hit["names"]:
             return self.names(query)[:0]
         row = self._row(query, hit)
-        cut = parts_around(self.parts, self.batch.analysis, query, row, hit, source)[:, 2]
+        cut = parts_around(self.parts, query, row, hit, source)[:, 2]
         used: Array = self.names(query)[cut[cut != UNEXPLAINED]]
         return used
 

@@ -11,9 +11,9 @@ from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.batching import batches
 from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array
+from lipisearch.kernels.settings_record import record_of
 from lipisearch.kernels.threads import spread
 from lipisearch.queries.analysis import analyze
-from lipisearch.queries.languages import choice_of
 from lipisearch.queries.synonyms import Synonyms
 from lipisearch.queries.syntax import Query
 from lipisearch.retrieval.align.rounds import align
@@ -82,7 +82,7 @@ class Retriever:
         batch = analyze(texts, self.index, settings, complete, self.synonyms)
         has_names = self.align and settings.name_weight and len(batch.analysis.readings)
         searched = searched_names(self.index) if has_names else NO_NAMES
-        names = searched.find(texts, batch, settings)
+        names = searched.find(batch, settings)
         return Queries(texts, batch, parts_of(batch, names, settings), searched)
 
     def _ranked(
@@ -97,14 +97,13 @@ class Retriever:
             found["parts"][..., TERMS_PART] = found["score"]
             return found, []
         stage = stage.by_passage()
-        stage.boost_native_words(batch.letter_counts, settings)
+        stage.boost_native_words(batch.traits["letters"].copy(), settings)
         found = stage.candidates(settings.depth, k)
         checkpoint()
         mark_names(parts.names, scope.segments, found)
-        choice = choice_of(self.index.lang_counts)
-        align(queries.texts, batch, parts, scope.segments, choice, settings, found)
+        align(batch, parts, scope.segments, settings, found)
         tops, neighbours = found["score"][:, 0].copy(), list[Neighbours]()
-        rescore(found, batch, parts, settings)
+        rescore(found, batch.rows, batch.traits, parts, record_of(settings))
         keep_best_passages(found, scope.segments)
         if self.index.encoder and settings.dense_weight and any(map(WORD.search, queries.texts)):
             dense = Dense(self.index, scope.segments, settings)

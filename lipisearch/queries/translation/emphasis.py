@@ -47,9 +47,10 @@ class LookedUp(NamedTuple):
 
 @kernel
 def emphases(
-    analysis: Analysis, looked_up: LookedUp, has_synonyms: Array, reach: Reach, settings: Settings
+    analysis: Analysis, looked_up: LookedUp, has_synonyms: Array, reach: Reach, record: Array
 ) -> tuple[Array, Array]:
     """An `EMPHASIS` for each word of the analysis, and the words that are translated numbers."""
+    settings: Settings = record[0]
     found, first = np.zeros(len(analysis.written), EMPHASIS), 0
     numbers, number_count = np.empty(len(found), np.int64), 0
     english, chattiness, topics = np.empty((3, len(looked_up.words)))

@@ -61,11 +61,12 @@ def blends_of(
     looked_up: LookedUp,
     emphasis: Array,
     additions: Ragged,
-    settings: Settings,
+    record: Array,
 ) -> tuple[Blends, Ragged, Array]:
     """The blends; each query's terms that are worth highlighting; and how far each query is
     ranked by meaning. A word has one blend for all the languages that it is read in.
     """
+    settings: Settings = record[0]
     room = (2 * MOST_ALTERNATIVES + analysis.readings.shape[1] + 1) * len(looked_up.words)
     for x in additions.values:
         room += x.end - x.first + 1

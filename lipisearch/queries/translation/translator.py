@@ -11,6 +11,7 @@ from lipisearch.indexer.analysis.readings import Analysis
 from lipisearch.indexer.analysis.tokenized import Texts
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.ragged import Ragged
+from lipisearch.kernels.settings_record import record_of
 from lipisearch.queries.blends import Blends
 from lipisearch.queries.synonyms import Synonyms
 from lipisearch.queries.translation import additions
@@ -32,7 +33,7 @@ class Translated(NamedTuple):
     emphasis: Array  # an `EMPHASIS` for each word of the analysis
     blends: Blends
     highlighted: Ragged  # each query's terms of alternatives that are likely enough to show
-    fractions: Array  # of each query, as in `QueryBatch.translated`
+    fractions: Array  # of each query, as in its `TRAITS`
     matches: additions.Matches
 
 
@@ -59,12 +60,12 @@ def translate(
         for start in analysis.starts[languages.rows[query]].tolist():
             for match in found:
                 has_synonyms[start + match.first : start + match.end] = True
-    emphasis, numbers = emphases(analysis, looked_up, has_synonyms, reach, settings)
+    emphasis, numbers = emphases(analysis, looked_up, has_synonyms, reach, record_of(settings))
     for query, match in additions.joined_numbers(reading, numbers):
         matches.setdefault(query, []).append(match)
     added = additions.additions_of(matches, len(languages.rows))
     blends, highlighted, fractions = blends_of(
-        analysis, languages, looked_up, emphasis, added, settings
+        analysis, languages, looked_up, emphasis, added, record_of(settings)
     )
     _lower_wishes(blends, analysis, languages.rows, fractions, has_synonyms)
     return Translated(emphasis, blends, highlighted, fractions, matches)

@@ -10,9 +10,8 @@ import numpy as np
 
 from lipisearch.indexer.analysis.readings import Analysis
 from lipisearch.indexer.analysis.terms import KIND_SHIFT, VARIANT
-from lipisearch.indexer.store.segment import Letters
 from lipisearch.kernels.compiler import Array, inner, kernel
-from lipisearch.queries.analysis import QueryBatch
+from lipisearch.kernels.ragged import Ragged
 from lipisearch.retrieval.align import myers
 from lipisearch.retrieval.align.edit_distance import NAT, Costs, fit
 from lipisearch.retrieval.align.myers import locate, masks_of
@@ -26,6 +25,7 @@ from lipisearch.retrieval.align.segmentation import (
     similarity_of,
     words_in,
 )
+from lipisearch.retrieval.align.stretches import Round, Stretches
 from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE
 from lipisearch.retrieval.top_k import floor_of
 from lipisearch.settings import Settings
@@ -40,212 +40,206 @@ _UNRELATED = 0.6
 """A span that needs more edits per letter is no closer than chance, and is dropped."""
 
 
-class Round(NamedTuple):
-    """Some queries, the range of ranks to align for each, and the size of the shortlist."""
+class _Part(NamedTuple):
+    """The letters of a query that are looked for in a candidate."""
 
-    queries: Array
     start: int
-    end: int
-    shortlist: int
+    size: int
+    counted: int  # the letters of all aligned words that are not spare
+    total: int
 
 
 @kernel
-def match_names(
-    batch: QueryBatch,
-    parts: Parts,
-    docs: Letters,
-    segment: int,
-    queries: Array,
-    depth: int,
-    found: Array,
-) -> None:
-    """Set each candidate's `row`, its similarity by names alone, and the `words` to look for in its
-    title and text. Those lie between the names and spare words that start and end the query. If
-    none is left, they are all but the spare words.
+def match_names(parts: Parts, work: Round, found: Array) -> None:
+    """Set each candidate's similarity by names alone, and the `words` to look for in its title and
+    text. Those lie between the names and spare words that start and end the query. If none is left,
+    they are all but the spare words.
     """
     table, rows = new_table(), np.empty((MAX_ALIGNED_LETTERS, 3), np.int64)
-    for query in queries:
+    for query in work.queries:
         row, having, similarity, weight, first, end = -1, 0, 0.0, 0.0, 0, 0
         names = parts.names.values[parts.names.starts[query] :]
-        for hit in found[query, :depth]:
-            if hit.doc < 0 or hit.segment != segment:
+        for hit in found[query, work.start : work.end]:
+            if hit.doc < 0:
                 continue
-            hit.row = batch.rows[query, docs.langs[hit.doc]]
             if hit.row != row or hit.names != having:
-                row, having, similarity, weight, used = hit.row, hit.names, 0.0, 0.0, 0
-                words = words_in(parts, batch.analysis, row)
+                row, having, similarity, weight = np.int64(hit.row), hit.names, 0.0, 0.0
+                words, named, used = words_in(parts, row), 0, 0
                 fill(parts, words, query, having, False, table)
-                is_left = ~words["is_spare"]
                 for i in range(cut(table, len(words), hit.words[NAMES], rows)):
                     if rows[i, 2] != UNEXPLAINED:
                         similarity = similarity_of(words, table.after[0])
                         used += 1
                         weight += (names[rows[i, 2]].field_weight - weight) / used
-                        is_left[rows[i, 0] : rows[i, 1]] = False
-                left = np.flatnonzero(is_left if is_left.any() else ~words["is_spare"])
-                first, end = (left[0], left[-1] + 1) if len(left) else (0, 0)
+                        for w in range(rows[i, 0], rows[i, 1]):
+                            named |= 1 << w
+                first, end = _words_left(words, named)
+                if end == 0:
+                    first, end = _words_left(words, np.int64(0))
             hit.similarities[NAMES], hit.name_weight = similarity, weight
-            hit.words[:NAMES, 0], hit.words[:NAMES, 1] = first, end
+            for field in range(NAMES):
+                hit.words[field, 0], hit.words[field, 1] = first, end
 
 
-@kernel
-def _ranks_in(docs: Letters, segment: int, lang: int, work: Round, found: Array) -> Array:
-    """The ranks of the candidates with this segment and language."""
-    ranks, count = np.empty(len(found), np.int64), 0
-    for rank in range(work.start, work.end):
-        doc, ranks[count] = found[rank].doc, rank
-        count += doc >= 0 and found[rank].segment == segment and docs.langs[doc] == lang
-    return ranks[:count]
-
-
-@kernel
-def _fields(docs: Letters, field: int, ranks: Array, found: Array) -> tuple[Array, Array]:
-    """The ranks of the candidates that have this field, and where its letters start and end."""
-    kept, spans, count = np.empty_like(ranks), np.empty((len(ranks), 2), np.int64), 0
-    for rank in ranks:
-        doc = found[rank].doc
-        start, end = docs.letter_starts[doc], docs.letter_starts[doc + 1]
-        middle = start + docs.title_lengths[doc]
-        window = found[rank].window
-        text = (start + window[0], start + window[1]) if window[1] else (middle, end)
-        kept[count], spans[count] = rank, (start, middle) if field == TITLE else text
-        count += spans[count, 0] < spans[count, 1]
-    return kept[:count], spans[:count]
+@inner
+def _words_left(words: Array, named: int) -> tuple[int, int]:
+    """The first and the end of the words that are neither spare nor have a bit in `named`."""
+    first = end = 0
+    for w in range(len(words)):
+        if not (words[w].is_spare or named >> w & 1):
+            first, end = first if end else w, w + 1
+    return first, end
 
 
 @kernel
 def locate_spans(
-    batch: QueryBatch, parts: Parts, docs: Letters, segment: int, work: Round, found: Array
+    patterns: Ragged, parts: Parts, stretches: Stretches, work: Round, found: Array
 ) -> None:
-    """Set each candidate's `spans` to a window around its best match, if that is close enough."""
-    patterns = batch.letters
-    for query in work.queries:
-        candidates = found[query]
-        for lang, row in enumerate(batch.rows[query]):
-            left = _ranks_in(docs, segment, lang, work, candidates)
-            if len(left) == 0:
-                continue
-            pattern = patterns.values[patterns.starts[row] : patterns.starts[row + 1]]
-            starts = np.append(np.flatnonzero(pattern >= WORD_START), len(pattern))
-            words = words_in(parts, batch.analysis, row)
-            counted = (np.diff(starts[: len(words) + 1]) * ~words["is_spare"]).sum()
-            while len(left):  # those that look for the same words are done together
-                sought, is_alike = candidates[left[0]].words[TEXT], np.empty(len(left), np.bool_)
-                for i, rank in enumerate(left):
-                    other = candidates[rank].words[TEXT]
-                    is_alike[i] = other[0] == sought[0] and other[1] == sought[1]
-                part = starts[sought[0]], starts[sought[1]], counted
-                for field in (TITLE, TEXT):
-                    _locate_part(docs, field, pattern, part, left[is_alike], candidates)
-                left = left[~is_alike]
+    """Set each candidate's `spans` to a window around its best match, if that is close enough.
+
+    `patterns` has the letters of each row. Candidates that look for the same ones go together.
+    """
+    count = work.end - work.start
+    ranks, groups = np.empty(count, np.int64), np.empty(count, np.int64)
+    for i, query in enumerate(work.queries):
+        hits = found[query, work.start : work.end]
+        for rank, hit in enumerate(hits):
+            sought = np.int64(hit.words[TEXT, 0]) << 8 | np.int64(hit.words[TEXT, 1])
+            groups[rank] = np.int64(hit.row) << 16 | sought if hit.doc >= 0 else -1
+        for leader, hit in enumerate(hits):
+            group, size = groups[leader], 0
+            for rank in range(leader, count if group >= 0 else 0):
+                if groups[rank] == group:
+                    ranks[size], groups[rank], size = rank, -1, size + 1
+            if size:
+                pattern = patterns.values[patterns.starts[hit.row] : patterns.starts[hit.row + 1]]
+                part = _part_of(pattern, words_in(parts, np.int64(hit.row)), hit.words[TEXT])
+                _locate_part(
+                    pattern, part, stretches.letters, stretches.bounds[i], ranks[:size], hits
+                )
 
 
 @kernel
 def _locate_part(
-    docs: Letters,
-    field: int,
-    pattern: Array,
-    part: tuple[int, int, int],
-    chosen: Array,
-    found: Array,
+    pattern: Array, part: _Part, letters: Array, bounds: Array, ranks: Array, hits: Array
 ) -> None:
-    """Look for a `part` of the query's letters. The window has room for the others as well."""
-    ranks, spans = _fields(docs, field, chosen, found)
-    length, size = min(len(pattern), MAX_ALIGNED_LETTERS), part[1] - part[0]
-    if len(ranks) == 0 or size == 0:
-        return
-    margin = _MARGIN + length // 4
-    located = min(size, myers.MAX_PATTERN_LETTERS)
-    masks = masks_of(pattern[part[0] : part[0] + located])
-    ends, distances = locate(docs.letters, spans, masks, located)
-    for i, rank in enumerate(ranks):
-        out, start = found[rank], ends[i] - located - part[0]
-        out.similarities[field], out.spans[field, :] = 0, 0
-        if distances[i] <= _UNRELATED * located:
-            offset = docs.letter_starts[out.doc]
-            out.similarities[field] = 1 - distances[i] / located * np.sqrt(size / part[2])
-            out.similarities[field] -= _MIXING * (size < part[2])
-            if field == TITLE:
-                out.title_coverage = min(size / docs.title_lengths[out.doc], 1)
-                is_start = size < len(pattern) and ends[i] - offset <= located + 1
-                out.similarities[field] += _TITLE_START * is_start
-            out.spans[field, 0] = max(start - margin, spans[i, 0]) - offset
-            out.spans[field, 1] = min(start + length + margin, spans[i, 1]) - offset
+    located = min(part.size, myers.MAX_PATTERN_LETTERS)
+    masks = masks_of(pattern[part.start : part.start + located])
+    owners, spans = np.empty(len(ranks), np.int64), np.empty((len(ranks), 2), np.int64)
+    for field in range(NAMES):
+        size = 0
+        for rank in ranks:
+            stretch, owners[size] = bounds[rank, field], rank
+            spans[size, 0], spans[size, 1] = stretch.start, stretch.end
+            size += stretch.start < stretch.end
+        if size and located:
+            ends, distances = locate(letters, spans[:size], masks, located)
+            for i, rank in enumerate(owners[:size]):
+                _set_window(hits[rank], field, bounds[rank, field], part, ends[i], distances[i])
+
+
+@inner
+def _part_of(pattern: Array, words: Array, sought: Array) -> _Part:
+    start, size, counted, w = 0, 0, 0, -1
+    for letter in pattern:
+        w += letter >= WORD_START
+        start, size = start + (w < sought[0]), size + (sought[0] <= w < sought[1])
+        counted += w < len(words) and not words[w].is_spare
+    return _Part(start, size, counted, len(pattern))
+
+
+@inner
+def _set_window(
+    hit: np.void, field: int, stretch: np.void, part: _Part, end: int, distance: int
+) -> None:
+    """The `part` has been found up to `end`. The window has room for the other letters as well."""
+    length, located = (
+        min(part.total, MAX_ALIGNED_LETTERS),
+        min(part.size, myers.MAX_PATTERN_LETTERS),
+    )
+    start, margin, span = end - located - part.start, _MARGIN + length // 4, hit["spans"][field]
+    hit["similarities"][field] = span[0] = span[1] = 0
+    if distance <= _UNRELATED * located:
+        similarity = 1 - distance / located * np.sqrt(part.size / part.counted)
+        similarity -= _MIXING * (part.size < part.counted)
+        if field == TITLE:
+            hit["title_coverage"] = min(part.size / (stretch["end"] - stretch["start"]), 1)
+            is_start = part.size < part.total and end - stretch["start"] <= located + 1
+            similarity += _TITLE_START * is_start
+        hit["similarities"][field] = similarity
+        span[0] = max(start - margin, stretch["start"]) - stretch["origin"]
+        span[1] = min(start + length + margin, stretch["end"]) - stretch["origin"]
 
 
 @kernel
-def keep_shortlist(settings: Settings, work: Round, found: Array) -> None:
+def keep_shortlist(record: Array, size: int, work: Round, found: Array) -> None:
     """Keep only the most promising spans of each query."""
+    settings: Settings = record[0]
+    keys = np.empty(2 * (work.end - work.start), np.int64)
     for query in work.queries:
-        row, top = found[query, work.start : work.end], found[query, 0].score
-        priority = np.zeros(2 * len(row), np.float32)
-        for i in range(len(priority)):
-            hit = row[i // 2]
+        hits, top = found[query, work.start : work.end], found[query, 0].score
+        for i in range(len(keys)):
+            hit, priority = hits[i // 2], 0.0
             similarity, whole = hit.similarities[i % 2], hit.title_coverage * (i % 2 == TITLE)
             if similarity:
-                priority[i] = similarity + settings.shortlist_term_weight * hit.score / top
-                priority[i] += settings.whole_title_weight * similarity**4 * whole
-        keys = priority.view(np.int32).astype(np.int64) << 32 | np.arange(len(priority), 0, -1)
-        least = floor_of(keys, work.shortlist, work.shortlist)
-        for i, key in enumerate(keys):
-            if key < least:
-                row[i // 2].similarities[i % 2] = 0
-                row[i // 2].spans[i % 2, :] = 0
+                priority = similarity + settings.shortlist_term_weight * hit.score / top
+                priority += settings.whole_title_weight * similarity**4 * whole
+            keys[i] = np.int64(np.float32(priority).view(np.int32)) << 32 | len(keys) - i
+        least = floor_of(keys, size, size)
+        for i in range(len(keys)):
+            if keys[i] < least:
+                hit, field = hits[i // 2], i % 2
+                hit.similarities[field] = hit.spans[field, 0] = hit.spans[field, 1] = 0
 
 
 @kernel
 def fit_spans(
-    batch: QueryBatch,
+    analysis: Analysis,
     parts: Parts,
-    docs: Letters,
-    scripts: Array,
-    segment: int,
+    stretches: Stretches,
     lang: int,
     costs: Costs,
     work: Round,
     found: Array,
 ) -> None:
-    """Score each span by the weighted edit distance, and narrow it to the part that matches."""
-    analysis, table = batch.analysis, new_table()
-    owners = np.empty((2 * found.shape[1], 2), np.int64)
-    windows = np.empty_like(owners)
-    for query in work.queries:
-        row, count = batch.rows[query, lang], 0
-        for rank in _ranks_in(docs, segment, lang, work, found[query]):
-            hit = found[query, rank]
-            for field in (TITLE, TEXT):
-                if hit.similarities[field]:
-                    offset, span = docs.letter_starts[hit.doc], hit.spans[field]
-                    owners[count] = rank, field
-                    windows[count] = offset + span[0], offset + span[1]
+    """Score the spans that are compared in one language by the weighted edit distance, and narrow
+    each to the part that matches.
+    """
+    table, letters, room = new_table(), stretches.letters, 2 * (work.end - work.start)
+    owners, windows = np.empty((room, 2), np.int64), np.empty((room, 2), np.int64)
+    for n, query in enumerate(work.queries):
+        hits, bounds, row, count = found[query, work.start : work.end], stretches.bounds[n], 0, 0
+        for rank, hit in enumerate(hits):
+            for field in range(NAMES):
+                if hit.similarities[field] and analysis.langs[hit.row] == lang:
+                    owners[count, 0], owners[count, 1], row = rank, field, np.int64(hit.row)
+                    for side in range(2):
+                        windows[count, side] = bounds[rank, field].origin + hit.spans[field, side]
                     count += 1
         if count == 0:
             continue
-        word_costs, first, having = words_in(parts, analysis, row), analysis.starts[row], 0
+        word_costs, first, having = words_in(parts, row), analysis.starts[row], 0
         words, around = len(word_costs), np.empty((count, 2, len(word_costs) + 1))
         for i in range(count):
-            if i == 0 or found[query, owners[i, 0]].names != having:
-                having = found[query, owners[i, 0]].names
+            if i == 0 or hits[owners[i, 0]].names != having:
+                having = hits[owners[i, 0]].names
                 fill(parts, word_costs, query, having, True, table)
             for w in range(words + 1):
                 around[i, 0, w], around[i, 1, w] = table.before[w], table.after[w]
-        fits = fit(analysis, first, docs.letters, windows[:count], around, costs)
+        fits = fit(analysis, first, letters, windows[:count], around, costs)
         for i in range(count):
-            hit, field = found[query, owners[i, 0]], owners[i, 1]
-            start, end, offset = windows[i, 0], windows[i, 1], docs.letter_starts[hit.doc]
+            hit, field, start, end = hits[owners[i, 0]], owners[i, 1], windows[i, 0], windows[i, 1]
+            stretch = bounds[owners[i, 0], field]
             hit.similarities[field] = (
                 similarity_of(word_costs, fits[i, 0] / NAT) if start < end else 0
             )
             hit.words[field, 0], hit.words[field, 1] = fits[i, 1], fits[i, 2]
-            hit.spans[field, 0], hit.spans[field, 1] = start - offset, end - offset
-            if start < end < len(docs.letters):
-                hit.ends_inside |= docs.letters[end] < WORD_START
-            if batch.native_scripts[query] >= 0:
-                native = _native_coverage(analysis, first, first + words, docs.letters, start, end)
-                hit.native_coverage = max(hit.native_coverage, native)
-            hit.script = hit.script or scripts[hit.doc]
+            hit.spans[field, 0], hit.spans[field, 1] = start - stretch.origin, end - stretch.origin
+            hit.ends_inside |= start < end and letters[end] < WORD_START
+            native = _native_coverage(analysis, first, first + words, letters, start, end)
+            hit.native_coverage = max(hit.native_coverage, native)
             if field == TITLE:
-                hit.title_coverage = (end - start) / docs.title_lengths[hit.doc]
+                hit.title_coverage = (end - start) / (stretch.end - stretch.start)
 
 
 @inner
@@ -262,8 +256,7 @@ def _native_coverage(
                 same = 0
                 while same < len(word) and letters[offset + same] % LETTERS == word[same]:
                     same += 1
-                past = offset + same
-                is_whole = past == len(letters) or letters[past] >= WORD_START
+                is_whole = letters[offset + same] >= WORD_START
                 has_it |= same == len(word) and letters[offset] >= WORD_START and is_whole
             words, found = words + 1, found + has_it
     return found / words if words else 1.0

@@ -1,8 +1,8 @@
 """Weighted edit distance from every reading of a query's words to short windows of text.
 
-`LANES` windows advance in step, which the compiler turns into vector instructions. A row of the
-dynamic programming table is laid out by column, then by lane. A cell is `cost << 12 | word << 8 |
-offset`, so the cheapest path carries along where it started in the query and in the window.
+`LANES` windows advance in step. A row of the dynamic programming table is laid out by column, then
+by lane. A cell is `cost << 12 | word << 8 | offset`, so the cheapest path carries along where it
+started in the query and in the window.
 """
 
 from functools import lru_cache
@@ -14,20 +14,19 @@ from lipisearch.derom.confusions import load_confusions
 from lipisearch.indexer.analysis.readings import Analysis
 from lipisearch.indexer.analysis.terms import GRAM_FOLD
 from lipisearch.kernels.compiler import Array, inner, kernel
+from lipisearch.kernels.lanes import LANES, Lanes, filled, load, minimum, store, where
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.settings import Settings
 from lipisearch.text.languages import LANGUAGES
 from lipisearch.text.letters import LETTERS, LINE_START, NUMBERS, WORD_START
 
-LANES = 32
 START_BITS = 12
 _OFFSET_BITS = 8  # this limits a window to 255 letters
 _FIRST_WORDS = 1 << START_BITS - _OFFSET_BITS  # a match starts at one of these words of the query
 _STEPS_PER_NAT = 16
 NAT = _STEPS_PER_NAT << START_BITS
-_UNREACHED = 1 << 30
+_COST_BITS, _UNREACHED = -1 << START_BITS, 1 << 30
 _MOST_NATS = 6000  # two such costs and `_UNREACHED` add up without overflow
-_i32 = np.int32
 
 
 class Costs(NamedTuple):
@@ -48,11 +47,12 @@ class Costs(NamedTuple):
 
 
 class _Tile(NamedTuple):
-    """The windows that are in the lanes."""
+    """The windows that are in the lanes, by column and lane."""
 
     text: Array
     inserted: Array  # the cost of each letter of the text, if the query lacks it
-    spare: Array
+    starts: Array  # the cell of a match that starts at this letter
+    ends: Array  # the cost of ending before it
     profiles: Array  # a row for each query letter seen: its unshifted costs against the text
     slots: Array  # each letter's row of `profiles`, from 1, or 0; and last, the number of rows
 
@@ -94,31 +94,31 @@ def costs_of(settings: Settings, lang: int) -> Costs:
 
 
 @inner
-def _advance(row: Array, tile: _Tile, against: Array, deletion: int) -> None:
+def _advance(row: Array, against: Array, inserted: Array, deletion: int) -> None:
     """Turn `row` into the next one, for a query letter with these costs."""
-    inserted, spare, above = tile.inserted, tile.spare, row[LANES:]
-    for i in range(len(inserted)):
-        spare[i] = min(_i32(row[i] + (_i32(against[i]) << START_BITS)), _i32(above[i] + deletion))
-    for i in range(LANES):
-        row[i] += deletion
-    for i in range(len(inserted)):
-        row[i + LANES] = min(spare[i], _i32(row[i] + inserted[i]))
+    diagonal = load(row, 0)
+    left = diagonal + deletion
+    store(row, 0, left)
+    for j in range(len(row) - 1):
+        above = load(row, j + 1)
+        best = minimum(diagonal + (load(against, j) << START_BITS), above + deletion)
+        diagonal, left = above, minimum(best, left + load(inserted, j))
+        store(row, j + 1, left)
 
 
 @inner
-def _between_words(row: Array, tile: _Tile, costs: Costs) -> None:
+def _between_words(row: Array, text: Array, costs: Costs) -> None:
     """Advance `row` over a space in the query. The text may have extra words there, or no space.
 
     `held` carries along the cost of reaching the text's next word by skipping the current one.
     """
-    text, held = tile.text, tile.spare
-    join, skip, line = _i32(costs.join), _i32(costs.extra_word), _i32(costs.line)
-    held[:LANES] = _UNREACHED
-    for i in range(len(row)):
-        starts_word, least = text[i] >= WORD_START, min(row[i], held[i])
-        skipped = _i32(least + skip + (line if text[i] >= LINE_START else _i32(0)))
-        held[i + LANES] = skipped if starts_word else held[i]
-        row[i] = least if starts_word else _i32(row[i] + join)
+    held = filled(_UNREACHED)
+    for j in range(len(row)):
+        letter, cell = load(text, j), load(row, j)
+        in_word, least = letter < WORD_START, minimum(cell, held)
+        skipped = least + costs.extra_word + where(letter < LINE_START, 0, costs.line)
+        held = where(in_word, held, skipped)
+        store(row, j, where(in_word, cell + costs.join, least))
 
 
 @inner
@@ -128,10 +128,11 @@ def _read(forms: Ragged, form: int, costs: Costs, tile: _Tile, row: Array) -> No
         letter = forms.values[offset] + WORD_START * (offset == forms.starts[form])
         if not tile.slots[letter]:
             against, profile = costs.substitutions[letter], tile.profiles[tile.slots[-1]]
-            for i in range(len(profile)):
-                profile[i] = against[tile.text[i]] >> START_BITS
+            for j in range(len(profile)):
+                for lane in range(LANES):
+                    profile[j, lane] = against[tile.text[j, lane]] >> START_BITS
             tile.slots[letter] = tile.slots[-1] = tile.slots[-1] + 1
-        _advance(row, tile, tile.profiles[tile.slots[letter] - 1], costs.deletions[letter])
+        _advance(row, tile.profiles[tile.slots[letter] - 1], tile.inserted, costs.deletions[letter])
 
 
 @inner
@@ -145,30 +146,40 @@ def _deletion_cost(forms: Ragged, form: int, costs: Costs) -> int:
 
 @inner
 def _plus(row: Array, cost: int, out: Array) -> None:
-    for i in range(len(row)):
-        out[i] = min(row[i] + _i32(cost), _i32(_UNREACHED))
+    for j in range(len(row)):
+        store(out, j, minimum(load(row, j) + cost, _UNREACHED))
 
 
 @inner
 def _keep_least(row: Array, out: Array) -> None:
-    for i in range(len(row)):
-        out[i] = min(out[i], row[i])
+    for j in range(len(row)):
+        store(out, j, minimum(load(out, j), load(row, j)))
 
 
 @inner
-def _load(
-    letters: Array, windows: Array, costs: Costs, tile: _Tile, starts: Array, ends: Array
-) -> None:
-    """Put each window in a lane, with the costs of starting and of ending at each letter."""
-    starts[:], ends[:], tile.slots[:] = 0, _UNREACHED, 0
+def _clear(row: Array) -> None:
+    for j in range(len(row)):
+        store(row, j, _UNREACHED)
+
+
+@inner
+def _load(letters: Array, windows: Array, costs: Costs, tile: _Tile) -> None:
+    """Put each window in a lane. No match can end in the columns that it does not fill."""
+    for letter in range(len(tile.slots)):
+        tile.slots[letter] = 0
+    for j in range(len(tile.text)):
+        for lane in range(LANES):
+            tile.text[j, lane] = 0
+        store(tile.inserted, j, 0)
+        store(tile.starts, j, 0)
+    _clear(tile.ends)
     for lane in range(len(windows)):
         start, end = windows[lane, 0], windows[lane, 1]
         for j in range(end - start + 1):
             letter = letters[start + j] if start + j < len(letters) else LINE_START
-            tile.text[j * LANES + lane], starts[j * LANES + lane] = letter, j + costs.starts[letter]
-            ends[j * LANES + lane] = costs.boundary * (letter < WORD_START)
-            if j < end - start:
-                tile.inserted[j * LANES + lane] = costs.insertions[letter]
+            tile.text[j, lane], tile.inserted[j, lane] = letter, costs.insertions[letter]
+            tile.starts[j, lane] = j + costs.starts[letter]
+            tile.ends[j, lane] = costs.boundary * (letter < WORD_START)
 
 
 @kernel
@@ -185,26 +196,23 @@ def fit(
     matches. Returns a row for each: the whole cost, the match's first word, and its end.
     """
     fits, forms, readings = np.empty((len(windows), 3), np.int64), analysis.forms, analysis.readings
-    size = (windows[:, 1] - windows[:, 0]).max() * LANES + LANES
-    tile = _Tile(
-        np.zeros(size, np.uint8),
-        np.zeros(size - LANES, _i32),
-        np.empty(size + LANES, _i32),
-        np.empty((2 * LETTERS, size - LANES), np.int16),
-        np.empty(WORD_START + LETTERS + 1, np.int64),
-    )
-    # Separate arrays: rows unpacked from one would not be known to be contiguous.
-    earlier, before, starts = np.empty(size, _i32), np.empty(size, _i32), np.empty(size, _i32)
-    after, row, ends = np.empty(size, _i32), np.empty(size, _i32), np.empty(size, _i32)
-    carried, by_lane, best = np.empty(size, _i32), np.zeros(LANES, _i32), np.empty((3, LANES), _i32)
+    slots, best = np.empty(WORD_START + LETTERS + 1, np.int64), np.empty((3, LANES), np.int32)
+    by_lane = np.zeros(LANES, np.int32)
     for lanes in range(0, len(windows), LANES):
-        _load(letters, windows[lanes : lanes + LANES], costs, tile, starts, ends)
-        carried[:], best[:], outside = _UNREACHED, _UNREACHED, around[lanes : lanes + LANES]
+        some, outside, size = windows[lanes : lanes + LANES], around[lanes : lanes + LANES], 0
+        for lane in range(len(some)):
+            size = max(size, some[lane, 1] - some[lane, 0] + 1)
+        rows, text = np.empty((8, size, LANES), np.int32), np.empty((size, LANES), np.uint8)
+        profiles = np.empty((2 * LETTERS, size, LANES), np.int16)
+        tile = _Tile(text, rows[0], rows[1], rows[2], profiles, slots)
+        earlier, before, after, carried, row = rows[3], rows[4], rows[5], rows[6], rows[7]
+        _load(letters, some, costs, tile)
+        _clear(carried)
+        _clear(best)
         for i in range(around.shape[2] - 1):
-            w, after[:] = first + i, _UNREACHED
-            _by_lane(outside[:, 0, i], i << _OFFSET_BITS, by_lane)
-            by_lane[: LANES * (i >= _FIRST_WORDS)] = _UNREACHED
-            _start(carried, starts, by_lane, before)
+            w, start = first + i, _cells(outside[:, 0, i], by_lane) | i << _OFFSET_BITS
+            _start(carried, tile.starts, start if i < _FIRST_WORDS else filled(_UNREACHED), before)
+            _clear(after)
             missing = int(costs.missing_scale * _deletion_cost(forms, readings[w, 0], costs))
             for r, form in enumerate(readings[w]):
                 if form >= 0:
@@ -219,14 +227,13 @@ def fit(
                 _read(forms, readings[w, 0], costs, tile, row)
                 _read(forms, readings[w - 1, 0], costs, tile, row)
                 _keep_least(row, after)
-            _by_lane(outside[:, 1, i + 1], 0, by_lane)
-            _finish(after, ends, by_lane, i + 1, best)
+            _finish(after, tile.ends, _cells(outside[:, 1, i + 1], by_lane), i + 1, best)
             _plus(carried, costs.missing_word + (missing << START_BITS), row)
             _keep_least(row, after)
-            _between_words(after, tile, costs)
+            _between_words(after, tile.text, costs)
             earlier, before, carried, after = before, earlier, after, carried
-        for lane in range(len(outside)):
-            cell, window, out = best[0, lane], windows[lanes + lane], fits[lanes + lane]
+        for lane in range(len(some)):
+            cell, window, out = best[0, lane], some[lane], fits[lanes + lane]
             out[0] = (cell >> START_BITS << START_BITS) - costs.line
             out[1], out[2] = cell >> _OFFSET_BITS & _FIRST_WORDS - 1, best[1, lane]
             window[0], window[1] = window[0] + cell % (1 << _OFFSET_BITS), window[0] + best[2, lane]
@@ -234,29 +241,28 @@ def fit(
 
 
 @inner
-def _by_lane(nats: Array, start: int, out: Array) -> None:
+def _cells(nats: Array, spare: Array) -> Lanes:
     for lane in range(len(nats)):
-        out[lane] = int(min(nats[lane], _MOST_NATS) * _STEPS_PER_NAT) << START_BITS | start
+        spare[lane] = int(min(nats[lane], _MOST_NATS) * _STEPS_PER_NAT) << START_BITS
+    return load(spare, 0)
 
 
 @inner
-def _start(carried: Array, starts: Array, by_lane: Array, out: Array) -> None:
-    """A match either goes on from the words before, or starts at this one."""
-    for column in range(0, len(out), LANES):
-        old, new, least = carried[column:], starts[column:], out[column:]
-        for lane in range(LANES):
-            least[lane] = min(old[lane], _i32(new[lane] + by_lane[lane]))
+def _start(carried: Array, starts: Array, cost: Lanes, out: Array) -> None:
+    """A match either goes on from the words before, or starts at this one for this `cost`."""
+    for j in range(len(out)):
+        store(out, j, minimum(load(carried, j), load(starts, j) + cost))
 
 
 @inner
-def _finish(row: Array, ends: Array, by_lane: Array, word: int, best: Array) -> None:
+def _finish(row: Array, ends: Array, cost: Lanes, word: int, best: Array) -> None:
     """Try ending before `word`. `best` has each lane's cheapest cell, its word and its column."""
-    cells, words, columns, cost_bits = best[0], best[1], best[2], _i32(-1 << START_BITS)
-    for j in range(len(row) // LANES):
-        here, ending = row[j * LANES :], ends[j * LANES :]
-        for lane in range(LANES):
-            cell = _i32(min(here[lane], _i32(_MOST_NATS * NAT)) + ending[lane] + by_lane[lane])
-            is_better = _i32(cell & cost_bits) < _i32(cells[lane] & cost_bits)
-            cells[lane] = cell if is_better else cells[lane]
-            words[lane] = _i32(word) if is_better else words[lane]
-            columns[lane] = _i32(j) if is_better else columns[lane]
+    cells, words, columns = load(best, 0), load(best, 1), load(best, 2)
+    for j in range(len(row)):
+        cell = minimum(load(row, j), _MOST_NATS * NAT) + load(ends, j) + cost
+        is_better = cell & _COST_BITS < cells & _COST_BITS
+        cells, words = where(is_better, cell, cells), where(is_better, word, words)
+        columns = where(is_better, j, columns)
+    store(best, 0, cells)
+    store(best, 1, words)
+    store(best, 2, columns)

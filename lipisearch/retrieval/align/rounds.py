@@ -1,143 +1,167 @@
 """The rounds of alignment: which candidates of which queries are aligned, and how often."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from lipisearch.indexer.analysis.readings import best_letters
 from lipisearch.indexer.store.segment import Segment
-from lipisearch.kernels.compiler import Array, kernel
+from lipisearch.kernels.compiler import Array, inner, kernel
+from lipisearch.kernels.ragged import Ragged
+from lipisearch.kernels.settings_record import record_of
 from lipisearch.queries.analysis import QueryBatch
-from lipisearch.queries.languages import Choice
 from lipisearch.retrieval.align.alignment import (
-    Round,
     fit_spans,
     keep_shortlist,
     locate_spans,
     match_names,
 )
-from lipisearch.retrieval.align.edit_distance import LANES, costs_of
-from lipisearch.retrieval.align.segmentation import (
-    Parts,
-    parts_of,
-)
-from lipisearch.retrieval.align.spare_words import english_words, mark_spare_words
-from lipisearch.retrieval.candidates import NAMES, joined
+from lipisearch.retrieval.align.edit_distance import costs_of
+from lipisearch.retrieval.align.segmentation import Parts, parts_of
+from lipisearch.retrieval.align.spare_words import mark_spare_words
+from lipisearch.retrieval.align.stretches import Round, Stretches, stretches_of
+from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE
 from lipisearch.settings import Settings
+
+FIRST_SHORTLIST = 32
+"""How many spans the weighted edit distance scores in the first round."""
+_STRICT_SHORTLIST = 16
+"""And how many of the best it scores again, to find spare words."""
+_CANDIDATES_AT_ONCE = 1024
+"""The letters of so many fit into the processor's cache."""
 
 
 def align(
-    texts: Sequence[str],
-    batch: QueryBatch,
-    parts: Parts,
-    segments: list[Segment],
-    choice: Choice,
-    settings: Settings,
-    found: Array,
+    batch: QueryBatch, parts: Parts, segments: list[Segment], settings: Settings, found: Array
 ) -> None:
     """Fill in the alignment of each query's first `settings.depth` candidates.
 
     A query with a clear winner in the first round, among its very best, skips the second round. One
     that has no close match after both gets a closer look, and starts again if it has spare words.
     """
-    aligner = _Aligner(batch, segments, choice, settings)
+    aligner, record = _Aligner(batch, segments, settings), record_of(settings)
     depth = min(settings.depth, found.shape[1])
     first, queries = min(settings.first_depth, depth), np.arange(len(found))
-    aligner.by_names(parts, queries, depth, found)
-    aligner.by_text(parts, Round(queries, 0, first, LANES), found)
-    if not len(queries := _undecided(batch.letter_counts, settings, first, found)):
+    for number, segment in enumerate(segments):
+        _set_rows(batch.rows, segment.letters.langs, segment.detected.scripts, number, depth, found)
+    match_names(parts, Round(queries, 0, depth), found)
+    aligner.by_text(batch.letters, parts, Round(queries, 0, first), FIRST_SHORTLIST, found)
+    if not len(queries := _undecided(batch.traits, record, first, found)):
         return
-    aligner.by_text(parts, Round(queries, first, depth, settings.shortlist), found)
-    if not len(queries := _unmatched(settings, queries, found)):
+    aligner.by_text(batch.letters, parts, Round(queries, first, depth), settings.shortlist, found)
+    if not len(queries := _unmatched(settings.close_similarity, queries, found)):
         return
-    aligner.by_other_readings(parts, Round(queries, 0, first, LANES), found)
-    strict = parts_of(batch, parts.names, settings, strict=True)
-    best = joined(found[:, :depth])  # a copy
-    aligner.by_names(strict, queries, depth, best)
-    aligner.fit(strict, Round(queries, 0, depth, settings.shortlist), best)
-    english = english_words([texts[query] for query in queries.tolist()], choice.codes)
-    has_spare = mark_spare_words(batch, (parts, strict), (found, best), queries, english, settings)
-    if len(queries := queries[has_spare]):
-        aligner.by_names(parts, queries, depth, found)
-        aligner.by_text(parts, Round(queries, 0, depth, settings.shortlist), found)
+    aligner.by_other_readings(parts, Round(queries, 0, first), found)
+    strict, work = parts_of(batch, parts.names, settings, strict=True), Round(queries, 0, depth)
+    match_names(strict, work, best := _copied(work, found))
+    keep_shortlist(record, _STRICT_SHORTLIST, work, best)
+    for some, stretches in aligner.in_parts(work, best):
+        aligner.fit(strict, stretches, some, best)
+    if len(queries := mark_spare_words(batch, (parts, strict), (found, best), queries, settings)):
+        match_names(parts, work := Round(queries, 0, depth), found)
+        aligner.by_text(batch.letters, parts, work, settings.shortlist, found)
 
 
 class _Aligner(NamedTuple):
-    """Runs the kernels on each segment that has candidates."""
-
     batch: QueryBatch
     segments: list[Segment]
-    choice: Choice
     settings: Settings
 
-    def by_names(self, parts: Parts, queries: Array, depth: int, found: Array) -> None:
-        for number, segment in enumerate(self.segments):
-            match_names(self.batch, parts, segment.letters, number, queries, depth, found)
+    def in_parts(self, work: Round, found: Array) -> Iterator[tuple[Round, Stretches]]:
+        """A few of the round's queries at a time, with their candidates' letters."""
+        size = _CANDIDATES_AT_ONCE // (work.end - work.start + 1) + 1
+        for i in range(0, len(work.queries), size):
+            some = Round(work.queries[i : i + size], work.start, work.end)
+            yield some, stretches_of(self.segments, some, found)
 
-    def by_text(self, parts: Parts, work: Round, found: Array) -> None:
-        for number, segment in enumerate(self.segments):
-            if len(docs := _docs(number, work, found)):
-                segment.check_letters(docs)
-                locate_spans(self.batch, parts, segment.letters, number, work, found)
-        keep_shortlist(self.settings, work, found)
-        self.fit(parts, work, found)
+    def by_text(
+        self, patterns: Ragged, parts: Parts, work: Round, shortlist: int, found: Array
+    ) -> None:
+        for some, stretches in self.in_parts(work, found):
+            locate_spans(patterns, parts, stretches, some, found)
+            keep_shortlist(record_of(self.settings), shortlist, some, found)
+            self.fit(parts, stretches, some, found)
 
     def by_other_readings(self, parts: Parts, work: Round, found: Array) -> None:
         """Spans are located by each word's best reading, which may be wrong. Try the next."""
-        analysis, again = self.batch.analysis, joined(found[:, : work.end])  # a copy
-        others = np.where(analysis.readings < 0, analysis.readings[:, :1], analysis.readings)
-        letters = best_letters(analysis._replace(readings=np.roll(others, -1, 1)))
-        self.by_names(parts, work.queries, work.end, again)
-        self._replace(batch=self.batch._replace(letters=letters)).by_text(parts, work, again)
+        analysis, again = self.batch.analysis, _copied(work, found)
+        letters = best_letters(analysis._replace(readings=_second_readings(analysis.readings)))
+        match_names(parts, work, again)
+        self.by_text(letters, parts, work, FIRST_SHORTLIST, again)
         _keep_better(again, work.queries, found)
 
-    def fit(self, parts: Parts, work: Round, found: Array) -> None:
-        for number, segment in enumerate(self.segments):
-            letters, scripts = segment.letters, segment.detected.scripts
-            for lang in set(letters.langs[_docs(number, work, found)].tolist()):
-                costs = costs_of(self.settings, self.choice.stand_in(lang))
-                fit_spans(self.batch, parts, letters, scripts, number, lang, costs, work, found)
+    def fit(self, parts: Parts, stretches: Stretches, work: Round, found: Array) -> None:
+        analysis = self.batch.analysis
+        for lang in self.batch.langs:
+            fit_spans(analysis, parts, stretches, lang, costs_of(self.settings, lang), work, found)
 
 
 @kernel
-def _docs(segment: int, work: Round, found: Array) -> Array:
-    """The round's documents in this segment."""
-    docs, size = np.empty(len(work.queries) * (work.end - work.start), np.int64), 0
+def _set_rows(
+    rows: Array, langs: Array, scripts: Array, segment: int, depth: int, found: Array
+) -> None:
+    """Give one segment's candidates their `row` and `script`."""
+    for query in range(len(found)):
+        for hit in found[query, :depth]:
+            if hit.doc >= 0 and hit.segment == segment:
+                hit.row, hit.script = rows[query, langs[hit.doc]], hit.script or scripts[hit.doc]
+
+
+@kernel
+def _second_readings(readings: Array) -> Array:
+    """A column with each word's second reading, or with its only one."""
+    seconds, r = np.empty((len(readings), 1), np.int64), min(1, readings.shape[1] - 1)
+    for w in range(len(readings)):
+        seconds[w, 0] = readings[w, r if readings[w, r] >= 0 else 0]
+    return seconds
+
+
+@kernel
+def _copied(work: Round, found: Array) -> Array:
+    """The candidates of a round that starts at rank 0. Other queries' rows are not filled in."""
+    copy = np.empty((len(found), work.end), found.dtype)
     for query in work.queries:
-        for hit in found[query, work.start : work.end]:
-            docs[size] = hit.doc
-            size += hit.doc >= 0 and hit.segment == segment
-    return docs[:size]
+        for rank in range(work.end):
+            copy[query, rank] = found[query, rank]
+    return copy
+
+
+@inner
+def _by_letters(hit: np.void) -> float:
+    return float(max(hit["similarities"][TITLE], hit["similarities"][TEXT]))
 
 
 @kernel
 def _keep_better(other: Array, queries: Array, found: Array) -> None:
     for query in queries:
         for rank, hit in enumerate(other[query]):
-            if hit.similarities[:NAMES].max() > found[query, rank].similarities[:NAMES].max():
+            if _by_letters(hit) > _by_letters(found[query, rank]):
                 found[query, rank] = hit
 
 
 @kernel
-def _undecided(letter_counts: Array, settings: Settings, depth: int, found: Array) -> Array:
+def _undecided(traits: Array, record: Array, depth: int, found: Array) -> Array:
     """The queries that have no clear winner within `depth`."""
-    is_clear = np.empty(len(found), np.bool_)
+    settings: Settings = record[0]
+    queries, size = np.empty(len(found), np.int64), 0
     for query in range(len(found)):
         close = named = 0
         for hit in found[query, :depth]:
-            close += hit.similarities[:NAMES].max() >= settings.early_stop_similarity
+            close += _by_letters(hit) >= settings.early_stop_similarity
             named += hit.similarities[NAMES] >= settings.early_stop_similarity
-        is_long = letter_counts[query] >= settings.early_stop_letters
-        is_clear[query] = close + named > 0 and close <= settings.early_stop_matches * is_long
-    return np.flatnonzero(~is_clear)
+        is_long, queries[size] = traits[query].letters >= settings.early_stop_letters, query
+        size += close + named == 0 or close > settings.early_stop_matches * is_long
+    return queries[:size]
 
 
 @kernel
-def _unmatched(settings: Settings, queries: Array, found: Array) -> Array:
-    """Those of the queries that no candidate matches closely."""
-    is_matched = np.zeros(len(queries), np.bool_)
-    for i, query in enumerate(queries):
+def _unmatched(least: float, queries: Array, found: Array) -> Array:
+    """Those of the queries for which no candidate has the `least` similarity."""
+    left, size = np.empty(len(queries), np.int64), 0
+    for query in queries:
+        best, left[size] = 0.0, query
         for hit in found[query]:
-            is_matched[i] |= hit.similarities.max() >= settings.close_similarity
-    return queries[~is_matched]
+            best = max(best, _by_letters(hit), hit.similarities[NAMES])
+        size += best < least
+    return left[:size]

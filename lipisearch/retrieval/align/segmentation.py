@@ -42,7 +42,8 @@ class Parts(NamedTuple):
     """All that decides how a batch's queries are cut."""
 
     words: Array  # `WORD_COSTS` for each word of the analysis
-    counts: Array  # per row of the analysis: how many of its words are aligned
+    starts: Array  # per row of the analysis: where its words start
+    counts: Array  # and how many of them are aligned
     names: Ragged  # per query: its `NAME` records
     mixing: float  # what a name costs more beside a stretch of text
 
@@ -60,8 +61,8 @@ def parts_of(batch: QueryBatch, names: Ragged, settings: Settings, strict: bool 
     """At `strict` costs, leaving a word out is cheaper than matching it poorly."""
     usual = settings.unexplained_cost, settings.unexplained_word_cost, settings.unexplained_scale
     costs = (0.0, settings.spare_word_cost, settings.spare_scale) if strict else usual
-    deletions = _deletions(settings, frozenset(batch.analysis.langs.tolist()))
-    return Parts(*_words(batch.analysis, deletions, *costs), names, settings.mixing_cost)
+    words, counts = _words(batch.analysis, _deletions(settings, batch.langs), *costs)
+    return Parts(words, batch.analysis.starts, counts, names, settings.mixing_cost)
 
 
 @lru_cache(64)
@@ -105,9 +106,9 @@ def new_table() -> Table:
 
 
 @kernel
-def words_in(parts: Parts, analysis: Analysis, row: int) -> Array:
+def words_in(parts: Parts, row: int) -> Array:
     """The `WORD_COSTS` of a row's aligned words."""
-    return parts.words[analysis.starts[row] : analysis.starts[row] + parts.counts[row]]
+    return parts.words[parts.starts[row] : parts.starts[row] + parts.counts[row]]
 
 
 @inner
@@ -176,11 +177,9 @@ def cut(table: Table, count: int, span: Array, out: Array) -> int:
 
 
 @kernel
-def parts_around(
-    parts: Parts, analysis: Analysis, query: int, row: int, hit: np.void, source: int
-) -> Array:
+def parts_around(parts: Parts, query: int, row: int, hit: np.void, source: int) -> Array:
     """The `cut` of one candidate, around the words that its title or text explains."""
     table, rows = new_table(), np.empty((MAX_ALIGNED_LETTERS, 3), np.int64)
-    words, span = words_in(parts, analysis, row), hit["words"][source]
+    words, span = words_in(parts, row), hit["words"][source]
     fill(parts, words, query, hit["names"], source != NAMES, table)
     return rows[: cut(table, len(words), span, rows)]

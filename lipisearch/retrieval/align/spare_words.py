@@ -6,14 +6,12 @@ But they may as well be misspelled words of a line, and dropping those would los
 evidence is weighed first. Leaving a spare word out is then free for every document.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from lipisearch.indexer.analysis.readings import Analysis
-from lipisearch.indexer.analysis.tokenized import tokenize
+from lipisearch.indexer.analysis.tokenized import Texts
 from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.kernels.ragged import Ragged
+from lipisearch.kernels.settings_record import record_of
 from lipisearch.queries.analysis import QueryBatch
 from lipisearch.retrieval.align.segmentation import (
     UNEXPLAINED,
@@ -35,76 +33,90 @@ _ENGLISH_EVIDENCE, _ENGLISH_LETTERS = 0.25, 4
 long. Shorter ones, such as `he` and `to`, are often Hindi too."""
 
 
-def english_words(texts: Sequence[str], langs: tuple[str, ...]) -> Ragged:
-    """For each text and each of its words, whether that is plainly English."""
-    tokenized = tokenize(texts, langs)
-    words, ids, starts = tokenized.tokens
-    is_long = np.fromiter(map(len, words), int, len(words)) >= _ENGLISH_LETTERS
-    is_english = is_long & (tokenized.evidence[:, -1] >= _ENGLISH_EVIDENCE)
-    return Ragged(is_english[ids[ids > 0]], np.append(0, (ids > 0).cumsum())[starts])
-
-
-@kernel
 def mark_spare_words(
     batch: QueryBatch,
     parts: tuple[Parts, Parts],
     found: tuple[Array, Array],
     queries: Array,
-    english: Ragged,
     settings: Settings,
 ) -> Array:
-    """Flag the spare words of these queries, and return whether each query has any.
+    """Flag the spare words of these queries, and return those that have any.
 
     The pairs hold the usual costs and candidates, and then the strict ones.
     """
-    analysis, (usual, strict), has_spare = batch.analysis, parts, np.zeros(len(queries), np.bool_)
-    for i, query in enumerate(queries):
-        is_english, whole, most = english.values[english.starts[i] :], 0.0, 0.0
+    english = _english_words(batch.texts)
+    return _mark(batch.rows, batch.traits, parts, found, queries, english, record_of(settings))
+
+
+def _english_words(texts: Texts) -> Ragged:
+    """For each text and each of its words, whether that is plainly English."""
+    words, ids, starts = texts.tokens
+    is_long = np.fromiter(map(len, words), int, len(words)) >= _ENGLISH_LETTERS
+    is_english = is_long & (texts.evidence[:, -1] >= _ENGLISH_EVIDENCE)
+    (positions,) = ids.nonzero()
+    return Ragged(is_english[ids[positions]], positions.searchsorted(starts))
+
+
+@kernel
+def _mark(
+    rows: Array,
+    traits: Array,
+    parts: tuple[Parts, Parts],
+    found: tuple[Array, Array],
+    queries: Array,
+    english: Ragged,
+    record: Array,
+) -> Array:
+    settings: Settings = record[0]
+    (usual, strict), having, size = parts, np.empty(len(queries), np.int64), 0
+    for query in queries:
+        is_english, whole, most = english.values[english.starts[query] :], 0.0, 0.0
         # English is ranked by its words wherever they stand, so only a name leaves any spare.
-        is_plain_english = batch.english[query] > 0.5
+        is_plain_english = traits[query].english > 0.5
         for hit in found[0][query]:
             whole = max(whole, hit.similarities[TITLE], hit.similarities[TEXT])
             if is_plain_english and hit.spelling_coverage > 0.99:
                 most = np.inf  # this document has all the words
         # Our reading of a Roman document may be what fails to match a native word.
-        whole += _NATIVE_DOUBT * batch.is_native[query]
+        whole += _NATIVE_DOUBT * traits[query].is_native
         spare = np.zeros(0, np.bool_)
         for hit in found[1][query]:
             for source in (NAMES, TITLE, TEXT):
                 if not hit.similarities[source] or (is_plain_english and source != NAMES):
                     continue
-                words = words_in(strict, analysis, hit.row)
+                words, worth = words_in(strict, np.int64(hit.row)), hit.similarities[source]
                 # A text has many places where a word or two may match by chance.
-                worth = hit.similarities[source] + (source == NAMES) * settings.text_cost / size_of(
-                    words
-                )
+                worth += (source == NAMES) * settings.text_cost / size_of(words)
                 if worth > most:
-                    suspects = _suspects(strict, analysis, query, hit, source, is_english)
+                    suspects = _suspects(strict, query, hit, source, is_english)
                     if _are_spare(words, suspects, is_english, hit, source, whole, settings):
                         spare, most = suspects, worth
-        has_spare[i] = len(spare) > 0
-        for row in batch.rows[query]:
-            _spare(words_in(strict, analysis, row), spare, words_in(usual, analysis, row))
-    return has_spare
+        having[size], size = query, size + (len(spare) > 0)
+        for row in rows[query]:
+            _spare(words_in(strict, row), spare, words_in(usual, row))
+    return having[:size]
 
 
 @kernel
-def _suspects(
-    strict: Parts, analysis: Analysis, query: int, hit: np.void, source: int, is_english: Array
-) -> Array:
+def _suspects(strict: Parts, query: int, hit: np.void, source: int, is_english: Array) -> Array:
     """Flag the words that a candidate leaves out. A query too long to be aligned whole has none."""
-    row, names = hit["row"], strict.names
+    row, names = np.int64(hit["row"]), strict.names
     suspects = np.zeros(strict.counts[row], np.bool_)
-    if len(suspects) < analysis.starts[row + 1] - analysis.starts[row]:
+    if len(suspects) < strict.starts[row + 1] - strict.starts[row]:
         return suspects
-    for first, end, name in parts_around(strict, analysis, query, row, hit, source):
-        suspects[first:end] = name == UNEXPLAINED
+    for part in parts_around(strict, query, row, hit, source):
+        for w in range(part[0], part[1]):
+            suspects[w] = part[2] == UNEXPLAINED
     for i, had in enumerate(names.values[names.starts[query] : names.starts[query + 1]]):
         if hit["names"] >> i & 1 and had.distance <= SAME_NAME:
-            suspects[had.first : had.end] = False
-    start = suspects.argmin()
-    if source != NAMES and suspects[-1] and not is_english[:start].any():
-        suspects[:start] = False  # these are likelier to be a misspelled start
+            for w in range(had.first, min(had.end, len(suspects))):
+                suspects[w] = False
+    start = 0
+    while start < len(suspects) and suspects[start] and not is_english[start]:
+        start += 1
+    if source != NAMES and start < len(suspects) and suspects[-1] and not suspects[start]:
+        for w in range(start):
+            suspects[w] = False  # these are likelier to be a misspelled start
     return suspects
 
 

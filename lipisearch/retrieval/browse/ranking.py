@@ -6,7 +6,7 @@ from itertools import compress
 
 from lipisearch.kernels.batching import batches
 from lipisearch.queries.syntax import Ids, Query
-from lipisearch.retrieval.align.edit_distance import LANES
+from lipisearch.retrieval.align.rounds import FIRST_SHORTLIST
 from lipisearch.retrieval.candidates import PARTS
 from lipisearch.retrieval.hit import Hit
 from lipisearch.retrieval.searcher import Retriever
@@ -68,6 +68,6 @@ def aligning_all(retriever: Retriever) -> Retriever:
     """A retriever that finds the similarity of every candidate, and not only of the likely best."""
     depth = retriever.settings.depth
     settings = retriever.settings._replace(
-        first_depth=LANES // 2, early_stop_matches=0, shortlist=2 * depth
+        first_depth=FIRST_SHORTLIST // 2, early_stop_matches=0, shortlist=2 * depth
     )
     return replace(retriever, settings=settings)

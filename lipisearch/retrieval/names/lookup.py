@@ -80,6 +80,7 @@ class Forms(NamedTuple):
     documents: Array  # per form: the documents of all names that have it
     keys: Array  # sorted: a hash of consonants, and a form in the low `_FORM_BITS`
     sound_sets: Array  # per key: its form's `sound_set`, which rules most forms out
+    buckets: Array  # where the keys with each value of `_bucket` start
 
 
 class NameIndex:
@@ -94,7 +95,8 @@ class NameIndex:
         keys, sound_sets = _keys(sounds.values, runs[starts[:-1]])
         keys.sort()
         sound_sets = sound_sets[keys & (1 << _FORM_BITS) - 1]
-        self.forms = Forms(sounds.values, runs, starts, counts, documents, keys, sound_sets)
+        lists = keys, sound_sets, _buckets(keys)
+        self.forms = Forms(sounds.values, runs, starts, counts, documents, *lists)
 
     def matching(self, text: str) -> Array:
         """The indices of the names that a filter with this value means.
@@ -226,12 +228,29 @@ def _keys(sounds: Array, runs: Array) -> tuple[Array, Array]:
     return keys[:size], sound_sets
 
 
+@inner
+def _bucket(key: int, count: int) -> int:
+    """Which of so many equal ranges a key is in."""
+    return (key >> 32) * count >> 31
+
+
+@kernel
+def _buckets(keys: Array) -> Array:
+    """They save a look-up the many cache misses of a binary search over all keys."""
+    starts = np.zeros(len(keys) + 2, np.int32)
+    for key in keys:
+        starts[_bucket(key, len(keys)) + 1] += 1
+    for i in range(len(keys)):
+        starts[i + 1] += starts[i]
+    return starts
+
+
 @kernel
 def matches(forms: Forms, sounds: Array, tolerance: float) -> Array:
     """A `MATCH` for each stretch of a text's first words and each form that differs from it by at
     most `tolerance` times its length. They are sorted by `first`, and then by `end`.
     """
-    found, size, keys = np.empty(_MAX_MATCHES, MATCH), 0, forms.keys
+    found, size, keys, buckets = np.empty(_MAX_MATCHES, MATCH), 0, forms.keys, forms.buckets
     starts, hashes = np.empty(2 * MAX_WORDS + 1, np.int64), np.empty(MAX_SOUNDS + 2, np.int64)
     letters, table = np.empty(MAX_SOUNDS + 1, np.uint8), np.empty((4, MAX_SOUNDS + 1), np.float32)
     count = _word_starts(sounds, starts)
@@ -241,16 +260,18 @@ def matches(forms: Forms, sounds: Array, tolerance: float) -> Array:
             if len(words) > MAX_SOUNDS:
                 break
             most = tolerance * min(max(length_of(words) - _UNTOLERATED, 0.3), _LONGEST_TOLERATED)
-            sought = sound_set(words)
-            prepare(words, table)
+            sought, is_prepared = sound_set(words), False
             for digest in hashes[: _hashes(words, True, letters, hashes)]:
-                i = bisect(keys, 0, len(keys), digest << _FORM_BITS)
+                bucket = _bucket(digest << _FORM_BITS, len(keys))
+                i = bisect(keys, buckets[bucket], buckets[bucket + 1], digest << _FORM_BITS)
                 while i < len(keys) and keys[i] >> _FORM_BITS == digest and size < len(found):
                     form, i = keys[i] & (1 << _FORM_BITS) - 1, i + 1
                     is_far = least_distance(sought, forms.sound_sets[i - 1]) > most
                     if is_far or _has_form(found[earlier:size], form):
                         continue
-                    run, match = forms.runs[forms.starts[form]], found[size]
+                    if not is_prepared:
+                        prepare(words, table)
+                    run, match, is_prepared = forms.runs[forms.starts[form]], found[size], True
                     name = forms.sounds[run.start : run.start + run.size]
                     match.first, match.end, match.form = first, end, form
                     match.distance = distance(name, words, most, table)

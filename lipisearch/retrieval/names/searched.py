@@ -4,17 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lipisearch.indexer.analysis.readings import Analysis
 from lipisearch.indexer.fields.catalog import Values
 from lipisearch.indexer.fields.field import Field
 from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.kernels.ragged import Ragged
+from lipisearch.kernels.settings_record import record_of
 from lipisearch.queries.analysis import QueryBatch
 from lipisearch.queries.weights import WeightedTerms, with_terms
+from lipisearch.retrieval.names.distance import SPACE
 from lipisearch.retrieval.names.lookup import MAX_WORDS, Forms, NameIndex, are_people, matches
 from lipisearch.retrieval.searchable import Searchable
 from lipisearch.settings import Settings
 from lipisearch.text.names import word_sounds
-from lipisearch.text.tokens import WORD
 
 MAX_NAMES = 64
 """The most names for one query. A candidate has a bit for each."""
@@ -78,13 +80,14 @@ class SearchedNames:
         self.entries["share"] = np.maximum(counts, 1) / max(doc_count, 1)
         self._forms = NameIndex(self.texts, counts).forms if self.texts else None
 
-    def find(self, texts: Sequence[str], batch: QueryBatch, settings: Settings) -> Ragged:
+    def find(self, batch: QueryBatch, settings: Settings) -> Ragged:
         """A row of `NAME` records for each query."""
+        words, ids, starts = batch.texts.tokens
         if self._forms is None:
-            return Ragged(np.zeros(0, NAME), np.zeros(len(texts) + 1, np.int64))
-        words = (word_sounds(WORD.findall(text)[: 2 * MAX_WORDS]) for text in texts)
-        sounds = Ragged.of_bytes([b" ".join([*row, b""]) for row in words])
-        return _find(self._forms, self.entries, sounds, batch, settings)
+            return Ragged(np.zeros(0, NAME), np.zeros_like(starts))
+        sounds = _joined(Ragged.of_bytes([b"", *word_sounds(words[1:])]), ids, starts)
+        queries = sounds, batch.analysis, batch.traits
+        return Ragged(*_find(self._forms, self.entries, *queries, record_of(settings)))
 
 
 NO_NAMES = SearchedNames([], 0)
@@ -105,43 +108,71 @@ def with_names(batch: QueryBatch, names: Ragged) -> WeightedTerms:
 
 
 @kernel
+def _joined(words: Ragged, ids: Array, starts: Array) -> Ragged:
+    """Each query's sounds, with a space after each word. The last two arrays are of `Tokens`."""
+    size = len(ids)
+    for word in ids:
+        size += words.starts[word + 1] - words.starts[word]
+    sounds, ends, size = np.empty(size, np.uint8), np.zeros(len(starts), np.int64), 0
+    for query in range(len(starts) - 1):
+        for word in ids[starts[query] : starts[query + 1]]:
+            for i in range(words.starts[word], words.starts[word + 1]):
+                sounds[size], size = words.values[i], size + 1
+            sounds[size], size = SPACE, size + (word > 0)
+        ends[query + 1] = size
+    return Ragged(sounds, ends)
+
+
+@kernel
 def _find(
-    forms: Forms, entries: Array, sounds: Ragged, batch: QueryBatch, settings: Settings
-) -> Ragged:
-    count, analysis = len(sounds.starts) - 1, batch.analysis
-    kept, starts = np.empty(count * MAX_NAMES, NAME), np.zeros(count + 1, np.int64)
+    forms: Forms, entries: Array, sounds: Ragged, analysis: Analysis, traits: Array, record: Array
+) -> tuple[Array, Array]:
+    settings: Settings = record[0]
+    kept, starts = np.empty(len(traits) * MAX_NAMES, NAME), np.zeros(len(traits) + 1, np.int64)
     names, gains = np.empty(_ROOM, NAME), np.empty(_ROOM)
-    information = np.full((count, 2 * MAX_WORDS), settings.rare_word_nats)
+    information = np.full((len(traits), 2 * MAX_WORDS), settings.rare_word_nats)
     for row, query in enumerate(analysis.texts):  # a word is as common as it is in any language
         rarities = analysis.rarities[analysis.starts[row] : analysis.starts[row + 1]]
         for w, rarity in enumerate(rarities[: 2 * MAX_WORDS]):
             information[query, w] = min(information[query, w], rarity)
     for query, nats in enumerate(information):
-        text, size = sounds.values[sounds.starts[query] : sounds.starts[query + 1]], 0
+        text, size = sounds.values[sounds.starts[query] : sounds.starts[query + 1]], np.int64(0)
         for match in matches(forms, text, settings.name_tolerance):
             size = _add(forms, entries, match, settings, names, size)
-        size = _add_short_forms(forms, entries, settings, names, size)
-        _discount_likeliest(entries, settings, 1 - batch.english[query], names[:size])
+        size, english = _add_short_forms(settings, names, size), traits[query].english
+        _discount_likeliest(entries, settings, 1 - english, names[:size])
         for i in range(size):
-            gains[i] = nats[names[i].first : names[i].end].sum() - names[i].cost
-        starts[query + 1] = starts[query]
-        for _ in range(min(size, MAX_NAMES)):
-            best, out = gains[:size].argmax(), starts[query + 1]
-            if gains[best] < settings.min_name_nats:
-                break
-            kept[out], entry = names[best], entries[names[best].entry]
-            weight = settings.name_term_weight * entry.weight * gains[best]
-            weight *= 1 + _ENGLISH_FACTOR * batch.english[query]
-            # A common word of a line must not flood the candidates with a film of that name.
-            weight *= min(gains[best] / _SURE_NATS, 1) ** 2
-            # All the names for some words count as equally rare, so a rare spelling does not win.
-            weight *= np.log1p(1 / _share(entries, names[:size], names[best]))
-            for earlier in kept[starts[query] : out]:  # a term counts once, for its best match
-                weight *= earlier.term != entry.term
-            kept[out].term, kept[out].score = entry.term, _TF_PART * weight
-            kept[out].weight = weight / np.log1p(1 / entry.share)
-            starts[query + 1], gains[best] = out + 1, -np.inf
-    return Ragged(kept[: starts[-1]].copy(), starts)
+            gains[i] = -names[i].cost
+            for w in range(names[i].first, names[i].end):
+                gains[i] += nats[w]
+        chosen = _choose(entries, settings, english, names[:size], gains, kept[starts[query] :])
+        starts[query + 1] = starts[query] + chosen
+    return kept[: starts[-1]].copy(), starts
+
+
+@inner
+def _choose(
+    entries: Array, settings: Settings, english: float, names: Array, gains: Array, out: Array
+) -> int:
+    """Write the names with the highest gains to `out`, and weigh their terms; return how many."""
+    for count in range(min(len(names), MAX_NAMES)):
+        best = 0
+        for i in range(len(names)):
+            best = i if gains[i] > gains[best] else best
+        if gains[best] < settings.min_name_nats:
+            return count
+        out[count], entry = names[best], entries[names[best].entry]
+        weight = settings.name_term_weight * entry.weight * gains[best]
+        weight *= 1 + _ENGLISH_FACTOR * english
+        # A common word of a line must not flood the candidates with a film of that name.
+        weight *= min(gains[best] / _SURE_NATS, 1) ** 2
+        # All the names for some words count as equally rare, so a rare spelling does not win.
+        weight *= np.log1p(1 / _share(entries, names, names[best]))
+        for earlier in out[:count]:  # a term counts once, for its best match
+            weight *= earlier.term != entry.term
+        out[count].term, out[count].score = entry.term, _TF_PART * weight
+        out[count].weight, gains[best] = weight / np.log1p(1 / entry.share), -np.inf
+    return min(len(names), MAX_NAMES)
 
 
 @inner
@@ -183,9 +214,7 @@ def _add(
 
 
 @inner
-def _add_short_forms(
-    forms: Forms, entries: Array, settings: Settings, names: Array, size: int
-) -> int:
+def _add_short_forms(settings: Settings, names: Array, size: int) -> int:
     """Where the query has a full name that some document has, `Lata` stands for `lata mangeshkar`.
 
     It costs more the more other names share that word.
