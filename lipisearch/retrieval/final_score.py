@@ -21,7 +21,7 @@ from lipisearch.settings import Settings
 _ENGLISH_NAMES = 0.7  # names lose this part of what alignment loses in English
 _CHANCE_NAMES, _SURE_NAMES = 0.75, 0.9  # similarities
 _LOAN_SIMILARITY, _CHANCE_LETTERS = 0.9, 4
-_MOST_DISCOUNT = 0.8
+_MOST_DISCOUNT, _MOST_SHARPENED = 0.8, 1000.0
 _WHOLE_LINE = 0.85
 """If some text is this similar to all the words, the query is one line, and a match of a title's
 start is no better than any other."""
@@ -78,15 +78,15 @@ def rescore(found: Array, rows: Array, traits: Array, parts: Parts, record: Arra
                 both_native = IS_NATIVE[hit.script] and own.is_native
                 power = sharpness * (settings.native_strictness if both_native else 1)
                 kept = 1 - _sound_alike_cost(hit, own, best_coverage, settings)
-                title, text = kept * title, kept * text
-                whole_title = title**power * hit.title_coverage**settings.whole_title_sharpness
+                title, text = _sharpened(kept * title, power), _sharpened(kept * text, power)
+                whole_title = title * hit.title_coverage**settings.whole_title_sharpness
                 matched = hit.words[TITLE, 1] - hit.words[TITLE, 0]
                 if has_extras and matched < len(words) and hit.spans[TITLE, 0] == 0:
                     start = settings.title_start_weight * min(
                         matched / settings.title_start_words, 1
                     )
-                    whole_title += start * title**power * (1 - hit.title_coverage / 2)
-                hit.parts[ALIGNMENT_PART] = weight * max(title, text) ** power
+                    whole_title += start * title * (1 - hit.title_coverage / 2)
+                hit.parts[ALIGNMENT_PART] = weight * max(title, text)
                 hit.parts[TITLE_PART] = title_weight * settings.whole_title_weight * whole_title
             if hit.similarities[NAMES]:
                 cost = max(1 - hit.similarities[NAMES], 0) * size
@@ -99,6 +99,12 @@ def rescore(found: Array, rows: Array, traits: Array, parts: Parts, record: Arra
             for field in range(NAMES):
                 if hit.similarities[field] < settings.min_similarity:
                     hit.spans[field, 0] = hit.spans[field, 1] = 0
+
+
+@inner
+def _sharpened(similarity: float, power: float) -> float:
+    """With spare words a similarity may exceed 1, and its power must not overflow."""
+    return float(min(similarity**power, _MOST_SHARPENED))
 
 
 @inner
