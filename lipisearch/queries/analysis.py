@@ -78,7 +78,6 @@ class Understanding(NamedTuple):
     reading: Reading
     letters: Ragged
     languages: Languages
-    likeliest: Array  # each query's row in its likeliest language
     traits: Array
     translated: Translated | None
 
@@ -100,11 +99,11 @@ def understand(
     traits = _traits(letters.starts, likeliest, tokens.scripts, tokens.native_scripts, english)
     # Where English is translated, its own documents must not outweigh the others by their stems.
     as_english = english * max(1 - reach.to_indic, 0.0) if reach.to_indic else english
-    languages = Languages(rows, odds, as_english)
+    languages = Languages(rows, likeliest, odds, as_english)
     found = None
     if has_words:
         found = translate(texts, tokens, reading, languages, reach, settings, synonyms)
-    return Understanding(tokens, reading, letters, languages, likeliest, traits, found)
+    return Understanding(tokens, reading, letters, languages, traits, found)
 
 
 def analyze(
@@ -116,8 +115,8 @@ def analyze(
 ) -> QueryBatch:
     """With `complete`, each text ends in an unfinished word, whose completions are added."""
     understood, preset = understand(texts, index, settings, synonyms), PRESETS[index.preset]
-    tokens, reading, letters, languages, likeliest, traits, translated = understood
-    analysis, (rows, odds, _) = reading.analysis, languages
+    tokens, reading, letters, languages, traits, translated = understood
+    analysis, (rows, likeliest, odds, _) = reading.analysis, languages
     emphasis, plain = NO_EMPHASIS, traits["english"].copy()
     if translated:
         starts, emphasis = translated.blends.starts, translated.emphasis
@@ -125,7 +124,9 @@ def analyze(
         traits["translated"] = translated.fractions
     shares = term_shares(odds) if len(analysis.texts) > len(rows) else odds
     terms = WeightedTerms(
-        *weigh_by_kind(analysis, letters, rows, shares, plain, emphasis, record_of(settings))
+        *weigh_by_kind(
+            analysis, letters, rows, likeliest, shares, plain, emphasis, record_of(settings)
+        )
     )
     if complete:
         terms = with_completions(terms, texts, letters, rows, odds, settings)

@@ -81,7 +81,8 @@ def _translated(understood: Understanding, word: str, i: int) -> tuple[dict[str,
         entries, own = load_entries(list(LANGUAGES)[lang]), translated.emphasis[w]
         reading = plain_native(natives[analysis.readings[w, 0]])
         others = entries.of_english([word])[0] if own["to_indic"] else []
-        others += entries.of_native(reading) if own["to_english"] or own["native_synonyms"] else []
+        if own["to_english"] or own["native_synonyms"]:
+            others += entries.of_native([reading])[0]
         texts = [text for text, _ in others]
         for text, (term, _) in zip(texts, word_terms(texts, entries.lang), strict=True):
             if term in probabilities and term not in (
@@ -92,7 +93,7 @@ def _translated(understood: Understanding, word: str, i: int) -> tuple[dict[str,
     for match in translated.matches.get(0, ()):
         if match.first == i:
             found[match.text] = max(found.get(match.text, 0), match.weight)
-    topic = translated.emphasis["topic"][analysis.starts[understood.likeliest[0]] + i]
+    topic = translated.emphasis["topic"][analysis.starts[understood.languages.likeliest[0]] + i]
     return _rounded(found), round(float(topic), 2)
 
 

@@ -40,8 +40,9 @@ class Choice(NamedTuple):
 
     codes: tuple[str, ...]
     counts: Array  # the index's `lang_counts`
-    relatives: list[Array]  # groups of its languages whose Roman documents are read alike
+    relatives: Array  # by two of its languages: whether their Roman documents are read alike
     distant: Array  # by a query's script and a language of another: whether to judge by its sound
+    distant_scripts: frozenset[int]  # those with any such language
 
     def probabilities(
         self, texts: Texts, settings: Settings, to_english: bool
@@ -51,19 +52,11 @@ class Choice(NamedTuple):
         The index's documents give the priors. But where queries are translated `to_english`, one
         that is not English may be meant for the English documents.
         """
-        counts, scores = self.counts, texts.scores
-        if to_english:
-            is_indic = scores[:, :-1].max(1, keepdims=True) > scores[:, -1:]
-            counts = np.maximum(counts, is_indic * counts[-1] * _ASKED_IN)
-        with np.errstate(divide="ignore"):
-            scores = scores + settings.language_prior * np.log(counts)
-        if (is_distant := self.distant[texts.scripts]).any():
-            self._add_by_sound(texts, is_distant, scores[:, :-1])
-        for group in self.relatives:
-            least = scores[:, group].max(1, keepdims=True) - _RELATIVE_COST
-            scores[:, group] = np.maximum(scores[:, group], least)
+        scores = _with_priors(texts.scores, self.counts, to_english, settings.language_prior)
+        if not self.distant_scripts.isdisjoint(texts.scripts.tolist()):
+            self._add_by_sound(texts, self.distant[texts.scripts], scores[:, :-1])
         rivals = max(len(self.codes) - 1, 1)
-        return _normalized(scores, settings.min_language_odds / rivals)
+        return _normalized(scores, self.relatives, settings.min_language_odds / rivals)
 
     def _add_by_sound(self, texts: Texts, is_distant: Array, scores: Array) -> None:
         """Raise the score of a distant language for a native query that sounds as if it were in it.
@@ -95,27 +88,46 @@ def choice_of(lang_counts: Array) -> Choice:
 def _choice(*counts: int) -> Choice:
     *held, english = counts
     codes = tuple(code for code, count in zip(LANGUAGES, held, strict=True) if count)
-    groups = (np.flatnonzero((lang == READ_AS) * held) for lang in set(READ_AS.tolist()))
-    relatives = [group for group in groups if len(group) > 1]
+    relatives = (READ_AS[:, None] == READ_AS) & (np.outer(held, held) > 0)
     is_open = english > MUCH_ENGLISH * sum(held)
     distant = np.zeros(WRITES.shape, bool)
     for script, lang in np.argwhere(IS_NATIVE[:, None] & ~WRITES & np.array(held, bool)).tolist():
         is_poor = needs_models(SCRIPTS[script], LANGUAGES[LABELS[lang]].scripts[0])
         distant[script, lang] = is_poor or len(codes) > _FEW_LANGUAGES
-    return Choice(trained_languages() if is_open else codes, np.array(counts), relatives, distant)
+    codes, scripts = trained_languages() if is_open else codes, distant.nonzero()[0].tolist()
+    return Choice(codes, np.array(counts), relatives, distant, frozenset(scripts))
 
 
 @kernel
-def _normalized(scores: Array, min_odds: float) -> tuple[Array, Array]:
-    """A softmax over each row, whose last column is English. Unlikely languages get 0."""
-    english, languages = np.empty(len(scores)), np.empty((len(scores), scores.shape[1] - 1))
+def _with_priors(scores: Array, counts: Array, to_english: bool, power: float) -> Array:
+    """The last column, and the last count, are of English."""
+    out = np.empty(scores.shape)
     for query, row in enumerate(scores):
-        best, total, kept = row[:-1].max(), 0.0, 0.0
-        for lang in range(len(row) - 1):
-            odds = np.exp(row[lang] - best)
+        is_translated = False
+        for score in row:
+            is_translated |= to_english and score > row[-1]
+        for lang in range(len(row)):
+            count = max(counts[lang], is_translated * counts[-1] * _ASKED_IN[lang])
+            out[query, lang] = row[lang] + power * np.log(count)
+    return out
+
+
+@kernel
+def _normalized(scores: Array, relatives: Array, min_odds: float) -> tuple[Array, Array]:
+    """A softmax over each row, whose last column is English. Unlikely languages get 0."""
+    english, languages = np.empty(len(scores)), np.empty((len(scores), len(relatives)))
+    for query, row in enumerate(scores):
+        best, total, kept = -np.inf, 0.0, 0.0
+        for score in row[:-1]:
+            best = max(best, score)
+        for lang in range(len(relatives)):
+            score = row[lang]
+            for other in range(len(relatives)):
+                score = max(score, row[other] - _RELATIVE_COST) if relatives[lang, other] else score
+            odds = np.exp(score - best)
             languages[query, lang] = odds * (odds >= min_odds)
             total, kept = total + odds, kept + languages[query, lang]
         english[query] = 1 / (1 + total * np.exp(best - row[-1]))
-        for lang in range(len(row) - 1):
+        for lang in range(len(relatives)):
             languages[query, lang] /= kept
     return english, languages

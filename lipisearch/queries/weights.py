@@ -33,6 +33,7 @@ EMPHASIS = np.dtype(
         ("is_set", np.bool_),  # if not, the word has the usual weights, and all else is 0
         ("is_number", np.bool_),
         ("is_minor", np.bool_),  # whether it is a function word
+        ("has_synonyms", np.bool_),  # among those of the user
         ("slot", np.int64),  # its index among the words that were looked up
         ("longness", np.float64),  # of its query
         ("english", np.float64),  # the probability that it is an English word
@@ -76,7 +77,7 @@ def with_blends(terms: WeightedTerms, blends: Blends) -> WeightedTerms:
 
 @kernel
 def _joined(old: Ragged, old_weights: Array, new: Ragged, new_weights: Array) -> _Plain:
-    room, starts = len(old.values) + len(new.values), np.zeros_like(old.starts)
+    room, starts = len(old.values) + len(new.values), np.zeros(len(old.starts), np.int64)
     terms, weights = np.empty(room, np.int64), np.empty(room)
     for query in range(len(starts) - 1):
         first = size = starts[query]
@@ -128,6 +129,7 @@ def weigh_by_kind(
     analysis: Analysis,
     letters: Ragged,
     rows: Array,
+    likeliest: Array,
     languages: Array,
     english: Array,
     emphasis: Array,
@@ -141,20 +143,24 @@ def weigh_by_kind(
     """
     settings: Settings = record[0]
     room = 0
-    for form in analysis.readings.flatten():
-        room += 3 * (_length(analysis, form) + 2 * _CONTEXT) + WORD_TERMS if form >= 0 else 0
+    for readings in analysis.readings:
+        for form in readings:
+            room += 3 * (_length(analysis, form) + 2 * _CONTEXT) + WORD_TERMS if form >= 0 else 0
     terms, weights = np.empty(room, np.int64), np.empty(room)
     starts, by_kind = np.zeros(len(rows) + 1, np.int64), np.zeros(kinds.FIELD)
     for query in range(len(rows)):
         first = size = starts[query]
-        for lang in np.flatnonzero(languages[query]):
+        for lang, share in enumerate(languages[query]):
+            if not share:
+                continue
             row, row_start = rows[query, lang], size
             text = letters.values[letters.starts[row] : letters.starts[row + 1]]
             own = _emphasis_of(analysis, row, emphasis)
             size += _row_terms(analysis, row, text, own, settings, terms[size:], weights[size:])
-            weights[row_start:size] *= -languages[query, lang]  # the largest will count
+            for i in range(row_start, size):
+                weights[i] *= -share  # the largest will count
         starts[query + 1] = size = first + merge_repeats(terms[first:size], weights[first:size])
-        row = rows[query, languages[query].argmax()]
+        row = likeliest[query]
         words = float(analysis.starts[row + 1] - analysis.starts[row])
         for word in _emphasis_of(analysis, row, emphasis):
             words -= 1 - word.topic
@@ -209,7 +215,9 @@ def _row_terms(
     """
     is_short = grams(letters, GRAM_FOLD, 1, kinds.GRAM, terms) <= settings.prefix_letters
     forms, size, end = analysis.forms, _letter_terms(letters, is_short, terms), 0
-    weights[:size] = 1
+    for t in range(size):
+        weights[t] = 1
+    spare = np.empty(len(forms.values) + 2 * _CONTEXT, np.uint8)
     if len(emphasis):
         count = _weigh_grams(letters, GRAM_FOLD, kinds.GRAM_SIZE, emphasis, weights)
         _weigh_grams(letters, kinds.SKELETON_FOLD, kinds.SKELETON_SIZE, emphasis, weights[count:])
@@ -241,10 +249,20 @@ def _row_terms(
                 weights[t] = weight * whole * (1 if terms[t] >> KIND_SHIFT == kinds.TITLE else kept)
             if r:
                 word = forms.values[forms.starts[form] : forms.starts[form + 1]]
-                run = letters[max(start - _CONTEXT, 0) : start], word, letters[end : end + _CONTEXT]
-                added = _letter_terms(np.concatenate(run), is_short, terms[size:])
-                weights[size : size + added], size = weight * of_letters, size + added
+                run = spare[: _in_context(word, letters, start, end, spare)]
+                for _ in range(_letter_terms(run, is_short, terms[size:])):
+                    weights[size], size = weight * of_letters, size + 1
     return merge_repeats(terms[:size], weights[:size])
+
+
+@inner
+def _in_context(word: Array, letters: Array, start: int, end: int, out: Array) -> int:
+    """Write the letters around `start:end`, with `word` in its place; return their number."""
+    size = 0
+    for part in (letters[max(start - _CONTEXT, 0) : start], word, letters[end : end + _CONTEXT]):
+        for letter in part:
+            out[size], size = letter, size + 1
+    return size
 
 
 @kernel

@@ -6,9 +6,10 @@ is read as a word of this language: `دل` as `दिल`, which has the vowel t
 """
 
 from collections import defaultdict
-from functools import cache, partial
-from itertools import compress, islice
+from functools import cache
+from itertools import islice
 from math import exp, log
+from typing import cast
 
 import numpy as np
 
@@ -20,10 +21,12 @@ from lipisearch.derom.decode.precomputed import (
     ReadingTable,
     load_common_decoder,
 )
+from lipisearch.derom.ngrams import LOG_UNIT
 from lipisearch.derom.translit.beam import Beam
-from lipisearch.derom.translit.modelset import load_models
+from lipisearch.derom.translit.modelset import ModelSet, load_models
 from lipisearch.derom.translit.spellings import spellings
 from lipisearch.kernels.batch_cache import BatchCache, packed
+from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.text.languages import language
 from lipisearch.text.normalization import MAX_WORD_LETTERS, plain_native
 from lipisearch.text.scripts import language_of
@@ -49,26 +52,28 @@ class Expansions:
         self, lang: str, decoder: CommonDecoder, table: ReadingTable | None = None
     ) -> None:
         """`table` has the precomputed expansions of common native words."""
-        self._language, self._decoder = language(lang), decoder
-        look_up = partial(table.entries, read=self._look_up) if table else self._look_up
-        self._entries = BatchCache(look_up)
+        self._language, self._decoder, self._table = language(lang), decoder, table
+        self._entries = BatchCache(self._look_up)
 
     def lattice(self, words: list[str]) -> Lattice:
         """Like the decoder's lattice, but with the words' expansions as their readings."""
         return Lattice.of(self._entries(words))
 
     def _look_up(self, words: list[str]) -> list[Entry]:
+        if self._table and not all(map(str.isascii, words)):
+            return self._table.entries(words, self._expanded)
+        return self._expanded(words)
+
+    def _expanded(self, words: list[str]) -> list[Entry]:
         decoded, readings = self._decoder.lattice(words)
-        natives, rarities = list(decoded), self._decoder.rarities(readings["ids"])
-        counts, scores = readings["count"], readings["scores"]
-        counts[:] = np.maximum(readings["listed"], 1)
-        scores += PRIOR_DISCOUNT * np.minimum(rarities, RAREST)
+        _widen(readings, self._decoder.models.words.ngrams.marginals)
+        natives = list(decoded)
         for source, indexes in self._by_source(words).items():
             found = self._read_back([plain_native(words[i]) for i in indexes], source)
             for i, others in zip(indexes, found, strict=True):
                 ranked = _ranked(words[i], others, source == self._language.code)
-                natives[i], counts[i] = tuple(ranked), len(ranked)
-                scores[i, : len(ranked)] = list(ranked.values())
+                natives[i], readings["count"][i] = tuple(ranked), len(ranked)
+                readings["scores"][i, : len(ranked)] = list(ranked.values())
             if source != self._language.code:
                 best = self._decoder.lattice([natives[i][0] for i in indexes])
                 readings["ids"][indexes, 0] = best.readings["ids"][:, 0]
@@ -80,28 +85,44 @@ class Expansions:
         for i, word in enumerate(words):
             if (source := language_of(word)) and len(word) <= MAX_WORD_LETTERS:
                 indexes[self._language.code if self._language.writes(word) else source].append(i)
-        return {code: x for code, x in indexes.items() if (modelfiles.BUNDLED / code).is_dir()}
+        return {code: x for code, x in indexes.items() if _models_of(code)}
 
     def _read_back(self, words: list[str], source: str) -> list[dict[str, float]]:
         """Romanize each word as one of the language `source`, and read it back. Returns the words
         that result, best first, each with its log probability relative to the best.
         """
         is_own = source == self._language.code
-        models = self._decoder.models if is_own else load_models(modelfiles.BUNDLED / source)
+        models = self._decoder.models if is_own else cast(ModelSet, _models_of(source))
         scores = spellings(models, words, _BEAM)
         romans = [roman for scored in scores for roman in scored]
-        common = set(compress(romans, self._decoder.table.find(romans)[1].tolist()))
+        rows = zip(romans, self._decoder.table.find(romans), strict=True)
+        common = {roman for roman, row in rows if row >= 0}
         typed = [_likeliest(scored, common) for scored in scores]
         natives, readings = self._decoder.lattice([roman for weights in typed for roman in weights])
-        rows, found = zip(natives, np.exp(readings["scores"]).tolist(), strict=True), []
+        read, found = zip(natives, np.exp(readings["scores"]).tolist(), strict=True), []
         for weights in typed:
             probs = defaultdict[str, float](float)
-            for weight, row in zip(weights.values(), islice(rows, len(weights)), strict=True):
+            for weight, row in zip(weights.values(), islice(read, len(weights)), strict=True):
                 for native, prob in zip(*row, strict=False):
                     probs[native] += weight * prob
             order = sorted(probs, key=probs.__getitem__, reverse=True)[:_MOST]
             found.append({x: log(probs[x] / probs[order[0]]) for x in order if probs[x]})
         return found
+
+
+@kernel
+def _widen(readings: Array, marginals: Array) -> None:
+    """Let all of each word's readings count, and take back a part of what the rare ones lost."""
+    for word in readings:
+        word.count = max(word.listed, 1)
+        for r, known in enumerate(word.ids):
+            rarity = min(-LOG_UNIT * marginals[known], RAREST) if known else RAREST
+            word.scores[r] += PRIOR_DISCOUNT * rarity
+
+
+@cache
+def _models_of(lang: str) -> ModelSet | None:
+    return load_models(folder) if (folder := modelfiles.BUNDLED / lang).is_dir() else None
 
 
 def _ranked(word: str, read_back: dict[str, float], is_own: bool) -> dict[str, float]:

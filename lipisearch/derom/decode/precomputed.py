@@ -38,7 +38,7 @@ class Common(NamedTuple):
         points, starts = Ragged.of_strings([" ".join(row) for row in natives])
         alphabet, indexes = np.unique(points, return_inverse=True)
         return cls(
-            _keys(words),
+            np.array([word.encode() for word in words], bytes),
             alphabet,
             indexes.astype(np.uint8),
             np.diff(starts).astype(np.uint16),
@@ -48,22 +48,18 @@ class Common(NamedTuple):
         )
 
 
-def _keys(words: list[str]) -> Array:
-    return np.array([word.encode() for word in words], bytes)
-
-
 class ReadingTable:
     """Looks words up in `Common`."""
 
     def __init__(self, common: Common) -> None:
-        self._common, self._ends = common, common.sizes.cumsum(dtype=np.int64)
+        self._common, self._starts = common, np.append(0, common.sizes.cumsum(dtype=np.int64)).data
         self._alphabet = "".join(map(chr, common.alphabet))
 
-    def find(self, words: list[str]) -> tuple[Array, Array]:
-        """Per word: its row, and whether it was found. If not, the row is arbitrary."""
-        keys, listed = _keys(words), self._common.romans
-        rows = listed[:-1].searchsorted(keys.astype(listed.dtype))
-        return rows, listed[rows] == keys
+    def find(self, words: list[str]) -> list[int]:
+        """Each word's row, or -1."""
+        keys, listed = [word.encode() for word in words], self._common.romans
+        rows = listed[:-1].searchsorted(np.array(keys, listed.dtype)).tolist()
+        return [row if listed.item(row) == key else -1 for row, key in zip(rows, keys, strict=True)]
 
     def starting(self, prefix: str) -> tuple[list[bytes], Array]:
         """The words with this prefix, and their best readings' ids in the language model."""
@@ -73,20 +69,19 @@ class ReadingTable:
 
     def entries(self, words: list[str], read: Callable[[list[str]], list[Entry]]) -> list[Entry]:
         """Each word's entry. `read` is called for the words that the table lacks."""
-        rows, is_common = self.find(words)
-        known, flags = self._listed(rows[is_common]), is_common.tolist()
-        rare = [word for word, flag in zip(words, flags, strict=True) if not flag]
-        others = iter(read(rare) if rare else ())
-        return [next(known if flag else others) for flag in flags]
+        rows = self.find(words)
+        rare = [word for word, row in zip(words, rows, strict=True) if row < 0]
+        known, others = self._listed([x for x in rows if x >= 0]), iter(read(rare) if rare else ())
+        return [next(others if row < 0 else known) for row in rows]
 
-    def _listed(self, rows: Array) -> Iterator[Entry]:
-        common, readings = self._common, np.zeros(len(rows), READINGS)
-        readings["count"], readings["listed"] = common.counts[rows].T
-        readings["ids"], readings["scores"] = common.ids[rows], common.scores[rows]
-        spans = zip(self._ends[rows].tolist(), common.sizes[rows].tolist(), strict=True)
-        for (end, size), record in zip(spans, packed(readings), strict=True):
-            natives = charmap_decode(common.natives.data[end - size : end], None, self._alphabet)
-            yield tuple(natives[0].split()), record
+    def _listed(self, rows: list[int]) -> Iterator[Entry]:
+        common, readings, chosen = self._common, np.zeros(len(rows), READINGS), np.array(rows)
+        readings["count"], readings["listed"] = common.counts.take(chosen, 0).T
+        readings["ids"] = common.ids.take(chosen, 0)
+        readings["scores"] = common.scores.take(chosen, 0)
+        for row, record in zip(rows, packed(readings), strict=True):
+            letters = common.natives.data[self._starts[row] : self._starts[row + 1]]
+            yield tuple(charmap_decode(letters, None, self._alphabet)[0].split()), record
 
 
 class CommonDecoder(Decoder):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.kernels.compiler import Array, inner
+from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.kernels.ragged import Ragged, starts_of
 from lipisearch.text.normalization import MAX_WORD_LETTERS
 
@@ -66,16 +66,28 @@ class Candidates(NamedTuple):
 
     def rows(self, chosen: Array) -> tuple[Ragged, Array]:
         """The letters of the `chosen` candidates, and the word of each."""
-        letters = self.letters[chosen]
-        starts = np.append(0, self.lengths[chosen].cumsum())
-        return Ragged(letters[letters > 0], starts), np.flatnonzero(chosen) // chosen.shape[1]
+        letters, starts, words = _rows(self.letters, self.lengths, chosen)
+        return Ragged(letters, starts), words
 
     def spelled(self, alphabet: Array, words: Array, slots: Array) -> list[str]:
         """Candidate `slots[i]` of word `words[i]`, as a string, for each `i`."""
-        width = self.lengths[words, slots].max(initial=1)
-        points = alphabet.take(self.letters[words, slots, :width])
-        strings: list[str] = points.view(f"U{width}")[:, 0].tolist()
+        points = alphabet.take(self.letters[words, slots])
+        strings: list[str] = points.view(f"U{points.shape[1]}").ravel().tolist()
         return strings
+
+
+@kernel
+def _rows(letters: Array, lengths: Array, chosen: Array) -> tuple[Array, Array, Array]:
+    values, starts = np.empty(letters.size, np.uint8), np.zeros(chosen.size + 1, np.int64)
+    words, count = np.empty(chosen.size, np.int64), 0
+    for w in range(len(chosen)):
+        for c in range(chosen.shape[1]):
+            if chosen[w, c]:
+                for i in range(lengths[w, c]):
+                    values[starts[count] + i] = letters[w, c, i]
+                words[count], starts[count + 1] = w, starts[count] + lengths[w, c]
+                count += 1
+    return values[: starts[count]], starts[: count + 1], words[:count]
 
 
 @inner

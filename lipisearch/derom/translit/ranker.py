@@ -10,7 +10,7 @@ from lipisearch.kernels.compiler import Array, inner, kernel
 RUNNING, ALONE = SETTINGS = range(2)
 """A word is either in running text or alone on its line. Words given alone tend to be rarer, so
 each of these two settings has its own weights."""
-INPUTS = FEATURES + 2
+INPUTS, _SETTING_COUNT = FEATURES + 2, len(SETTINGS)
 _FLOOR = -15.0
 _SCALE = 0.25
 
@@ -62,6 +62,19 @@ def _score(ranker: Ranker, row: Array, letters: Array, out: Array) -> None:
         for letter in letters:
             total, last = total + ranker.bigrams[setting, last, letter], letter
         out[setting] += total + ranker.bigrams[setting, last, 0]
+
+
+@kernel
+def even_odds(counts: Array, room: int) -> tuple[Array, Array]:
+    """What `rerank` starts from: all candidates are chosen, and are equally likely."""
+    chosen = np.empty((len(counts), room), np.bool_)
+    probs = np.empty((len(counts), room, _SETTING_COUNT), np.float32)
+    for w, count in enumerate(counts):
+        for c in range(room):
+            chosen[w, c] = c < count
+            for setting in range(_SETTING_COUNT):
+                probs[w, c, setting] = 1 / count if c < count else 1e-30
+    return chosen, probs
 
 
 @kernel

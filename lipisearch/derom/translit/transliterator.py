@@ -23,7 +23,7 @@ from lipisearch.derom.translit.candidates import (
 )
 from lipisearch.derom.translit.ctc import Ctc
 from lipisearch.derom.translit.modelset import ATTENTION_MODEL, JOINT_MODEL, ModelSet
-from lipisearch.derom.translit.ranker import SETTINGS, Ranker, rerank, shortlist
+from lipisearch.derom.translit.ranker import SETTINGS, Ranker, even_odds, rerank, shortlist
 from lipisearch.errors import LipisearchError
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.hashing import hash_strings
@@ -132,9 +132,7 @@ class Discriminative(Transliterator):
     def narrow(self, batch: Batch, ranker: Ranker) -> tuple[Array, Array]:
         """The probabilities by `ranker`, and a shortlist, which gets the slower models' scores."""
         candidates = batch.candidates
-        filled = candidates.filled()
-        even = filled / np.maximum(candidates.counts[:, None], 1).astype(np.float32)
-        probs = even.clip(1e-30)[..., None].repeat(len(SETTINGS), 2)
+        filled, probs = even_odds(candidates.counts, candidates.lengths.shape[1])
         rerank(ranker, candidates, filled, probs)
         chosen = shortlist(probs, candidates.counts, self.shortlist_size, self.shortlist_ratio)
         self._score_shortlist(batch, chosen)
@@ -146,8 +144,8 @@ class Discriminative(Transliterator):
 
     def _score_shortlist(self, batch: Batch, chosen: Array) -> None:
         chosen &= chosen.sum(1, keepdims=True) > 1
-        if chosen.any():
-            natives, words = batch.candidates.rows(chosen)
+        natives, words = batch.candidates.rows(chosen)
+        if len(words):
             for feature, model in self._reverse_models().items():
                 scores = model.likelihoods(natives, batch.romans, words)
                 batch.candidates.features[chosen, feature] = scores

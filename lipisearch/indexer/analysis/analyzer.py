@@ -28,8 +28,7 @@ from lipisearch.kernels.compiler import Array, inline, kernel
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.kernels.threads import in_batches
 from lipisearch.text.languages import LANGUAGES, language
-from lipisearch.text.letters import letters_of
-from lipisearch.text.stems import native_stems
+from lipisearch.text.scripts import script_of
 from lipisearch.text.tokens import Tokens
 
 VERSION = 6
@@ -50,9 +49,8 @@ def _form_cache(lang: str) -> BatchCache[tuple[bytes, bytes]]:
 
 def _spoken_forms(lang: str, natives: list[str]) -> list[tuple[bytes, bytes]]:
     """Each native word's canonical letters, and its sound and stem terms as bytes."""
-    whole, cut = letters_of(natives), letters_of(native_stems(natives, lang))
-    spoken = terms.spoken_terms(Ragged.of_bytes(whole), Ragged.of_bytes(cut))
-    return list(zip(whole, packed(spoken.view(_PAIR).ravel()), strict=True))
+    letters, spoken = terms.spoken_forms(natives, lang)
+    return list(zip(letters, packed(spoken.view(_PAIR).ravel()), strict=True))
 
 
 @kernel
@@ -140,9 +138,13 @@ def _read(
 ) -> tuple[Array, ...]:
     """Read texts in one language, and append the new forms to `natives`."""
     decoder = load_common_decoder(lang)
-    options = load_expansions(lang).lattice(tokens.words) if expand else None
-    lattice = decoder.lattice(tokens.words)
-    choices, (spelled, readings) = decoder.choose(lattice, tokens.ids), options or lattice
+    spelled, readings = lattice = (load_expansions(lang) if expand else decoder).lattice(
+        tokens.words
+    )
+    if all(map(script_of, tokens.words[1:])):  # a native word leaves the decoder no choice
+        choices = np.zeros(len(tokens.ids), np.int64)
+    else:
+        choices = decoder.choose(decoder.lattice(tokens.words) if expand else lattice, tokens.ids)
     words, marginals = (tokens.ids, tokens.starts, written), decoder.models.words.ngrams.marginals
     columns, forms = _words(words, choices, readings, marginals, width, len(natives))
     natives += [spelled[word][r] for word, r in zip(*forms.T.tolist(), strict=True)]

@@ -24,10 +24,10 @@ import numpy as np
 from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.kernels.hashing import hash_values
 from lipisearch.kernels.ragged import Ragged
-from lipisearch.text.letters import DIGITS, LETTERS, NAMES, NUMBERS
+from lipisearch.text.letters import DIGITS, LETTERS, NAMES, NUMBERS, letters_of
 from lipisearch.text.normalization import plain_word, variant_keys
 from lipisearch.text.scripts import script_of
-from lipisearch.text.stems import english_stems
+from lipisearch.text.stems import english_stems, native_stems
 
 GRAM, SKELETON, PREFIX, SOUND, STEM, SHORT_STEM, TITLE = range(7)
 SPELLING, ENGLISH_STEM, VARIANT, PAIR, FIELD = range(7, 12)
@@ -157,29 +157,36 @@ def sound_term(letters: Array, kind: int, spare: Array) -> int:
     return term_of(hash_values(spare[:size], 0), kind) if size and letters[0] % LETTERS else 0
 
 
+def spoken_forms(natives: list[str], lang: str | None) -> tuple[list[bytes], Array]:
+    """Each native word's canonical letters, and its sound term and stem term."""
+    stems = native_stems(natives, lang)
+    distinct = list(dict.fromkeys(both := natives + stems))
+    letters = list(map(dict(zip(distinct, letters_of(distinct), strict=True)).__getitem__, both))
+    return letters[: len(natives)], _spoken_terms(*Ragged.of_bytes(letters))
+
+
 @kernel
-def spoken_terms(words: Ragged, stems: Ragged) -> Array:
-    """Each word's sound term and stem term, from its letters and the letters of its stem."""
-    terms = np.empty((len(words.starts) - 1, 2), np.int64)
-    spare = np.empty(len(words.values) + len(stems.values), np.uint8)
-    for w in range(len(terms)):
-        stem = stems.values[stems.starts[w] : stems.starts[w + 1]]
-        terms[w, 0] = sound_term(words.values[words.starts[w] : words.starts[w + 1]], SOUND, spare)
-        terms[w, 1] = sound_term(stem, SHORT_STEM if len(stem) < SHORTEST_STEM else STEM, spare)
+def _spoken_terms(letters: Array, starts: Array) -> Array:
+    """The rows of letters are those of the words, and then those of their stems."""
+    terms, spare = np.empty((len(starts) // 2, 2), np.int64), np.empty(len(letters), np.uint8)
+    for row in range(len(starts) - 1):
+        word, is_stem = letters[starts[row] : starts[row + 1]], row // len(terms)
+        kind = (SHORT_STEM if len(word) < SHORTEST_STEM else STEM) if is_stem else SOUND
+        terms[row % len(terms), is_stem] = sound_term(word, kind, spare)
     return terms
 
 
-def string_terms(strings: list[str], kind: int) -> Array:
-    """Each string as a term, or 0 if it is empty."""
-    return _string_terms(Ragged.of_strings(strings), kind)
+def string_terms(strings: list[str], kinds: int | list[int]) -> Array:
+    """Each string as a term, or 0 if it is empty. They have one kind, or a kind each."""
+    return _string_terms(*Ragged.of_strings(strings), np.full(len(strings), kinds, np.int64))
 
 
 @kernel
-def _string_terms(strings: Ragged, kind: int) -> Array:
-    terms = np.zeros(len(strings.starts) - 1, np.int64)
+def _string_terms(points: Array, starts: Array, kinds: Array) -> Array:
+    terms = np.zeros(len(kinds), np.int64)
     for i in range(len(terms)):
-        points = strings.values[strings.starts[i] : strings.starts[i + 1]]
-        terms[i] = term_of(hash_values(points, 0), kind) if len(points) else 0
+        string = points[starts[i] : starts[i + 1]]
+        terms[i] = term_of(hash_values(string, 0), kinds[i]) if len(string) else 0
     return terms
 
 
@@ -189,10 +196,13 @@ def written_terms(words: list[str]) -> Array:
     In a script without spaces, a word is a character, a space and the next character, as
     `tokens.with_followers` gives it.
     """
-    plain = list(map(plain_word, words))
-    stems = english_stems([word if word.isascii() and word[:1].isalpha() else "" for word in plain])
-    variants = variant_keys([word if script_of(word) else "" for word in plain])
-    pairs = [word if " " in word else "" for word in plain]
-    second = string_terms(stems, ENGLISH_STEM) | string_terms(variants, VARIANT)
-    spellings = string_terms([word.partition(" ")[0] for word in plain], SPELLING)
-    return np.column_stack([spellings, np.where(second, second, string_terms(pairs, PAIR))])
+    plain, strings, kinds = list(map(plain_word, words)), list[str](), list[int]()
+    romans = [word for word in plain if word.isascii() and word[:1].isalpha()]
+    natives = list(filter(script_of, plain))
+    stems = dict(zip(romans, english_stems(romans), strict=True)) if romans else {}
+    variants = dict(zip(natives, variant_keys(natives), strict=True)) if natives else {}
+    for word in plain:
+        stem, variant = stems.get(word), variants.get(word)
+        strings += word.partition(" ")[0], stem or variant or word * (" " in word)
+        kinds += SPELLING, ENGLISH_STEM if stem else VARIANT if variant else PAIR
+    return string_terms(strings, kinds).reshape(-1, 2)

@@ -53,7 +53,7 @@ def emphases(
     settings: Settings = record[0]
     found, first = np.zeros(len(analysis.written), EMPHASIS), 0
     numbers, number_count = np.empty(len(found), np.int64), 0
-    english, chattiness, topics = np.empty((3, len(looked_up.words)))
+    english, chattiness, topics = np.empty(len(found)), np.empty(len(found)), np.empty(len(found))
     for row in range(len(analysis.texts)):
         start, count = analysis.starts[row], analysis.starts[row + 1] - analysis.starts[row]
         if not count or first == len(looked_up.words) or looked_up.words[first].word != start:
@@ -79,7 +79,8 @@ def emphases(
             nats = long * COMMON_WORD_NATS + (1 - long) * settings.rare_word_nats
             word.whole = topics[i] * min(rarity / nats, 1)
             word.is_minor = rarity < FUNCTION_WORD_NATS and not has_synonyms[w]
-            _share(word, looked_up.typed[i], looked_up.read[i], has_synonyms[w], reach)
+            word.has_synonyms = has_synonyms[w]
+            _share(word, looked_up.typed[i], looked_up.read[i], reach)
             numbers[number_count] = w
             number_count += word.is_number and word.to_indic > 0
             is_name = _is_roman(analysis, w) and analysis.rarities[w] > NAME_NATS
@@ -123,9 +124,9 @@ def _english_probabilities(
 
 
 @inline
-def _share(word: np.void, typed: np.void, read: np.void, has_synonyms: bool, reach: Reach) -> None:
+def _share(word: np.void, typed: np.void, read: np.void, reach: Reach) -> None:
     """Set the weights of a word's kinds of alternatives, and what follows from them."""
-    english, long = word["english"], word["longness"]
+    english, long, has_synonyms = word["english"], word["longness"], word["has_synonyms"]
     from_english = english * (english >= LEAST_ENGLISH)
     if word["is_number"]:
         from_english = 1.0

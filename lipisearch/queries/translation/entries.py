@@ -9,15 +9,12 @@ import numpy as np
 from lipisearch.derom import modelfiles
 from lipisearch.derom.langid.word_features import English
 from lipisearch.derom.translations import Translation, TranslationTable, load_translations
-from lipisearch.indexer.analysis.terms import KIND_SHIFT, STEM, spoken_terms, written_terms
+from lipisearch.indexer.analysis.terms import KIND_SHIFT, STEM, spoken_forms, written_terms
 from lipisearch.kernels.batch_cache import BatchCache, packed, unpacked
 from lipisearch.kernels.compiler import Array
-from lipisearch.kernels.ragged import Ragged
 from lipisearch.text.languages import LANGUAGES
-from lipisearch.text.letters import letters_of
 from lipisearch.text.normalization import plain_native, plain_roman
 from lipisearch.text.scripts import language_of
-from lipisearch.text.stems import native_stems
 
 MOST_ALTERNATIVES = 14
 PIVOTS, SYNONYMS_PER_PIVOT = 2, 4
@@ -60,15 +57,15 @@ def _cached_terms(lang: str | None) -> BatchCache[tuple[int, int]]:
 
 
 def _terms(lang: str | None, words: list[str]) -> list[tuple[int, int]]:
-    romans = [word for word in words if plain_roman(word)]
-    natives = [word for word in words if not plain_roman(word)]
-    found = {
-        x: (term, 0) for x, (_, term) in zip(romans, written_terms(romans).tolist(), strict=True)
-    }
-    apart = set(_listed_apart(lang, natives))
-    forms = (Ragged.of_bytes(letters_of(x)) for x in (natives, native_stems(natives, lang)))
-    for word, (sound, stem) in zip(natives, spoken_terms(*forms).tolist(), strict=True):
-        found[word] = stem if stem >> KIND_SHIFT == STEM and word not in apart else sound, sound
+    romans, found = list(filter(plain_roman, words)), dict[str, tuple[int, int]]()
+    if romans:
+        found = {
+            x: (y, 0) for x, (_, y) in zip(romans, written_terms(romans).tolist(), strict=True)
+        }
+    if natives := [word for word in words if word not in found]:
+        apart, spoken = set(_listed_apart(lang, natives)), spoken_forms(natives, lang)[1]
+        for word, (sound, stem) in zip(natives, spoken.tolist(), strict=True):
+            found[word] = stem if stem >> KIND_SHIFT == STEM and word not in apart else sound, sound
     return [found[word] for word in words]
 
 
@@ -114,51 +111,60 @@ class Entries:
         rows = zip(keys, table.from_english(keys), strict=True)
         return [row + table.to_english([x])[0] if x.isdecimal() else row for x, row in rows]
 
-    def of_native(self, native: str) -> list[Translation]:
-        """A word's English translations, and then its synonyms."""
-        if not (table := _table_of(self.lang, native)):
-            return []
-        (english,) = table.to_english([native])
-        pivots = [pair for pair in english if not pair[0].isdecimal()][:PIVOTS]
-        rows = zip(pivots, table.from_english([word for word, _ in pivots]), strict=True)
-        synonyms = [(x, p * q) for (_, p), row in rows for x, q in row[:SYNONYMS_PER_PIVOT]]
-        best = dict(sorted(synonyms, key=lambda pair: pair[1]))
-        return english[: MOST_ALTERNATIVES - len(best)] + list(best.items())
+    def of_native(self, natives: list[str]) -> list[list[Translation]]:
+        """Each word's English translations, and then its synonyms."""
+        found: list[list[Translation]] = []
+        for table, run in groupby(natives, partial(_table_of, self.lang)):
+            words = list(run)
+            if table:
+                found += (_with_synonyms(table, row) for row in table.to_english(words))
+            else:
+                found += ([] for _ in words)
+        return found
 
     def _typed_entries(self, words: list[str]) -> list[bytes]:
         romans = list(map(plain_roman, words))
-        entries = self._entries(romans, self.of_english(words))
-        entries["rarity"] = np.minimum(entries["rarity"], -_english_words().look_up(romans)[0])
-        return packed(entries)
+        usage = self._usage(romans)
+        for row, frequency in zip(usage, _english_words().look_up(romans)[0].tolist(), strict=True):
+            row[1] = min(row[1], -frequency)
+        return self._entries(romans, self.of_english(words), usage)
 
     def _read_entries(self, words: list[str]) -> list[bytes]:
-        natives = list(map(plain_native, words))
-        entries = self._entries(natives, rows := list(map(self.of_native, natives)))
-        if pivots := [(i, x, p) for i, row in enumerate(rows) for x, p in row[:PIVOTS]]:
-            at, others, p = zip(*pivots, strict=True)
-            weights = BORROWED_CHATTINESS * np.array(p)
-            borrowed = np.bincount(at, weights * self._usage(others)[:, 0], len(words))
-            own, total = entries["chattiness"], 1 + np.bincount(at, weights, len(words))
-            entries["chattiness"] = np.maximum(own, (own + borrowed) / total)
-        return packed(entries)
+        rows = self.of_native(natives := list(map(plain_native, words)))
+        usage = self._usage(natives + [word for row in rows for word, _ in row[:PIVOTS]])
+        of_pivots = iter(usage[len(words) :])
+        for own, row in zip(usage, rows, strict=False):
+            weights = [BORROWED_CHATTINESS * p for _, p in row[:PIVOTS]]
+            borrowed = sum(weight * next(of_pivots)[0] for weight in weights)
+            own[0] = max(own[0], (own[0] + borrowed) / (1 + sum(weights)))
+        return self._entries(natives, rows, usage[: len(words)])
 
-    def _entries(self, words: list[str], alternatives: list[list[Translation]]) -> Array:
-        entries, rows = np.zeros(len(words), ENTRY), [x[:MOST_ALTERNATIVES] for x in alternatives]
-        entries["count"], entries["is_tiny"] = list(map(len, rows)), [len(x) < 3 for x in words]
-        if pairs := [pair for row in rows for pair in row]:
-            filled = np.arange(MOST_ALTERNATIVES) < entries["count"][:, None]
-            others, entries["weights"][filled] = zip(*pairs, strict=True)
-            terms = np.array(word_terms(others, self.lang))
-            entries["terms"][filled], entries["sounds"][filled] = terms.T
-        entries["chattiness"], entries["rarity"], entries["indic_rarity"] = self._usage(words).T
-        return entries
+    def _entries(
+        self, words: list[str], alternatives: list[list[Translation]], usage: list[list[float]]
+    ) -> list[bytes]:
+        rows, records = [row[:MOST_ALTERNATIVES] for row in alternatives], []
+        terms = iter(word_terms([word for row in rows for word, _ in row], self.lang))
+        for word, row, used in zip(words, rows, usage, strict=True):
+            filled = [(*next(terms), weight) for _, weight in row]
+            columns = zip(*filled, *[(0, 0, 0)] * (MOST_ALTERNATIVES - len(row)), strict=True)
+            records.append((*columns, len(row), len(word) < 3, *used))
+        return packed(np.array(records, ENTRY))
 
-    def _usage(self, words: Sequence[str]) -> Array:
-        usage = np.tile([UNKNOWN_CHATTINESS, UNKNOWN_RARITY, UNKNOWN_RARITY], (len(words), 1))
-        if self.table and any(words):
-            listed, is_listed = self.table.usage(words)
-            usage[is_listed] = listed[is_listed]
-        return usage
+    def _usage(self, words: Sequence[str]) -> list[list[float]]:
+        """Each word's last three fields of `ENTRY`."""
+        unknown = UNKNOWN_CHATTINESS, UNKNOWN_RARITY, UNKNOWN_RARITY
+        if not (self.table and any(words)):
+            return [list(unknown) for _ in words]
+        rows = zip(*(column.tolist() for column in self.table.usage(words)), strict=True)
+        return [row if is_listed else list(unknown) for row, is_listed in rows]
+
+
+def _with_synonyms(table: TranslationTable, english: list[Translation]) -> list[Translation]:
+    pivots = [pair for pair in english if not pair[0].isdecimal()][:PIVOTS]
+    rows = zip(pivots, table.from_english([word for word, _ in pivots]), strict=True)
+    synonyms = [(x, p * q) for (_, p), row in rows for x, q in row[:SYNONYMS_PER_PIVOT]]
+    best = dict(sorted(synonyms, key=lambda pair: pair[1]))
+    return english[: MOST_ALTERNATIVES - len(best)] + list(best.items())
 
 
 @cache

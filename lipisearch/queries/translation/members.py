@@ -21,6 +21,9 @@ LEAST_IN_QUESTION, LEAST_IN_KEYWORDS = 0.03, 0.12
 LEAST_HIGHLIGHTED = 0.1
 PARTLY, MOSTLY = 0.6, 0.9
 """Between these fractions of sure translations, a query comes to be ranked by its meaning."""
+FEWEST_LINE_WORDS, MOST_WISH_WORDS, WISH_WEIGHT = 3, 6, 0.3
+"""A short query that is mostly not translated is often a line, and then a word for what is wanted
+of it. That word's translations must not push the line's documents out, so they have this weight."""
 
 ADDITION = np.dtype(
     [
@@ -39,6 +42,7 @@ class Languages(NamedTuple):
     """The languages of a batch's queries."""
 
     rows: Array  # by (query, language): its row of the analysis
+    likeliest: Array  # by query: its row in its likeliest language
     probabilities: Array  # by (query, language)
     english: Array  # by query: how far it is weighed as plain English
 
@@ -84,7 +88,7 @@ def blends_of(
     draft = _Draft(terms, sounds, probabilities, ends, weights, words)
     starts, translated = np.zeros(queries + 1, np.int64), np.zeros(queries)
     for query, odds in enumerate(languages.probabilities):
-        best = languages.rows[query, odds.argmax()]
+        best, most = languages.likeliest[query], odds[analysis.langs[languages.likeliest[query]]]
         own = emphasis[analysis.starts[best] : analysis.starts[best + 1]]
         if len(own) and own[0].is_set:
             added = additions.values[additions.starts[query] : additions.starts[query + 1]]
@@ -99,8 +103,8 @@ def blends_of(
                         weight = _weight(emphasis[w].whole, word.topic, english, settings)
                         weights[b] += odds[lang] * emphasis[w].share * weight
                         power = _reading_power(emphasis[w].english, settings)
-                        _add_readings(analysis, w, odds[lang] / odds.max(), power, draft, b)
-                        _add_alternatives(emphasis[w], looked_up, odds[lang] / odds.max(), draft, b)
+                        _add_readings(analysis, w, odds[lang] / most, power, draft, b)
+                        _add_alternatives(emphasis[w], looked_up, odds[lang] / most, draft, b)
                 if not weights[b]:  # only a number before it can still give it one, as in `2 bar`
                     ends[b + 1] = ends[b]
                     weights[b] = NATIVE_SHARE * _weight(word.whole, word.topic, english, settings)
@@ -113,8 +117,10 @@ def blends_of(
             translated[query] = min(
                 max(translated[query] / total - PARTLY, 0) / (MOSTLY - PARTLY), 1
             )
+            has_wish = FEWEST_LINE_WORDS < len(own) <= MOST_WISH_WORDS and not translated[query]
             for blend in range(starts[query], b):
-                weights[blend] *= length_weight(length, settings)
+                is_wish = has_wish and words[blend, 0] == len(own) - 1 and not own[-1].has_synonyms
+                weights[blend] *= length_weight(length, settings) * (WISH_WEIGHT if is_wish else 1)
         starts[query + 1] = b
     # Hits keep these arrays alive, so they must not be views of the much larger buffers.
     members = Ragged(terms[: ends[b]].copy(), ends[: b + 1])

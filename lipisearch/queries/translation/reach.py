@@ -108,5 +108,6 @@ def wanted_words(
             range(analysis.starts[row], analysis.starts[row + 1]) if needed[query] else range(0)
         ):
             words[size], size = words[w], size + 1
-        starts[analysis.langs[row] + 1 :] = size
+        for lang in range(analysis.langs[row] + 1, len(starts)):
+            starts[lang] = size
     return words[:size], starts

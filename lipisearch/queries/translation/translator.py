@@ -23,8 +23,6 @@ from lipisearch.settings import Settings
 from lipisearch.text.languages import LANGUAGES
 from lipisearch.text.tokens import WORD
 
-FEWEST_LINE_WORDS, MOST_WISH_WORDS, WISH_WEIGHT = 3, 6, 0.3
-"""The last word of a query has this weight if it follows a line, and the query is this short."""
 _CODE = re.compile("[A-Za-z](?=[0-9])")
 _NONE = np.zeros(0, np.int64)
 
@@ -67,25 +65,7 @@ def translate(
     blends, highlighted, fractions = blends_of(
         analysis, languages, looked_up, emphasis, added, record_of(settings)
     )
-    _lower_wishes(blends, analysis, languages.rows, fractions, has_synonyms)
     return Translated(emphasis, blends, highlighted, fractions, matches)
-
-
-def _lower_wishes(
-    blends: Blends, analysis: Analysis, rows: Array, fractions: Array, has_synonyms: Array
-) -> None:
-    """A short query that is mostly not translated is often a line, and then a word for what is
-    wanted of it. That word's translations must not push the line's documents out.
-    """
-    queries = np.arange(len(rows)).repeat(np.diff(blends.starts))
-    firsts, ends = analysis.starts[rows[queries, 0]], analysis.starts[rows[queries, 0] + 1]
-    words = firsts + blends.words[:, 0]
-    is_wish = (
-        (ends - firsts <= MOST_WISH_WORDS)
-        & (words == ends - 1)
-        & (words >= firsts + FEWEST_LINE_WORDS)
-    )
-    blends.weights[is_wish & (fractions[queries] == 0) & ~has_synonyms[words]] *= WISH_WEIGHT
 
 
 def _skip_codes(queries: Sequence[str], analysis: Analysis, rows: Array, words: Array) -> None:
