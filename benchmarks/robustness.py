@@ -45,7 +45,7 @@ def copy_pairs(index: Index, ids: list[str]) -> set[tuple[str, str]]:
     """Of all pairs of these documents, those that `collapse` takes for copies."""
     hits, wanted = index.search("-script:other", len(index)), set(ids)
     ranks = [rank for rank, hit in enumerate(hits) if hit.id in wanted]
-    segments, candidates, *_ = hits[0].source
+    segments, candidates = hits[0].source.segments, hits[0].source.candidates
     signatures = signatures_of(segments, candidates[ranks])
     ones, others = map(np.copy, np.triu_indices(len(ranks), 1))
     found = are_copies(signatures, ones, others)

@@ -1,32 +1,22 @@
 """A search result."""
 
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any
 
 from lipisearch.indexer.analysis.detection import LABELS, SCRIPTS
 from lipisearch.indexer.document import searchable
 from lipisearch.indexer.schema import metadata_of
 from lipisearch.indexer.store.segment import Segment
-from lipisearch.kernels.compiler import Array
 from lipisearch.retrieval.candidates import PARTS
-from lipisearch.retrieval.dense.nearness import DENSE_PART, Nearness, Neighbours
-from lipisearch.retrieval.highlight.snippets import Marked, Position, Span, marked
-from lipisearch.retrieval.highlight.words import WordMatcher
-from lipisearch.retrieval.query_parts import Queries, QueryPart
+from lipisearch.retrieval.dense.nearness import DENSE_PART, Nearness
+from lipisearch.retrieval.highlight.excerpts import Span
+from lipisearch.retrieval.highlight.marks import Marks, Position
+from lipisearch.retrieval.hit_source import Source, mark
+from lipisearch.retrieval.lazy import lazy
+from lipisearch.retrieval.query_parts import QueryPart
 from lipisearch.retrieval.translated_similarity import translated_similarity
 
 _EXPLAINED = "query_parts", "metadata_highlights"
-
-
-class Source(NamedTuple):
-    """What all the hits of one query share."""
-
-    segments: list[Segment]
-    candidates: Array
-    neighbours: Neighbours | None  # None if no vectors are used
-    matcher: WordMatcher
-    queries: Queries
-    query: int  # its index in `queries`
 
 
 class Hit:
@@ -44,9 +34,9 @@ class Hit:
     def __getstate__(self) -> dict[str, Any]:
         """A pickled hit carries all that it shows, and no longer needs its index."""
         shown = ("id", "score", "copies", "document", "lang", "script", "parts", "similarity")
-        return {name: getattr(self, name) for name in (*shown, *_EXPLAINED, "_head", "_marked")}
+        return {name: getattr(self, name) for name in (*shown, *_EXPLAINED, "_head", "_marks")}
 
-    @cached_property
+    @lazy
     def document(self) -> dict[str, Any]:
         """The record as it was added. Nothing else of a hit reads all of a long text."""
         segment, doc = self.address
@@ -57,17 +47,17 @@ class Hit:
         """The record without its id, title and text."""
         return metadata_of(self._head)
 
-    @cached_property
+    @lazy
     def lang(self) -> str:
         """The code of the document's Indic language, or `en` or `other`."""
         segment, doc = self.address
-        return LABELS[int(segment.detected.labels[doc])]
+        return LABELS[segment.detected.labels.item(doc)]
 
-    @cached_property
+    @lazy
     def script(self) -> str:
         """The script of most of the document's words."""
         segment, doc = self.address
-        return SCRIPTS[int(segment.detected.scripts[doc])]
+        return SCRIPTS[segment.detected.scripts.item(doc)]
 
     @property
     def title(self) -> str:
@@ -76,68 +66,83 @@ class Hit:
     @property
     def snippet(self) -> str:
         """The matching line of the text, as it is written there."""
-        return self._marked[1].text
+        return self._marks.snippet
 
     @property
     def highlights(self) -> list[Span]:
         """The start and end of each matched word in `snippet`."""
-        return self._marked[1].highlights
+        return self._marks.highlights
 
     @property
     def position(self) -> Position:
         """Where in the whole text the snippet's matching words are."""
-        return self._marked[2]
+        return self._marks.position
 
     @property
     def title_highlights(self) -> list[Span]:
-        return self._marked[0].highlights
+        return self._marks.title_highlights
 
-    @cached_property
+    @lazy
     def metadata_highlights(self) -> dict[str, list[str]]:
         """By the key of a metadata value, the names in it that the query matched."""
-        *_, queries, query = self.source
         if not self._candidate["names"]:
             return {}
+        queries, query = self.source.queries, self.source.query
         is_unmarked = not (self.highlights or self.title_highlights)  # a hit shows why it is one
         return queries.matched_values(query, self._candidate, self.metadata, is_unmarked)
 
-    @cached_property
+    @lazy
     def query_parts(self) -> list[QueryPart]:
         """The query, cut into the parts that this document explains and those that it does not."""
-        *_, queries, query = self.source
-        return queries.parts_in(query, self.address[0], self._candidate)
+        return self.source.queries.parts_in(self.source.query, self.address[0], self._candidate)
 
-    @cached_property
+    @lazy
     def parts(self) -> dict[str, float]:
         """The named parts that add up to the score."""
         parts = dict(zip(PARTS, self._candidate["parts"].tolist(), strict=True))
         return parts if self.source.neighbours is None else parts | {DENSE_PART: self.nearness.part}
 
-    @cached_property
+    @lazy
     def nearness(self) -> Nearness:
         """What the index's vectors say about the document. It is all zeros without them."""
-        address = int(self._candidate["segment"]), int(self._candidate["doc"])
-        return (self.source.neighbours or {}).get(address, Nearness())
+        return self.source.nearness(self._rank)
 
-    @cached_property
+    @lazy
+    def translated_similarity(self) -> float:
+        """The fraction of the query's words that it has, or 0 unless it has some by translation."""
+        return translated_similarity(self.source.queries.batch, self.source.query, *self.address)
+
+    @lazy
     def similarity(self) -> float:
         """How much of the query the title or text and the names explain, from 0 to 1.
 
         It is the best of the alignment's similarity, the fraction of the words that the hit has if
         some are translated, and how near an encoder finds the best sentence in meaning.
         """
-        *_, queries, query = self.source
-        translated = translated_similarity(queries.batch, query, *self.address)
-        lexical = min(max(float(self._candidate["similarities"].max()), translated), 1.0)
+        lexical = min(
+            max(*self._candidate["similarities"].tolist(), self.translated_similarity), 1.0
+        )
         return max(lexical, self.nearness.similarity) if self.source.neighbours else lexical
 
     def to_dict(self) -> dict[str, Any]:
         """What `search --json` prints."""
-        shown = ("id", "score", "title", "snippet", "highlights", "title_highlights", "lang")
-        fields = {name: getattr(self, name) for name in (*shown, "script")}
-        fields |= {"position": self.position._asdict(), "metadata": self.metadata}
-        fields["metadata_highlights"] = self.metadata_highlights
-        return fields | ({"copies": [hit.to_dict() for hit in self.copies]} if self.copies else {})
+        snippet, highlights, title_highlights, (start, end, line) = self._marks
+        fields = {
+            "id": self.id,
+            "score": self.score,
+            "title": self.title,
+            "snippet": snippet,
+            "highlights": highlights,
+            "title_highlights": title_highlights,
+            "lang": self.lang,
+            "script": self.script,
+            "position": {"start": start, "end": end, "line": line},
+            "metadata": self.metadata,
+            "metadata_highlights": self.metadata_highlights,
+        }
+        return (
+            fields | {"copies": [hit.to_dict() for hit in self.copies]} if self.copies else fields
+        )
 
     def with_parts(self, parts: dict[str, float]) -> "Hit":
         """A copy whose score is the sum of these parts. `copy.copy` would load all of the hit."""
@@ -149,20 +154,21 @@ class Hit:
     def _candidate(self) -> Any:
         return self.source.candidates[self._rank]
 
-    @cached_property
+    @lazy
     def address(self) -> tuple[Segment, int]:
         """The document's segment, and its number there."""
         hit = self._candidate
         return self.source.segments[hit["segment"]], int(hit["doc"])
 
-    @cached_property
+    @lazy
     def _head(self) -> dict[str, Any]:
-        segment, doc = self.address
-        return segment.head(doc)
+        return self.source.head(self._rank, *self.address)
 
-    @cached_property
-    def _marked(self) -> tuple[Marked, Marked, Position]:
-        hit, is_dense = self._candidate, self.source.neighbours
-        sentence = self.nearness.shown_beside(hit["parts"].sum()) if is_dense else None
-        aligned = hit["spans"], hit["similarities"]
-        return marked(*self.address, self._head, self.source.matcher, *aligned, sentence)
+    @lazy
+    def _marks(self) -> Marks:
+        return self.source.marks(self._rank)
+
+
+def highlight(hits: Iterable[Hit]) -> None:
+    """Work out these hits' snippets now. It is faster together, even for several queries."""
+    mark((hit.source, hit._rank) for hit in hits)

@@ -24,8 +24,8 @@ from lipisearch.retrieval.dense.fusing import Dense, Stage
 from lipisearch.retrieval.dense.nearness import Neighbours
 from lipisearch.retrieval.feedback import Feedback, expanded
 from lipisearch.retrieval.final_score import rescore
-from lipisearch.retrieval.highlight.words import WordMatcher
-from lipisearch.retrieval.hit import Hit, Source
+from lipisearch.retrieval.hit import Hit
+from lipisearch.retrieval.hit_source import Source
 from lipisearch.retrieval.lexical.scorers import Scorer
 from lipisearch.retrieval.names.marking import mark_names
 from lipisearch.retrieval.names.searched import NO_NAMES, searched_names, with_names
@@ -117,7 +117,7 @@ def _hits(
     lists = []
     rows = zip(ids_of(found, segments), found["score"].tolist(), found, strict=True)
     for query, (ids, scores, candidates) in enumerate(rows):
-        matcher, near = WordMatcher(queries.batch, query), neighbours[query] if neighbours else None
-        source = Source(segments, candidates, near, matcher, queries, query)
+        near = neighbours[query] if neighbours else None
+        source = Source(segments, candidates, near, queries, query)
         lists.append(list(map(Hit, ids, scores, count(), repeat(source))))
     return lists

@@ -14,7 +14,7 @@ from lipisearch.index import Index
 from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.retrieval.browse.options import SearchOptions
 from lipisearch.retrieval.browse.results import Results
-from lipisearch.retrieval.hit import Hit
+from lipisearch.retrieval.hit import Hit, highlight
 from lipisearch.retrieval.readings_in_hits import BEST_HITS, readings_in_hits
 from lipisearch.web.defaults import NO_DEFAULTS, Defaults
 from lipisearch.web.links import links_of
@@ -91,6 +91,7 @@ class Replies:
         searches = [request for request in requests if isinstance(request, Search)]
         k = max(first.limit + 1, BEST_HITS if first.explain and not first.offset else 1)
         found = self._index.search_many([request.q for request in searches], k, **options)
+        _highlight([hit for results in found for hit in results[: first.limit]])
         return [self._page(*pair, options) for pair in zip(searches, found, strict=True)]
 
     def _suggestions(self, request: Suggest, site: Site) -> dict[str, Any]:
@@ -106,7 +107,8 @@ class Replies:
         hits = self._index.similar(
             request.id, request.limit, filters=request.filter, copies=request.copies
         )
-        return {"hits": [self._described(hit, request.links) for hit in hits]}
+        _highlight(hits)
+        return {"hits": self._described(hits, request.links)}
 
     def _page(self, request: Search, results: Results, options: SearchOptions) -> dict[str, Any]:
         hits, end = results[: request.limit], request.offset + request.limit
@@ -117,7 +119,7 @@ class Replies:
         if (is_counted := request.total) is None:
             is_counted = bool(options["facets"] or options["sort"] or not request.q.strip())
         return {
-            "hits": [self._described(hit, request.links) for hit in hits],
+            "hits": self._described(hits, request.links),
             "next_offset": end if has_more and not stopped_short else None,
             "stopped_short": stopped_short,
             "total": results.total if is_counted else None,
@@ -151,16 +153,17 @@ class Replies:
             "parts": [part._asdict() for hit in hits[:1] for part in hit.query_parts],
         }
 
-    def _described(self, hit: Hit, with_links: bool) -> dict[str, Any]:
-        """The hit as JSON. Highlighting thousands of copies is slow, so each has a checkpoint."""
-        for each in (hit, *hit.copies):
-            checkpoint()
-            _ = each.snippet  # the hit caches it
-        described = hit.to_dict()
-        for one in (described, *described.get("copies", ())) if with_links else ():
-            checkpoint()
-            one["links"] = links_of(self._index, self._site, one["metadata"])
+    def _described(self, hits: list[Hit], with_links: bool) -> list[dict[str, Any]]:
+        described = [hit.to_dict() for hit in hits]
+        for hit in described if with_links else ():
+            for one in (hit, *hit.get("copies", ())):
+                checkpoint()
+                one["links"] = links_of(self._index, self._site, one["metadata"])
         return described
+
+
+def _highlight(hits: list[Hit]) -> None:
+    highlight([each for hit in hits for each in (hit, *hit.copies)])
 
 
 def _encoded(reply: dict[str, Any]) -> bytes:

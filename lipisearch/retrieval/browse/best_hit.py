@@ -82,7 +82,7 @@ def aligned_words(best: Hit) -> set[int]:
 
 def spare_words(best: Hit) -> set[int]:
     """The words that the ranking left out. The hit may still have one by chance."""
-    *_, queries, query = best.source
+    queries, query = best.source.queries, best.source.query
     starts, row = queries.batch.analysis.starts, queries.batch.rows[query, 0]
     is_spare = queries.parts.words["is_spare"][starts[row] : starts[row + 1]]
     return set(is_spare.nonzero()[0].tolist())

@@ -16,7 +16,6 @@ from lipisearch.retrieval.browse import best_hit
 from lipisearch.retrieval.hit import Hit
 from lipisearch.retrieval.searchable import Searchable
 from lipisearch.retrieval.searcher import Retriever
-from lipisearch.retrieval.translated_similarity import translated_similarity
 from lipisearch.text.tokens import WORD
 
 CLOSE_SIMILARITY = 0.8
@@ -42,8 +41,7 @@ _ENGLISH_NATS = -0.2
 
 def is_close(best: Hit, query: Query, retriever: Retriever) -> bool:
     words = WORD.findall(query.text)
-    *_, queries, number = best.source
-    translated = translated_similarity(queries.batch, number, *best.address)
+    translated = best.translated_similarity
     if best.nearness.is_close or translated >= CLOSE_IN_TRANSLATION:
         return True
     langs = choice_of(retriever.index.lang_counts).codes

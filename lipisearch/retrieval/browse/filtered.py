@@ -1,7 +1,7 @@
 """A query's matches under its filters, and under other filters for the counts of facets."""
 
 from lipisearch.queries.syntax import Filter, Query
-from lipisearch.retrieval.browse.lazy import lazy
+from lipisearch.retrieval.lazy import lazy
 from lipisearch.retrieval.matches import Matches, Matching
 from lipisearch.retrieval.searchable import Searchable
 

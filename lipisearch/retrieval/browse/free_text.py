@@ -85,8 +85,8 @@ def by_names(best: Hit) -> Matching | None:
     """If names alone explain the query as well as anything does in its best hit: all documents
     with such names in the same fields. None if the query is the best hit's whole title.
     """
-    _, candidates, *_, queries, query = best.source
-    found, names = candidates[0], queries.names(query)
+    queries, query = best.source.queries, best.source.query
+    found, names = best.source.candidates[0], queries.names(query)
     is_title = found["parts"][TITLE_PART] > _TITLE_SHARE * best.score
     if is_title or found["similarities"][NAMES] < best.similarity - _NAMES_MARGIN:
         return None

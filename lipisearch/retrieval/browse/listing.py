@@ -6,10 +6,10 @@ from lipisearch.retrieval.browse import free_text
 from lipisearch.retrieval.browse.boost import BOOST_PART, MAX_BOOST, boosted
 from lipisearch.retrieval.browse.closeness import is_close
 from lipisearch.retrieval.browse.filtered import FilteredMatches
-from lipisearch.retrieval.browse.lazy import lazy
 from lipisearch.retrieval.browse.plan import Plan
 from lipisearch.retrieval.browse.ranking import Ranking, hits_with
 from lipisearch.retrieval.hit import Hit
+from lipisearch.retrieval.lazy import lazy
 from lipisearch.retrieval.matches import Matching, Order
 from lipisearch.text.tokens import WORD
 

@@ -8,12 +8,12 @@ from lipisearch.queries.syntax import Query
 from lipisearch.retrieval.browse.collapse import collapsed, first_depth
 from lipisearch.retrieval.browse.facets import facets_of
 from lipisearch.retrieval.browse.free_text import MOST_CLOSE
-from lipisearch.retrieval.browse.lazy import lazy
 from lipisearch.retrieval.browse.listing import Listing
 from lipisearch.retrieval.browse.plan import Plan
 from lipisearch.retrieval.browse.ranking import Ranking
 from lipisearch.retrieval.browse.results import Results
 from lipisearch.retrieval.hit import Hit
+from lipisearch.retrieval.lazy import lazy
 
 
 def pages_of(

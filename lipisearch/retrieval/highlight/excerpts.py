@@ -1,7 +1,6 @@
 """The part of a document in which a snippet is looked for. No more of a long text is read."""
 
 from bisect import bisect_right
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,14 +9,17 @@ from lipisearch.indexer.document import searchable
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.indexer.store.unpacking import Lists
 from lipisearch.kernels.compiler import Array, kernel
-from lipisearch.retrieval.candidates import TEXT
+from lipisearch.queries.weights import WeightedTerms
 from lipisearch.text.letters import LETTERS, LINE_START, WORD_START
 from lipisearch.text.tokens import WORD
 
 _CONTEXT = 200
 """A neighbouring passage is read too if a match is within this many letters of it."""
 _OPENING_PASSAGES = 64
-_UNCUT = False, False
+_LEAST_WEIGHT = 0.5
+"""In choosing a passage, a translation counts a little too."""
+
+Span = tuple[int, int]
 
 
 class Excerpt(NamedTuple):
@@ -26,85 +28,81 @@ class Excerpt(NamedTuple):
     title: str
     text: str
     letters: Array  # of both
-    spans: Array  # what alignment found in these letters
+    title_length: int  # in letters
+    span: Span  # what alignment found of the text, in these letters
     start: int = 0  # where the part starts in the whole text
     line: int = 1
-    is_cut: tuple[bool, bool] = _UNCUT  # whether it starts, and ends, inside a line
+    is_cut: tuple[bool, bool] = (False, False)  # whether it starts, and ends, inside a line
+
+
+def whole_of(segment: Segment, doc: int, head: dict[str, Any], span: Span) -> Excerpt:
+    """`head` is `segment.head(doc)`, and the document's letters must have been checked.
+
+    Of a long document, only the title and the opening's letters are there.
+    """
+    docs = segment.letters
+    letters = docs.letters[docs.letter_starts.item(doc) : docs.letter_starts.item(doc + 1)]
+    return Excerpt(*searchable(head), letters, docs.title_lengths.item(doc), span)
 
 
 def excerpt_of(
-    segment: Segment,
-    doc: int,
-    head: dict[str, Any],
-    spans: Array,
-    weighted_terms: Callable[[], tuple[Array, Array]],
+    segment: Segment, doc: int, whole: Excerpt, terms: WeightedTerms, query: int
 ) -> Excerpt:
     """Of a long text, the part around its aligned span, or else the best passage for the terms."""
-    whole = _whole(segment, doc, head, spans)
     if not (segment.passages and (own := segment.passages.of(doc))):
         return whole
-    bounds, (low, high) = segment.passages.bounds[own.start : own.stop], spans[TEXT].tolist()
+    bounds, (low, high) = segment.passages.bounds[own.start : own.stop], whole.span
     if low < high:
         first, last = _around(bounds["letters"], low, high)
     else:
-        terms, weights = weighted_terms()
-        first = last = _best_passage(segment.passages.lists(terms), weights, own.start, own.stop)
+        asked = slice(*terms.starts[query : query + 2].tolist())
+        lists = segment.passages.lists(terms.values[asked])
+        weights = np.maximum(terms.weights[asked], _LEAST_WEIGHT)
+        first = last = _best_passage(lists, weights, own.start, own.stop)
     return _of_passages(whole, segment, doc, own[first : last + 1])
 
 
-def sentence_of(
-    segment: Segment, doc: int, head: dict[str, Any], spans: Array, sentence: tuple[int, int]
-) -> Excerpt:
+def sentence_of(segment: Segment, doc: int, whole: Excerpt, sentence: Span) -> Excerpt:
     """The words of the text that lie, at least partly, between these offsets in it."""
-    outer = _whole(segment, doc, head, spans)
+    outer = whole
     if segment.passages and (own := segment.passages.of(doc)):
         starts = segment.passages.bounds["characters"][own.start : own.stop, 0]
         first, last = (bisect_right(starts, x) - 1 for x in (sentence[0], sentence[1] - 1))
-        outer = _of_passages(outer, segment, doc, own[first : last + 1])
+        outer = _of_passages(whole, segment, doc, own[first : last + 1])
     text, (low, high) = outer.text, (offset - outer.start for offset in sentence)
     words = np.array([x.span() for x in WORD.finditer(text)], np.int64).reshape(-1, 2)
     first, end = int((words[:, 1] <= low).sum()), int((words[:, 0] < high).sum())
     if first >= end:
         return outer
     low, high = min(low, words.item(first, 0)), max(high, words.item(end - 1, 1))
-    title_length = segment.letters.title_lengths.item(doc)
-    in_text = np.append(outer.letters[title_length:], WORD_START) >= WORD_START
-    letters = (title_length + np.flatnonzero(in_text)[[first, end]]).tolist()
-    part = _part(outer, title_length, *letters)
+    in_text = np.append(outer.letters[outer.title_length :], WORD_START) >= WORD_START
+    part = _part(outer, *(outer.title_length + np.flatnonzero(in_text)[[first, end]]).tolist())
     line = outer.line + text.count("\n", 0, low)
-    return part._replace(text=text[low:high], start=outer.start + low, line=line, is_cut=_UNCUT)
-
-
-def _whole(segment: Segment, doc: int, head: dict[str, Any], spans: Array) -> Excerpt:
-    """Of a long document, only the title and the opening's letters are there."""
-    segment.check_letters(np.array([doc]))
-    docs = segment.letters
-    letters = docs.letters[docs.letter_starts.item(doc) : docs.letter_starts.item(doc + 1)]
-    return Excerpt(*searchable(head), letters, spans)
+    return part._replace(text=text[low:high], start=outer.start + low, line=line)
 
 
 def _of_passages(whole: Excerpt, segment: Segment, doc: int, passages: range) -> Excerpt:
     assert segment.passages
     segment.passages.load(np.array(passages))
-    bounds = segment.passages.bounds[passages.start : passages.stop]
+    bounds, letters = segment.passages.bounds[passages.start : passages.stop], whole.letters
     start, end = bounds["letters"].item(0, 0), bounds["letters"].item(-1, 1)
-    return _part(whole, segment.letters.title_lengths.item(doc), start, end)._replace(
+    before, after = (i < len(letters) and letters.item(i) < LINE_START for i in (start, end))
+    return _part(whole, start, end)._replace(
         text=segment.text_in(doc, bounds),
         start=bounds["characters"].item(0, 0),
         line=bounds["line"].item(0),
+        is_cut=(before, after),
     )
 
 
-def _part(whole: Excerpt, title_length: int, start: int, end: int) -> Excerpt:
+def _part(whole: Excerpt, start: int, end: int) -> Excerpt:
     """An excerpt with these letters after the title's. The caller gives it their text."""
-    letters, spans = whole.letters, whole.spans
-    shown, spans = np.concatenate([letters[:title_length], letters[start:end]]), spans.copy()
-    spans[TEXT] = np.clip(spans[TEXT], start, end) - start + title_length
+    title_length = whole.title_length
+    letters = np.concatenate([whole.letters[:title_length], whole.letters[start:end]])
+    low, high = (min(max(i, start), end) - start + title_length for i in whole.span)
     if start < end:
-        shown[title_length] = shown[title_length] % LETTERS + LINE_START
-    shown.flags.writeable = False  # like stored letters, so that kernels are compiled only once
-    is_cut = tuple(i < len(letters) and letters.item(i) < LINE_START for i in (start, end))
-    return Excerpt(whole.title, "", shown, spans, is_cut=(is_cut[0], is_cut[1]))
+        letters[title_length] = letters[title_length] % LETTERS + LINE_START
+    return Excerpt(whole.title, "", letters, title_length, (low, high))
 
 
 def _around(windows: Array, low: int, high: int) -> tuple[int, int]:

@@ -11,6 +11,7 @@ import numpy as np
 from lipisearch.indexer.analysis.terms import GRAM_FOLD, LAST_DIGIT, SOUND_FOLD, fold
 from lipisearch.kernels.bits import count_ones
 from lipisearch.kernels.compiler import Array, inner, kernel
+from lipisearch.retrieval.highlight.layout import MATCHED
 from lipisearch.text.letters import LETTERS
 
 WORD_FOLD = np.where(GRAM_FOLD > 0, GRAM_FOLD, SOUND_FOLD)
@@ -81,25 +82,21 @@ def _compared(
 
 @kernel
 def mark_resembling(
-    letters: Array, starts: Array, masks: Array, similarity: float, is_matched: Array
+    letters: Array, starts: Array, masks: Array, similarity: float, states: Array
 ) -> None:
-    """Add to `is_matched`, a flag for each word of a title or of some lines, which `starts` bounds.
+    """Match more of the words of a title or of some lines. `starts` bounds their letters.
 
     `similarity` is what alignment found there, even if it was too low for its span to be kept.
     """
     if similarity < _FAIRLY_ALIGNED and len(masks) > _KEYWORDS:
         return
-    count, spare, missing = (
-        len(is_matched),
-        np.empty(_MOST_LETTERS, np.uint8),
-        (1 << len(masks)) - 1,
-    )
+    count, missing, spare = len(states), (1 << len(masks)) - 1, np.empty(_MOST_LETTERS, np.uint8)
     held = np.zeros(count + 2, np.int64)  # with room for a neighbour at each end
     for i in range(count):
-        if is_matched[i]:
+        if states[i] <= MATCHED:
             held[i + 1] = _compared(letters, starts[i], starts[i + 1], masks, spare)[0]
             missing &= ~held[i + 1]
     for i in range(count if missing else 0):
         _, similar, close = _compared(letters, starts[i], starts[i + 1], masks, spare)
         if (close | similar & (held[i] << 1 | held[i + 2] >> 1)) & missing:
-            is_matched[i] = True
+            states[i] = min(states[i], MATCHED)

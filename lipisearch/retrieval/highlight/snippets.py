@@ -1,125 +1,151 @@
-"""Choosing the line of a document that matches, and the words to mark in it."""
+"""Cutting a snippet from the lines that match, around their matched words."""
 
-from collections import Counter
-from itertools import compress, count, islice
-from typing import Any, NamedTuple
+import numpy as np
 
-from lipisearch.indexer.store.segment import Segment
-from lipisearch.kernels.compiler import Array
-from lipisearch.retrieval.candidates import TEXT
-from lipisearch.retrieval.highlight.excerpts import Excerpt, excerpt_of, sentence_of
-from lipisearch.retrieval.highlight.words import Matches, WordMatcher
-from lipisearch.text.tokens import WORD, with_followers
+from lipisearch.kernels.compiler import Array, inner, kernel
+from lipisearch.retrieval.highlight.layout import ALIGNED, MATCHED
+from lipisearch.retrieval.highlight.lines import BREAK
 
 SNIPPET_LENGTH = 200
 """A longer line is cut to about this many characters, around its matches."""
-ELLIPSIS = "…"
+SNIPPET = np.dtype(
+    [
+        ("start", np.int64),  # among the characters of all the pieces
+        ("end", np.int64),
+        ("is_cut_before", np.bool_),  # whether an ellipsis goes there
+        ("is_cut_after", np.bool_),
+        ("first", np.int64),  # the start of the words that it was chosen for, in the excerpt's text
+        ("last", np.int64),  # and their end
+        ("breaks", np.int64),  # the line breaks before them
+        ("title_highlights", np.int64),  # where the hit's own end, among those of all hits
+        ("highlights", np.int64),
+    ],
+    align=True,
+)
+_SPAN = np.dtype([("start", np.int64), ("end", np.int64)])
+_SPACE, _LAST_WHITE_SPACE = ord(" "), 0x3000
+_IS_WHITE_SPACE = np.strings.isspace(np.arange(_LAST_WHITE_SPACE + 2, dtype=np.uint32).view("U1"))
 
-Span = tuple[int, int]
 
+@kernel
+def snippets_of(
+    excerpts: Array, lines: Array, points: Array, ends: Array, words: Array, pieces: Array
+) -> tuple[Array, Array]:
+    """Each hit's `SNIPPET`, and the start and end of each matched word in its title and snippet.
 
-class Position(NamedTuple):
-    """Where the words that a snippet was chosen for are, in the text as it was added."""
-
-    start: int  # in code points, as Python counts
-    end: int
-    line: int  # of the start, from 1
-
-
-class Marked(NamedTuple):
-    text: str
-    highlights: list[Span]  # the start and end of each matched word in `text`
-
-
-def marked(
-    segment: Segment,
-    doc: int,
-    head: dict[str, Any],
-    matcher: WordMatcher,
-    spans: Array,
-    similarities: Array,
-    sentence: Span | None = None,
-) -> tuple[Marked, Marked, Position]:
-    """A hit's title, its snippet, and where that is. `head` is `segment.head(doc)`, and `spans`
-    and `similarities` come from alignment. If the spans have nothing of the text, the snippet is
-    from any given `sentence`.
+    `lines` are the excerpts' `line_spans`. `points` are the characters of the pieces, which end at
+    `ends`, and are joined by line breaks.
     """
-    if sentence and spans[TEXT, 0] == spans[TEXT, 1]:
-        excerpt = sentence_of(segment, doc, head, spans, sentence)
-    else:
-        excerpt = excerpt_of(segment, doc, head, spans, matcher.weighted_terms)
-    return _marked(excerpt, matcher.matches(segment, doc, excerpt, similarities))
+    snippets, spans, count = np.zeros(len(excerpts), SNIPPET), np.empty(len(words), _SPAN), 0
+    for hit in range(len(excerpts)):
+        excerpt, snippet, low, high = (
+            excerpts[hit],
+            snippets[hit],
+            ends[2 * hit] + 1,
+            ends[2 * hit + 1],
+        )
+        title = ends[2 * hit - 1] + 1 if hit else 0
+        in_title = words[pieces[2 * hit] : pieces[2 * hit + 1]]
+        count = snippet.title_highlights = _list_matched(in_title, title, low, title, spans, count)
+        own = words[pieces[2 * hit + 1] : pieces[2 * hit + 2]]
+        first, last = _core(points, own)
+        if first < last:
+            _cut(points, low, high, first, last, snippet)
+            snippet.is_cut_before |= excerpt.is_cut_before and snippet.start + lines[hit, 0] == low
+            snippet.is_cut_after |= (
+                excerpt.is_cut_after and snippet.end == high and lines[hit, 1] == lines[hit, 3]
+            )
+            snippet.first, snippet.last = first - low + lines[hit, 0], last - low + lines[hit, 0]
+            snippet.breaks = lines[hit, 2]
+            for i in range(low, first):
+                snippet.breaks += points[i] == BREAK
+            snippet.start, snippet.end = _stripped(points, snippet.start, snippet.end)
+        else:
+            snippet.start, end = _stripped(points, low, high)
+            snippet.end = min(end, snippet.start + SNIPPET_LENGTH)
+        origin = snippet.start - snippet.is_cut_before
+        count = _list_matched(own, snippet.start, snippet.end, origin, spans, count)
+        snippet.highlights = count
+    return snippets, spans[:count]
 
 
-def _marked(excerpt: Excerpt, matches: Matches) -> tuple[Marked, Marked, Position]:
-    """Lines that the `matches` leave out are not read."""
-    start, end = _lines(excerpt.text, matches.lines) if matches.lines else (0, len(excerpt.text))
-    title, text = excerpt.title, excerpt.text[start:end]
-    in_title, in_text = list(WORD.finditer(title)), list(WORD.finditer(text))
-    matched = matches.of(with_followers([*in_title, *in_text]))
-    title_marks = [match.span() for match in compress(in_title, matched)]
-    marks, core = (
-        [match.span() for match in compress(in_text, flags[len(in_title) :])]
-        for flags in (matched, matches.aligned)
-    )
-    core = core or _densest(text, marks) or [match.span() for match in in_text[:1]]
-    is_cut = excerpt.is_cut[0] and start == 0, excerpt.is_cut[1] and end == len(excerpt.text)
-    opening = Marked(text.strip()[:SNIPPET_LENGTH], [])
-    snippet = _snippet(text, core, marks, is_cut) if core else opening
-    first, last = (start + core[0][0], start + core[-1][1]) if core else (0, 0)
-    line = excerpt.line + excerpt.text.count("\n", 0, first)
-    position = Position(excerpt.start + first, excerpt.start + last, line)
-    return Marked(title, title_marks), snippet, position
+@inner
+def _list_matched(words: Array, start: int, end: int, origin: int, spans: Array, count: int) -> int:
+    """Add the matched words in `start:end` to the first `count` spans; return the new count."""
+    for word in words:
+        if word.state <= MATCHED and start <= word.start < end:
+            spans[count].start, spans[count].end = word.start - origin, min(word.end, end) - origin
+            count += 1
+    return count
 
 
-def _lines(text: str, wanted: range) -> Span:
-    """Where the `wanted` lines start and end. Only lines with a word are numbered."""
-    lines = text.split("\n")
-    numbers = list(islice(compress(count(), map(WORD.search, lines)), wanted.start, wanted.stop))
-    start = sum(map(len, lines[: numbers[0]])) + numbers[0]
-    return start, start + len("\n".join(lines[numbers[0] : numbers[-1] + 1]))
+@inner
+def _core(points: Array, words: Array) -> tuple[int, int]:
+    """The bounds of the aligned words, or else of the densest matches, or of the first word."""
+    first = last = 0
+    for word in words:
+        if word.state == ALIGNED:
+            first, last = first if last else word.start, word.end
+    if not last:
+        first, last = densest(points, words)
+    return (first, last) if last or len(words) == 0 else (words[0].start, words[0].end)
 
 
-def _snippet(text: str, core: list[Span], marks: list[Span], is_cut: tuple[bool, bool]) -> Marked:
-    """The lines that hold `core`, cut at spaces if they are long, with the `marks` in them.
-
-    `is_cut` says whether the first line began before `text`, and whether the last goes on after it.
+@inner
+def densest(points: Array, words: Array) -> tuple[int, int]:
+    """The bounds of the run of matched words, within one line and one snippet, whose distinct words
+    are longest; or zeros.
     """
-    first, last = core[0][0], min(core[-1][1], core[0][0] + 2 * SNIPPET_LENGTH)
-    line_start, line_end = text.rfind("\n", 0, first) + 1, _find(text, "\n", last, len(text))
-    room = max(SNIPPET_LENGTH - (last - first), 0)
+    first = last = most = 0
+    for i in range(len(words)):
+        if words[i].state > MATCHED:
+            continue
+        limit = _find(points, BREAK, words[i].end, min(words[i].end + SNIPPET_LENGTH, len(points)))
+        size = end = 0
+        for j in range(i, len(words)):
+            if words[j].start >= limit:
+                break
+            if words[j].state <= MATCHED:
+                earlier = i
+                while (
+                    words[earlier].state > MATCHED or words[earlier].spelling != words[j].spelling
+                ):
+                    earlier += 1
+                size, end = size + (words[j].end - words[j].start) * (earlier == j), words[j].end
+        if size > most:
+            first, last, most = words[i].start, end, size
+    return first, last
+
+
+@inner
+def _cut(points: Array, low: int, high: int, first: int, last: int, snippet: np.void) -> None:
+    """Take the lines in `low:high` that hold `first:last`, cut at spaces if they are long."""
+    last, line_start = min(last, first + 2 * SNIPPET_LENGTH), first
+    while line_start > low and points[line_start - 1] != BREAK:
+        line_start -= 1
+    line_end, room = _find(points, BREAK, last, high), max(SNIPPET_LENGTH - (last - first), 0)
     start = max(line_start, min(first - room // 2, line_end - SNIPPET_LENGTH))
     end = min(line_end, max(last, start + SNIPPET_LENGTH))
-    before, after = ELLIPSIS * (start > line_start), ELLIPSIS * (end < line_end)
-    if before:
-        start = _find(text, " ", start, first)
-    if after:
-        end = max(text.rfind(" ", last, end + 1), last)
-    before = before or ELLIPSIS * (is_cut[0] and start == 0)
-    after = after or ELLIPSIS * (is_cut[1] and end == len(text))
-    piece = text[start:end]
-    shift = len(before) - start - (len(piece) - len(piece.lstrip()))
-    inside = [(a + shift, min(b, end) + shift) for a, b in marks if start <= a < end]
-    return Marked(before + piece.strip() + after, inside)
+    snippet["is_cut_before"], snippet["is_cut_after"] = start > line_start, end < line_end
+    while last < end < line_end and points[end] != _SPACE:
+        end -= 1
+    snippet["start"] = _find(points, _SPACE, start, first) if start > line_start else start
+    snippet["end"] = end
 
 
-def _find(text: str, character: str, start: int, end: int) -> int:
-    found = text.find(character, start, end)
-    return end if found < 0 else found
+@inner
+def _find(points: Array, character: int, start: int, end: int) -> int:
+    """Its first place from `start` on, or else `end`."""
+    while start < end and points[start] != character:
+        start += 1
+    return start
 
 
-def _densest(text: str, marks: list[Span]) -> list[Span]:
-    """The run of marks, within one line and one snippet, whose distinct words are longest."""
-    words, counts = [text[start:end].casefold() for start, end in marks], Counter[str]()
-    best, most, size, past = slice(0), 0, 0, 0
-    for first, (_, end) in enumerate(marks):
-        limit = _find(text, "\n", end, end + SNIPPET_LENGTH)
-        while past < len(marks) and marks[past][0] < limit:
-            size += 0 if counts[words[past]] else len(words[past])
-            counts[words[past]] += 1
-            past += 1
-        if size > most:
-            best, most = slice(first, past), size
-        counts[words[first]] -= 1
-        size -= 0 if counts[words[first]] else len(words[first])
-    return marks[best]
+@inner
+def _stripped(points: Array, start: int, end: int) -> tuple[int, int]:
+    """These bounds without the white space at either end."""
+    while start < end and _IS_WHITE_SPACE[min(points[start], _LAST_WHITE_SPACE + 1)]:
+        start += 1
+    while start < end and _IS_WHITE_SPACE[min(points[end - 1], _LAST_WHITE_SPACE + 1)]:
+        end -= 1
+    return start, end

@@ -1,14 +1,20 @@
+import re
 from difflib import SequenceMatcher
 from itertools import groupby
+from random import Random
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lipisearch.errors import DamagedIndex
 from lipisearch.kernels.ragged import Ragged
+from lipisearch.retrieval.highlight.layout import MATCHED, PLACED_WORD
+from lipisearch.retrieval.highlight.lines import line_spans
 from lipisearch.retrieval.highlight.resemblance import common_letters, reading_masks
-from lipisearch.retrieval.highlight.snippets import SNIPPET_LENGTH, _densest
+from lipisearch.retrieval.highlight.snippets import SNIPPET_LENGTH, densest
+from lipisearch.retrieval.hit import highlight
 from lipisearch.retrieval.pairing import paired_letters
 from lipisearch.text.letters import NUMBERS
 from lipisearch.text.tokens import WORD
@@ -126,7 +132,39 @@ def test_the_densest_run_of_marks_is_the_best_of_all_runs(text):
         for i, (start, end) in enumerate(marks)
     ]
     sizes = [sum(map(len, {text[a:b].lower() for a, b in run})) for run in runs]
-    assert _densest(text, marks) == (runs[sizes.index(max(sizes))] if runs else [])
+    best = runs[sizes.index(max(sizes))] if runs else [(0, 0)]
+    words = np.array([(a, b, hash(text[a:b].lower()), MATCHED) for a, b in marks], PLACED_WORD)
+    assert densest(Ragged.of_strings([text]).values, words) == (best[0][0], best[-1][1])
+
+
+@given(st.text("a1क।🙂北 -\n\u200d", max_size=30), st.integers(0, 5), st.integers(1, 3))
+def test_lines_are_found_by_their_numbers_among_those_with_a_word(text, first, count):
+    lines = [x.span() for x in re.finditer(".+", text) if WORD.search(x[0])][first : first + count]
+    start, end = (lines[0][0], lines[-1][1]) if lines else (0, len(text))
+    found = line_spans([text], np.array([[first, first + len(lines)] if lines else [0, 0]]))
+    assert found.tolist() == [[start, end, text.count("\n", 0, start), len(text)]]
+
+
+def test_hits_are_highlighted_alike_alone_in_order_and_across_queries(sample_index, sample_queries):
+    def hits():
+        return [hit for found in sample_index.search_many(sample_queries, 15) for hit in found]
+
+    in_order, together = [hit.to_dict() for hit in hits()], hits()
+    highlight(Random(0).sample(together, len(together)))
+    assert [hit.to_dict() for hit in together] == in_order
+    assert [hit.to_dict() for hit in reversed(hits())] == in_order[::-1]
+
+
+def test_a_damaged_record_spoils_no_other_hit(index_of):
+    index = index_of("neeli patang", "neeli patang udi aasman")
+    path = index.search("patang")[0].address[0].file.path
+    first, second = index.search("neeli patang")
+    with path.open("r+b") as file:
+        file.seek(path.read_bytes().index(b"aasman"))
+        file.write(b"X")
+    assert shown(first.snippet, first.highlights) == "[neeli] [patang]"
+    with pytest.raises(DamagedIndex):
+        second.to_dict()
 
 
 @given(*[st.lists(st.integers(0, 3), max_size=30)] * 2)
