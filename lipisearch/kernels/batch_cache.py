@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from itertools import filterfalse
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -26,17 +27,16 @@ class BatchCache(Generic[_Value]):
         self._older: dict[str, _Value] = {}
 
     def __call__(self, words: Sequence[str]) -> list[_Value]:
-        values: list[Any] = list(map(self._recent.get, words))
-        if missing := [i for i, value in enumerate(values) if value is None]:
-            with self._lock:
-                found = self._added([words[i] for i in missing])
-            for i, value in zip(missing, found, strict=True):
-                values[i] = value
-        return values
+        try:
+            return list(map(self._recent.__getitem__, words))
+        except KeyError:
+            pass
+        with self._lock:
+            return self._added(words)
 
-    def _added(self, words: list[str]) -> list[_Value]:
+    def _added(self, words: Sequence[str]) -> list[_Value]:
         recent, older = self._recent, self._older
-        new = [word for word in dict.fromkeys(words) if word not in recent]
+        new = list(dict.fromkeys(filterfalse(recent.__contains__, words)))
         if older:
             recent.update((word, older[word]) for word in new if word in older)
             new = [word for word in new if word not in older]

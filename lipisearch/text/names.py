@@ -115,8 +115,9 @@ def name_words(text: str) -> list[str]:
     return words
 
 
-def name_sounds(texts: Sequence[str]) -> list[bytes]:
-    """The sounds of each name, with a space after each word."""
+@BatchCache
+def name_sounds(texts: list[str]) -> list[bytes]:
+    """The sounds of each name, with a space after each word. Each commit asks for all again."""
     words = list(map(name_words, texts))
     sounds = iter(word_sounds(list(chain.from_iterable(words))))
     return [b" ".join([*islice(sounds, len(row)), b""]) for row in words]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.indexer.analysis.readings import best_letters
+from lipisearch.indexer.analysis.readings import Analysis, best_letters
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.kernels.ragged import Ragged
@@ -17,7 +17,7 @@ from lipisearch.retrieval.align.alignment import (
     locate_spans,
     match_names,
 )
-from lipisearch.retrieval.align.edit_distance import costs_of
+from lipisearch.retrieval.align.edit_distance import Costs, costs_of
 from lipisearch.retrieval.align.segmentation import Parts, parts_of
 from lipisearch.retrieval.align.spare_words import mark_spare_words
 from lipisearch.retrieval.align.stretches import Round, Stretches, stretches_of
@@ -28,6 +28,8 @@ FIRST_SHORTLIST = 32
 """How many spans the weighted edit distance scores in the first round."""
 _STRICT_SHORTLIST = 16
 """And how many of the best it scores again, to find spare words."""
+_LONG_QUERY = 28
+"""With so many letters, a close match has enough of the query's terms to be in the first round."""
 _CANDIDATES_AT_ONCE = 1024
 """The letters of so many fit into the processor's cache."""
 
@@ -37,19 +39,22 @@ def align(
 ) -> None:
     """Fill in the alignment of each query's first `settings.depth` candidates.
 
-    A query with a clear winner in the first round, among its very best, skips the second round. One
-    that has no close match after both gets a closer look, and starts again if it has spare words.
+    A query with a clear winner in the first round, among its very best, skips the second round, and
+    so does a long one. One without a close match then gets a closer look, and starts again if it
+    has spare words.
     """
-    aligner, record = _Aligner(batch, segments, settings), record_of(settings)
+    record, costs = record_of(settings), [(x, costs_of(settings, x)) for x in batch.langs]
+    aligner = _Aligner(batch.analysis, segments, record, costs)
     depth = min(settings.depth, found.shape[1])
     first, queries = min(settings.first_depth, depth), np.arange(len(found))
     for number, segment in enumerate(segments):
         _set_rows(batch.rows, segment.letters.langs, segment.detected.scripts, number, depth, found)
     match_names(parts, Round(queries, 0, depth), found)
     aligner.by_text(batch.letters, parts, Round(queries, 0, first), FIRST_SHORTLIST, found)
-    if not len(queries := _undecided(batch.traits, record, first, found)):
+    queries, deeper = _undecided(batch.traits, record, first, found)
+    if not len(queries):
         return
-    aligner.by_text(batch.letters, parts, Round(queries, first, depth), settings.shortlist, found)
+    aligner.by_text(batch.letters, parts, Round(deeper, first, depth), settings.shortlist, found)
     if not len(queries := _unmatched(settings.close_similarity, queries, found)):
         return
     aligner.by_other_readings(parts, Round(queries, 0, first), found)
@@ -64,9 +69,10 @@ def align(
 
 
 class _Aligner(NamedTuple):
-    batch: QueryBatch
+    analysis: Analysis
     segments: list[Segment]
-    settings: Settings
+    record: Array  # of the settings
+    costs: list[tuple[int, Costs]]  # of each language that a query is read in
 
     def in_parts(self, work: Round, found: Array) -> Iterator[tuple[Round, Stretches]]:
         """A few of the round's queries at a time, with their candidates' letters."""
@@ -80,21 +86,20 @@ class _Aligner(NamedTuple):
     ) -> None:
         for some, stretches in self.in_parts(work, found):
             locate_spans(patterns, parts, stretches, some, found)
-            keep_shortlist(record_of(self.settings), shortlist, some, found)
+            keep_shortlist(self.record, shortlist, some, found)
             self.fit(parts, stretches, some, found)
 
     def by_other_readings(self, parts: Parts, work: Round, found: Array) -> None:
         """Spans are located by each word's best reading, which may be wrong. Try the next."""
-        analysis, again = self.batch.analysis, _copied(work, found)
+        analysis, again = self.analysis, _copied(work, found)
         letters = best_letters(analysis._replace(readings=_second_readings(analysis.readings)))
         match_names(parts, work, again)
         self.by_text(letters, parts, work, FIRST_SHORTLIST, again)
         _keep_better(again, work.queries, found)
 
     def fit(self, parts: Parts, stretches: Stretches, work: Round, found: Array) -> None:
-        analysis = self.batch.analysis
-        for lang in self.batch.langs:
-            fit_spans(analysis, parts, stretches, lang, costs_of(self.settings, lang), work, found)
+        for lang, costs in self.costs:
+            fit_spans(self.analysis, parts, stretches, lang, costs, work, found)
 
 
 @kernel
@@ -141,18 +146,21 @@ def _keep_better(other: Array, queries: Array, found: Array) -> None:
 
 
 @kernel
-def _undecided(traits: Array, record: Array, depth: int, found: Array) -> Array:
-    """The queries that have no clear winner within `depth`."""
+def _undecided(traits: Array, record: Array, depth: int, found: Array) -> tuple[Array, Array]:
+    """The queries that have no clear winner within `depth`, and those that may have one past it."""
     settings: Settings = record[0]
-    queries, size = np.empty(len(found), np.int64), 0
+    queries, deeper = np.empty(len(found), np.int64), np.empty(len(found), np.int64)
+    size = deep_size = 0
     for query in range(len(found)):
-        close = named = 0
+        letters, close, named = traits[query].letters, 0, 0
         for hit in found[query, :depth]:
             close += _by_letters(hit) >= settings.early_stop_similarity
             named += hit.similarities[NAMES] >= settings.early_stop_similarity
-        is_long, queries[size] = traits[query].letters >= settings.early_stop_letters, query
-        size += close + named == 0 or close > settings.early_stop_matches * is_long
-    return queries[:size]
+        most = settings.early_stop_matches * (letters >= settings.early_stop_letters)
+        if close + named == 0 or close > most:
+            queries[size] = deeper[deep_size] = query
+            size, deep_size = size + 1, deep_size + (close >= most or letters < _LONG_QUERY)
+    return queries[:size], deeper[:deep_size]
 
 
 @kernel

@@ -34,7 +34,7 @@ from lipisearch.text.scripts import language_of
 MAX_WORDS = 12
 RUN = np.dtype(
     [
-        ("hash", np.int64),
+        ("hash", np.int64),  # of 62 bits
         ("start", np.int64),  # in `Forms.sounds`
         ("name", np.int32),
         ("size", np.int32),
@@ -88,11 +88,11 @@ class NameIndex:
 
     def __init__(self, texts: Sequence[str], counts: Array) -> None:
         self._texts, sounds = texts, Ragged.of_bytes(name_sounds(texts))
-        runs = _runs(sounds)
-        runs = runs[np.lexsort((-counts[runs["name"]], runs["coverage"] < 1, runs["hash"]))]
-        starts = np.append(np.unique(runs["hash"], return_index=True)[1], len(runs))
+        runs = _runs(sounds, (-counts).argsort(kind="stable"))
+        runs = runs.take((runs["hash"] << 1 | (runs["coverage"] < 1)).argsort(kind="stable"))
+        starts = np.append(np.flatnonzero(np.diff(runs["hash"], prepend=-1)), len(runs))
         documents = np.diff(np.append(0, counts[runs["name"]].cumsum())[starts])
-        keys, sound_sets = _keys(sounds.values, runs[starts[:-1]])
+        keys, sound_sets = _keys(sounds.values, runs.take(starts[:-1]))
         keys.sort()
         sound_sets = sound_sets[keys & (1 << _FORM_BITS) - 1]
         lists = keys, sound_sets, _buckets(keys)
@@ -167,10 +167,13 @@ def _word_starts(sounds: Array, out: Array) -> int:
 
 
 @kernel
-def _runs(names: Ragged) -> Array:
-    runs, size = np.empty(3 * np.count_nonzero(names.values == SPACE), RUN), 0
+def _runs(names: Ragged, order: Array) -> Array:
+    words = 0
+    for sound in names.values:
+        words += sound == SPACE
+    runs, size = np.empty(3 * words, RUN), 0
     starts = np.empty(4 * MAX_WORDS, np.int64)
-    for name in range(len(names.starts) - 1):
+    for name in order:
         sounds = names.values[names.starts[name] : names.starts[name + 1]]
         count, length = _word_starts(sounds, starts), length_of(sounds)
         for first in range(count):
@@ -178,7 +181,8 @@ def _runs(names: Ragged) -> Array:
                 part = sounds[starts[first] : starts[end]]
                 if (first == 0 or end == count or end == first + 1) and len(part) <= MAX_SOUNDS:
                     run, size = runs[size], size + 1
-                    run.hash, run.start = hash_values(part, 0), names.starts[name] + starts[first]
+                    run.hash = hash_values(part, 0) >> np.uint64(2)
+                    run.start = names.starts[name] + starts[first]
                     run.name, run.size, run.coverage = name, len(part), length_of(part) / length
     return runs[:size]
 
