@@ -40,8 +40,9 @@ class KernelCache(NullCache):  # type: ignore[misc]
     told = False
     """Whether the user has been told that kernels are being compiled."""
 
-    def __init__(self, kernel: Any) -> None:
-        self._kernel = kernel
+    def __init__(self, kernel: Any, role: str = "") -> None:
+        """`role` keeps the files of two compilations of one function apart."""
+        self._kernel, self._role = kernel, role
 
     @cached_property
     def _numba(self) -> Any:
@@ -55,7 +56,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def _name(self) -> str:
         function = self._kernel.py_func
         module = Path(function.__code__.co_filename).stem
-        return f"{module}.{function.__name__}.{sys.implementation.cache_tag}"
+        return f"{module}.{function.__name__}{self._role}.{sys.implementation.cache_tag}"
 
     @cached_property
     def _version(self) -> str:

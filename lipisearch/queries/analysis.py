@@ -11,7 +11,7 @@ from lipisearch.indexer.analysis.detection import IS_NATIVE
 from lipisearch.indexer.analysis.presets import PRESETS
 from lipisearch.indexer.analysis.readings import Analysis, best_letters
 from lipisearch.indexer.analysis.tokenized import Texts, tokenize
-from lipisearch.kernels.compiler import Array, kernel
+from lipisearch.kernels.compiler import Array, argmax, kernel
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.kernels.settings_record import record_of
 from lipisearch.queries.completion import with_completions
@@ -153,12 +153,11 @@ def _rows(queries: Array, langs: Array, languages: Array) -> tuple[Array, Array]
     for row, query in enumerate(queries):
         rows[query, langs[row]] = row
     for query, odds in enumerate(languages):
-        best = other = 0
+        other = 0
         for lang in range(len(odds)):
-            best = lang if odds[lang] > odds[best] else best
             if odds[lang] * _AS_STAND_IN[lang] > odds[other] * _AS_STAND_IN[other]:
                 other = lang
-        likeliest[query] = rows[query, best]
+        likeliest[query] = rows[query, argmax(odds)]
         for lang in range(len(odds)):
             rows[query, lang] = rows[query, lang if odds[lang] else other]
     return rows, likeliest

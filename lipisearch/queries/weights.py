@@ -6,7 +6,13 @@ import numpy as np
 
 from lipisearch.indexer.analysis import terms as kinds
 from lipisearch.indexer.analysis.readings import WORD_TERMS, Analysis, append_spoken, append_written
-from lipisearch.indexer.analysis.terms import GRAM_FOLD, KIND_SHIFT, grams, letter_terms
+from lipisearch.indexer.analysis.terms import (
+    GRAM_FOLD,
+    KIND_SHIFT,
+    SKELETON_FOLD,
+    grams,
+    letter_terms,
+)
 from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.kernels.hash_table import first_slot, next_slot
 from lipisearch.kernels.ragged import Ragged
@@ -95,17 +101,17 @@ def merge_repeats(terms: Array, weights: Array) -> int:
 
     A negative weight marks a fallback: a term that has only such weights gets the largest of them.
     """
-    slots, size = np.full(4 * len(terms) + 1, -1, np.int32), 0
+    slots, size = np.zeros(4 * len(terms) + 1, np.int32), 0  # indices from 1
     for i in range(len(terms)):
         term, weight, slot = terms[i], weights[i], first_slot(slots, terms[i])
-        while slots[slot] >= 0 and terms[slots[slot]] != term:
+        while slots[slot] and terms[slots[slot] - 1] != term:
             slot = next_slot(slots, slot)
-        if slots[slot] < 0:
-            slots[slot], terms[size], weights[size] = size, term, weight
+        if not slots[slot]:
+            slots[slot], terms[size], weights[size] = size + 1, term, weight
             size += 1
         else:
-            old = weights[slots[slot]]
-            weights[slots[slot]] = max(old, 0) + max(weight, 0) or min(old, weight)
+            old = weights[slots[slot] - 1]
+            weights[slots[slot] - 1] = max(old, 0) + max(weight, 0) or min(old, weight)
     for i in range(size):
         weights[i] = abs(weights[i])
     return size
@@ -114,12 +120,13 @@ def merge_repeats(terms: Array, weights: Array) -> int:
 @kernel
 def weigh_by_count(row_terms: Ragged, rows: Array) -> _Plain:
     """The terms of one row for each query. A term's weight is how often it occurs there."""
-    terms, weights = np.empty(len(row_terms.values), np.int64), np.ones(len(row_terms.values))
+    terms, weights = np.empty(len(row_terms.values), np.int64), np.empty(len(row_terms.values))
     starts = np.zeros(len(rows) + 1, np.int64)
     for query, row in enumerate(rows):
         repeated = row_terms.values[row_terms.starts[row] : row_terms.starts[row + 1]]
         span = slice(starts[query], starts[query] + len(repeated))
-        terms[span], weights[span] = repeated, 1
+        for i, term in enumerate(repeated):
+            terms[span.start + i], weights[span.start + i] = term, 1
         starts[query + 1] = starts[query] + merge_repeats(terms[span], weights[span])
     return terms[: starts[-1]], starts, weights[: starts[-1]]
 
@@ -220,7 +227,7 @@ def _row_terms(
     spare = np.empty(len(forms.values) + 2 * _CONTEXT, np.uint8)
     if len(emphasis):
         count = _weigh_grams(letters, GRAM_FOLD, kinds.GRAM_SIZE, emphasis, weights)
-        _weigh_grams(letters, kinds.SKELETON_FOLD, kinds.SKELETON_SIZE, emphasis, weights[count:])
+        _weigh_grams(letters, SKELETON_FOLD, kinds.SKELETON_SIZE, emphasis, weights[count:])
     for i, w in enumerate(range(analysis.starts[row], analysis.starts[row + 1])):
         start, end = end, end + _length(analysis, analysis.readings[w, 0])
         whole, topic, kept, of_letters = (

@@ -136,6 +136,20 @@ def test_a_program_can_compile_its_own_functions():
     assert numba.njit(eval("lambda x: x + 1", {}))(1) == 2
 
 
+def test_constant_arguments_share_one_compilation(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    more = "@kernel\ndef caller(x):\n    return twice(1) + twice(2) + twice(x)\n"
+    (tmp_path / "module.py").write_text(SOURCE + more)
+    module = runpy.run_path(str(tmp_path / "module.py"))
+    assert module["caller"](3) == 12 and len(list(tmp_path.glob("__pycache__/*twice*"))) == 1
+    assert module["twice"](4) == 8
+
+
+@given(st.lists(st.integers(0, 9), min_size=1))
+def test_argmax_equals_numpys(values):
+    assert compiler.argmax(np.array(values)) == np.argmax(values)
+
+
 @given(st.lists(st.integers(0, 9)), st.integers(-1, 10))
 def test_bisect_equals_numpys(values, value):
     ordered = np.array(sorted(values), np.int64)

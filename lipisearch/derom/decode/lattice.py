@@ -9,7 +9,7 @@ from lipisearch.derom.translit.candidates import FREQUENCY, NETWORK, TYPED_PAIR
 from lipisearch.derom.translit.ranker import ALONE, RUNNING
 from lipisearch.derom.translit.transliterator import MAX_NBEST, Ranked
 from lipisearch.kernels.batch_cache import packed, unpacked
-from lipisearch.kernels.compiler import Array, kernel
+from lipisearch.kernels.compiler import Array, argmax, kernel
 
 MAX_READINGS = 6
 """The most readings of one word that take part in the Viterbi search."""
@@ -79,9 +79,9 @@ def list_readings(ranked: Ranked, model_ids: Array, readings: Array) -> Array:
         for c in range(count):
             alone[c] = everyday * probs[w, c, RUNNING] + (1 - everyday) * probs[w, c, ALONE]
         for r in range(out.listed):
-            c = int(left[:count].argmax())
-            if r == MAX_NBEST - 1 and left[alone[:count].argmax()] >= 0:
-                c = int(alone[:count].argmax())
+            c = argmax(left[:count])
+            if r == MAX_NBEST - 1 and left[argmax(alone[:count])] >= 0:
+                c = argmax(alone[:count])
             chosen[w, r], left[c], node = c, -1, candidates.nodes[w, c]
             out.ids[r] = model_ids[node] if node >= 0 else 0
             out.scores[r] = np.log(probs[w, c, RUNNING])

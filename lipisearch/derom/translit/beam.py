@@ -84,8 +84,11 @@ def beam_search(
     """Add the likely outputs of `frames` (frame, letter; 0 is the blank) to word `w`'s."""
     letters, children, best_costs = lexicon.letters, lexicon.children, lexicon.best_costs
     least = np.float32(limits.min_letter)
-    prefixes = np.empty(1 + limits.width * _likely(frames.ravel(), least), _PREFIX)
-    beam, ranks = np.zeros(limits.width + 1, np.int64), np.ones(limits.width + 1)
+    room = 1
+    for f in range(len(frames)):
+        room += limits.width * _likely(frames[f], least)
+    prefixes = np.empty(room, _PREFIX)
+    beam, ranks = np.zeros(limits.width + 1, np.int64), np.zeros(limits.width + 1)
     touched = np.empty(limits.width * frames.shape[1], np.int64)
     _start(prefixes[0], -1, 0, 0, 0, best_costs[0])
     prefixes[0].closed, ranks[0], size, made = 1, prefixes[0].guide, 1, 1

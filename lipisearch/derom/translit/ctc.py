@@ -39,7 +39,8 @@ class Ctc:
 @kernel
 def _runs(words: Ragged) -> tuple[Array, Array, Array]:
     """The network's input; where each word's frames start; and the 0s at which to cut the input."""
-    edges, cuts, size = np.empty_like(words.starts), np.zeros_like(words.starts), 1
+    edges, cuts = np.empty(len(words.starts), np.int64), np.zeros(len(words.starts), np.int64)
+    size = 1
     for w, start in enumerate(words.starts):
         edges[w] = (start + w) * SLOTS
         if start + w - cuts[size - 1] >= LETTERS_PER_RUN or 0 < w == len(edges) - 1:
@@ -58,8 +59,8 @@ def likelihood(frames: Array, letters: Array, paths: Array) -> float:
 
     Row `i` of `paths` is for the first `i` letters: ending in a blank, and ending in the letter.
     """
-    paths[: len(letters) + 1] = 0
-    paths[0, 0] = 1
+    for i in range(len(letters) + 1):
+        paths[i, 0], paths[i, 1] = i == 0, 0
     for f, frame in enumerate(frames):
         for i in range(min(f + 1, len(letters)), 0, -1):
             before = paths[i - 1, 0]
@@ -94,7 +95,10 @@ def score_network(frames: Ragged, candidates: Candidates) -> None:
 
 @kernel
 def _likelihoods(frames: Ragged, targets: Ragged, rows: Array) -> Array:
-    scores, paths = np.empty(len(rows)), np.empty((np.diff(targets.starts).max() + 1, 2))
+    longest = 0
+    for row in rows:
+        longest = max(longest, targets.starts[row + 1] - targets.starts[row])
+    scores, paths = np.empty(len(rows)), np.empty((longest + 1, 2))
     for i, row in enumerate(rows):
         target = targets.values[targets.starts[row] : targets.starts[row + 1]]
         scores[i] = likelihood(_frames_of(frames, i), target, paths)

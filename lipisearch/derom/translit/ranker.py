@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lipisearch.derom.translit.candidates import FEATURES, FREQUENCY, UNKNOWN, Candidates
-from lipisearch.kernels.compiler import Array, inner, kernel
+from lipisearch.kernels.compiler import Array, argmax, inner, kernel
 
 RUNNING, ALONE = SETTINGS = range(2)
 """A word is either in running text or alone on its line. Words given alone tend to be rarer, so
@@ -48,7 +48,8 @@ def inputs(features: Array, chosen: Array, out: Array) -> None:
 
 @inner
 def _score(ranker: Ranker, row: Array, letters: Array, out: Array) -> None:
-    out[:] = 0
+    for setting in range(len(out)):
+        out[setting] = 0
     for unit in range(len(ranker.hidden)):
         level = ranker.hidden[unit, INPUTS]
         for i in range(INPUTS):
@@ -110,13 +111,14 @@ def shortlist(probs: Array, counts: Array, most: int, ratio: float) -> Array:
     """Per word, the `most` likeliest candidates, if within `ratio` of the best in some setting."""
     chosen, odds = np.zeros(probs.shape[:2], np.bool_), np.empty(probs.shape[1])
     for w, count in enumerate(counts):
-        odds[:] = 0
+        for c in range(len(odds)):
+            odds[c] = 0
         for setting in range(probs.shape[2] if count else 0):
-            best = probs[w, :count, setting].max()
+            best = probs[w, argmax(probs[w, :count, setting]), setting]
             for c in range(count):
                 odds[c] = max(odds[c], probs[w, c, setting] / best)
         for _ in range(most):
-            c = int(odds.argmax())
+            c = argmax(odds)
             if odds[c] < ratio:
                 break
             chosen[w, c], odds[c] = True, 0

@@ -68,7 +68,9 @@ def _words(
     The first result is each text's number of words, followed by `Analysis`'s per-word arrays. The
     second says which distinct word, and which of its readings, each new form is.
     """
-    (ids, starts, written), count = tokens, np.count_nonzero(tokens[0])
+    (ids, starts, written), count = tokens, 0
+    for word in ids:
+        count += word != 0
     counts, terms = np.zeros(len(starts) - 1, np.int64), np.empty((count, 2), np.int64)
     line_starts, rarities = np.empty(count, np.bool_), np.empty(count)
     options, costs = np.full((count, width), -1), np.zeros((count, width), np.float32)

@@ -64,7 +64,10 @@ def best_letters(analysis: Analysis) -> Ragged:
             size += 1
         letters[word_starts[w]] += LINE_START if analysis.line_starts[w] else WORD_START
         word_starts[w + 1] = size
-    return Ragged(letters, word_starts[analysis.starts])
+    starts = np.empty(len(analysis.starts), np.int64)
+    for row, w in enumerate(analysis.starts):
+        starts[row] = word_starts[w]
+    return Ragged(letters, starts)
 
 
 @inline
@@ -91,7 +94,7 @@ def append_spoken(analysis: Analysis, form: int, in_title: bool, terms: Array, s
 def best_terms(analysis: Analysis, letters: Ragged, title_words: Array) -> Ragged:
     """Each row's default terms: the grams and skeletons of its `letters`, then its words'."""
     terms = np.empty(3 * len(letters.values) + WORD_TERMS * len(analysis.written), np.int64)
-    starts, size = np.zeros_like(analysis.starts), 0
+    starts, size = np.zeros(len(analysis.starts), np.int64), 0
     for row in range(len(starts) - 1):
         text = letters.values[letters.starts[row] : letters.starts[row + 1]]
         size += letter_terms(text, terms[size:])

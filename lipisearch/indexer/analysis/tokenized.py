@@ -15,7 +15,7 @@ from lipisearch.derom.langid.detector import load_detector
 from lipisearch.indexer.analysis.detection import IS_NATIVE, LABELS, SCRIPTS, script_number
 from lipisearch.indexer.analysis.terms import written_terms
 from lipisearch.kernels.batch_cache import BatchCache, packed, unpacked
-from lipisearch.kernels.compiler import Array, inline, kernel
+from lipisearch.kernels.compiler import Array, argmax, inline, kernel
 from lipisearch.kernels.hash_table import first_slot, next_slot
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.text.languages import LANGUAGES
@@ -91,7 +91,7 @@ def _runs(texts: Ragged, mix: np.uint64) -> tuple[Ragged, Array]:
     for i in range(len(points)):
         room += (points[i] == _SPACE) | (points[i] == _BREAK)
     slots, ends = np.zeros(2 * room, np.uint32), np.zeros(room + 1, np.uint32)
-    runs, starts = np.empty(2 * room, np.uint32), np.zeros_like(texts.starts)
+    runs, starts = np.empty(2 * room, np.uint32), np.zeros(len(texts.starts), np.int64)
     distinct, count, size = np.empty(len(points) + len(starts), np.uint32), 0, 0
     for text in range(len(starts) - 1):
         length, state, end = np.uint32(0), np.uint64(0), texts.starts[text + 1]
@@ -135,16 +135,18 @@ def _expanded(runs: Ragged, inner: Array, words: Array) -> tuple[Array, ...]:
 
     `inner` has the word ids of each distinct run, followed by a 0.
     """
-    firsts, count = np.append(0, np.flatnonzero(inner == 0) + 1), len(runs.starts) - 1
+    firsts, count, size = np.zeros(len(inner) + 1, np.int64), len(runs.starts) - 1, 0
+    for i, word in enumerate(inner):
+        firsts[size + 1], size = i + 1, size + (word == 0)
     size = 0
     for run in runs.values:
         size += firsts[run] - firsts[run - 1] - 1 if run else 1
-    ids, starts, size = np.zeros(size, np.int64), np.zeros_like(runs.starts), 0
+    ids, starts, size = np.zeros(size, np.int64), np.zeros(count + 1, np.int64), 0
     scores, scripts = np.zeros((count, _LABEL_COUNT)), np.zeros(count, np.int64)
-    native_scripts = np.full(count, -1)
-    votes, written = np.empty(_SCRIPT_COUNT + 1, np.int64), np.empty((len(words), 2), np.int64)
+    native_scripts = np.empty(count, np.int64)
+    written = np.empty((len(words), 2), np.int64)
     for text in range(count):
-        votes[:] = 0
+        votes = np.zeros(_SCRIPT_COUNT + 1, np.int64)
         for run in runs.values[runs.starts[text] : runs.starts[text + 1]]:
             size += run == 0
             for i in range(firsts[run - 1], firsts[run] - 1) if run else range(0):
@@ -152,8 +154,8 @@ def _expanded(runs: Ragged, inner: Array, words: Array) -> tuple[Array, ...]:
                 votes[words[inner[i]].script] += 1
                 for label in range(_LABEL_COUNT):
                     scores[text, label] += words[inner[i]].evidence[label]
-        starts[text + 1], scripts[text] = size, votes[:_SCRIPT_COUNT].argmax()
-        most = 0
+        starts[text + 1], scripts[text] = size, argmax(votes[:_SCRIPT_COUNT])
+        native_scripts[text], most = -1, 0
         for script in range(_SCRIPT_COUNT):
             if IS_NATIVE[script] and votes[script] > most:
                 native_scripts[text], most = script, votes[script]

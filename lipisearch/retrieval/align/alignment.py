@@ -75,7 +75,7 @@ def match_names(parts: Parts, work: Round, found: Array) -> None:
                             named |= 1 << w
                 first, end = _words_left(words, named)
                 if end == 0:
-                    first, end = _words_left(words, np.int64(0))
+                    first, end = _words_left(words, 0)
             hit.similarities[NAMES], hit.name_weight = similarity, weight
             for field in range(NAMES):
                 hit.words[field, 0], hit.words[field, 1] = first, end

@@ -67,7 +67,7 @@ def _lay_out(
                 title = np.int64(docs.title_lengths[hit.doc])
                 length = np.int64(docs.letter_starts[hit.doc + 1] - docs.letter_starts[hit.doc])
                 start, end = np.int64(hit.window[0]), np.int64(hit.window[1])
-                size = _place(fields[TITLE], np.int64(0), title, size)
+                size = _place(fields[TITLE], 0, title, size)
                 size = _place(fields[TEXT], start if end else title, end or length, size)
                 owned[count], count = hit.doc, count + 1
     return owned[:count], size

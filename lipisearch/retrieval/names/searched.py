@@ -7,7 +7,7 @@ import numpy as np
 from lipisearch.indexer.analysis.readings import Analysis
 from lipisearch.indexer.fields.catalog import Values
 from lipisearch.indexer.fields.field import Field
-from lipisearch.kernels.compiler import Array, inner, kernel
+from lipisearch.kernels.compiler import Array, argmax, inner, kernel
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.kernels.settings_record import record_of
 from lipisearch.queries.analysis import QueryBatch
@@ -136,7 +136,7 @@ def _find(
         for w, rarity in enumerate(rarities[: 2 * MAX_WORDS]):
             information[query, w] = min(information[query, w], rarity)
     for query, nats in enumerate(information):
-        text, size = sounds.values[sounds.starts[query] : sounds.starts[query + 1]], np.int64(0)
+        text, size = sounds.values[sounds.starts[query] : sounds.starts[query + 1]], 0
         for match in matches(forms, text, settings.name_tolerance):
             size = _add(forms, entries, match, settings, names, size)
         size, english = _add_short_forms(settings, names, size), traits[query].english
@@ -156,9 +156,7 @@ def _choose(
 ) -> int:
     """Write the names with the highest gains to `out`, and weigh their terms; return how many."""
     for count in range(min(len(names), MAX_NAMES)):
-        best = 0
-        for i in range(len(names)):
-            best = i if gains[i] > gains[best] else best
+        best = argmax(gains[: len(names)])
         if gains[best] < settings.min_name_nats:
             return count
         out[count], entry = names[best], entries[names[best].entry]
