@@ -26,9 +26,10 @@ from lipisearch.web.defaults import NO_DEFAULTS, Defaults
 from lipisearch.web.links import links_of
 from lipisearch.web.origins import origin_of
 from lipisearch.web.replies import KEPT_BYTES, Replies, batch_key, not_found
+from lipisearch.web.routing import ModelRoute
 from lipisearch.web.scheduler import Busy, Scheduler, Work
 from lipisearch.web.static_files import static_file
-from lipisearch.web.time_sharing import Abandoned, TooCostly
+from lipisearch.web.time_sharing import QUICK, Abandoned, TooCostly
 
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 _HEADERS = [
@@ -64,8 +65,10 @@ def create_app(
         summary="Search text in ten Indic languages, across their own scripts and Roman.",
         docs_url=None,  # these two load scripts from other sites
         redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # queries are private
         responses={code: {"model": schemas.Problem} for code in ("4XX", 503)},
     )
+    app.router.route_class = ModelRoute
     replies, scheduler = Replies(index, kept_bytes, defaults), Scheduler()
     searching = Work(replies, batch_key, has_time_limit=True)
     deromanizer_of = cache(Deromanizer)  # a language is loaded when it is first asked for
@@ -151,7 +154,10 @@ def create_app(
 
 
 async def _unless_hung_up(request: Request, result: asyncio.Future[bytes]) -> bytes:
-    """Waits for the result, and gives it up if the client hangs up first."""
+    """Waits for the result, and gives it up if the client hangs up first.
+
+    Most results come so soon that it is not worth a task to watch for that.
+    """
 
     async def hang_up() -> None:
         while (await request.receive())["type"] != "http.disconnect":
@@ -159,18 +165,20 @@ async def _unless_hung_up(request: Request, result: asyncio.Future[bytes]) -> by
         if not result.done():
             result.set_exception(Abandoned())
 
-    watcher = asyncio.create_task(hang_up())
+    loop, watchers = asyncio.get_running_loop(), list[asyncio.Task[None]]()
+    timer = loop.call_later(QUICK, lambda: watchers.append(loop.create_task(hang_up())))
     try:
         return await result
     finally:
-        watcher.cancel()
+        for pending in (timer, *watchers):
+            pending.cancel()
 
 
 async def _problem(_: Request, error: Exception) -> Response:
     """An error as JSON. The index's own errors name paths or hosts, so only the log has them."""
     status, message, headers = 400, str(error), None
     if isinstance(error, RequestValidationError):
-        causes = (f"{str(each['loc'][1])[:60]}: {each['msg']}" for each in error.errors()[:5])
+        causes = (f"{str(each['loc'][0])[:60]}: {each['msg']}" for each in error.errors()[:5])
         status, message = 422, "; ".join(causes)
     elif isinstance(error, HTTPException):
         status, message, headers = error.status_code, error.detail, error.headers

@@ -1,12 +1,12 @@
 """The replies to searches, made for many requests at once, and cached until the index changes."""
 
-import json
 import threading
 from collections.abc import Hashable
 from operator import itemgetter
 from typing import Any
 
 from cachetools import LRUCache
+from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 
 from lipisearch.errors import LipisearchError, Unavailable
@@ -24,8 +24,8 @@ from lipisearch.web.site import Site
 Request = Search | Suggest | Similar
 
 KEPT_BYTES = 32 << 20
-_ENTRY_BYTES = 2000
-"""The rough memory of a cache entry, not counting the texts of its request and reply."""
+_ENTRY_BYTES = 400
+"""The rough memory of a cache entry, not counting its request and reply."""
 _LONGEST_BATCHED_QUERY = 200
 _MOST_BATCHED_HITS = 50
 
@@ -49,7 +49,7 @@ class Replies:
         self, index: Index, kept_bytes: int = KEPT_BYTES, defaults: Defaults = NO_DEFAULTS
     ) -> None:
         self._index, self._defaults, self._lock = index, defaults, threading.Lock()
-        self._cache = LRUCache[Request, tuple[bytes, int]](kept_bytes, getsizeof=itemgetter(1))
+        self._cache = LRUCache[bytes, tuple[bytes, int]](kept_bytes, getsizeof=itemgetter(1))
         self._generation, self._site = index.generation, Site(index, defaults)
 
     def refresh(self) -> Index:
@@ -71,16 +71,18 @@ class Replies:
 
     def __call__(self, requests: list[Request]) -> list[bytes]:
         """The JSON replies for one request, or for several with the same `batch_key`."""
-        site = self.site()
+        site, keys = self.site(), list(map(to_json, requests))
         with self._lock:
-            replies = {x: self._cache[x][0] for x in requests if x in self._cache}
-        if new := [request for request in dict.fromkeys(requests) if request not in replies]:
-            replies.update(zip(new, map(_encoded, self._answers(new, site)), strict=True))
+            kept = [self._cache.get(key) for key in keys]
+        replies = {key: entry[0] for key, entry in zip(keys, kept, strict=True) if entry}
+        if new := {key: x for key, x in zip(keys, requests, strict=True) if key not in replies}:
+            answers = self._answers(list(new.values()), site)
+            replies.update(zip(new, map(to_json, answers), strict=True))
         with self._lock:
-            for request in new if site is self._site else ():  # or they may be stale
-                if (size := _size(request, replies[request])) <= self._cache.maxsize:
-                    self._cache[request] = replies[request], size
-        return [replies[request] for request in requests]
+            for key in new if site is self._site else ():  # or they may be stale
+                if (size := _ENTRY_BYTES + len(key) + len(replies[key])) <= self._cache.maxsize:
+                    self._cache[key] = replies[key], size
+        return [replies[key] for key in keys]
 
     def _answers(self, requests: list[Request], site: Site) -> list[dict[str, Any]]:
         if isinstance(first := requests[0], Suggest):
@@ -164,13 +166,3 @@ class Replies:
 
 def _highlight(hits: list[Hit]) -> None:
     highlight([each for hit in hits for each in (hit, *hit.copies)])
-
-
-def _encoded(reply: dict[str, Any]) -> bytes:
-    return json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode()
-
-
-def _size(request: Request, reply: bytes) -> int:
-    values = (x if isinstance(x, tuple) else (x,) for x in vars(request).values())
-    texts = [text for some in values for text in some if isinstance(text, str)]
-    return _ENTRY_BYTES + len(reply) + 4 * sum(map(len, texts))

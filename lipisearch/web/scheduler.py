@@ -6,9 +6,9 @@ longer than expected. From then on `time_sharing` may pause or stop them at thei
 """
 
 import asyncio
+from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -18,6 +18,7 @@ from lipisearch.web.time_sharing import MOST_SLOW, Crowded, Job, TimeSharing
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+_Outcome = Sequence[object] | Exception
 
 MOST_WAITING = 1000
 _LARGEST_BATCH = 64
@@ -26,7 +27,8 @@ _PATIENCE = 0.01
 _LONGEST_PATIENCE = 0.1
 _THREADS = 4 * MOST_SLOW
 _MOST_RESTARTED = 4
-"""Jobs that were stopped as `Crowded` are run again from the start, this many at a time."""
+"""Jobs that were stopped as `Crowded` are run again from the start, this many at a time, so that
+some threads stay free for quick jobs."""
 
 
 class Busy(LipisearchError):
@@ -53,13 +55,15 @@ class _Request:
 
 
 class Scheduler:
+    """It works by callbacks, since a task for each job would cost a tenth of a search."""
+
     def __init__(self) -> None:
         self._waiting: list[_Request] = []
         self._unanswered: set[asyncio.Future[Any]] = set()
-        self._dispatcher: asyncio.Task[None] | None = None
-        self._running: set[asyncio.Task[None]] = set()
+        self._next_start: asyncio.Handle | None = None
+        """It starts the next job, unless the newest one ends first. None while there is no work."""
         self._threads, self._sharing = ThreadPoolExecutor(_THREADS), TimeSharing()
-        self._restarts = asyncio.Semaphore(_MOST_RESTARTED)
+        self._crowded_out, self._restarted = deque[list[_Request]](), 0
 
     def submit(self, work: Work[_Item, _Result], item: _Item) -> asyncio.Future[_Result]:
         """A future for the item's result. If the caller completes it first, the work is stopped."""
@@ -73,14 +77,15 @@ class Scheduler:
 
     def _enqueue(self, request: _Request) -> None:
         self._waiting.append(request)
-        if self._dispatcher is None or self._dispatcher.done():
-            self._dispatcher = asyncio.create_task(self._dispatch())
+        if self._next_start is None:  # soon, so that requests which came together share a batch
+            self._next_start = asyncio.get_running_loop().call_soon(self._start_next)
 
-    async def _dispatch(self) -> None:
-        while batch := self._next_batch():
-            self._running.add(task := asyncio.create_task(self._run(batch)))
-            task.add_done_callback(self._running.discard)
-            await asyncio.wait([task], timeout=min(_PATIENCE * len(batch), _LONGEST_PATIENCE))
+    def _start_next(self) -> None:
+        self._next_start = None
+        if batch := self._next_batch():
+            patience = min(_PATIENCE * len(batch), _LONGEST_PATIENCE)
+            self._next_start = asyncio.get_running_loop().call_later(patience, self._start_next)
+            self._threads.submit(self._run, batch, self._next_start)
 
     def _next_batch(self) -> list[_Request]:
         """The oldest request that is still wanted, and those that can be worked on with it."""
@@ -93,29 +98,38 @@ class Scheduler:
         self._waiting = [request for request in waiting if request not in taken]
         return batch
 
-    async def _run(self, batch: list[_Request]) -> None:
+    def _run(self, batch: list[_Request], timer: asyncio.Handle | None) -> None:
+        """A job's thread. One that is run again has no `timer`, since no other waits for it."""
         try:
-            results = await self._results(batch)
+            outcome: _Outcome = self._work_on(batch, timer is None)
         except Exception as error:
-            for request in (request for request in batch if not request.result.done()):
-                if len(batch) > 1 and not isinstance(error, Unavailable):
-                    # One request may have failed the whole batch, so each is tried alone.
-                    request.batch_key = None
-                    self._enqueue(request)
-                else:
-                    request.result.set_exception(error)
-        else:
-            for request, result in zip(batch, results, strict=True):
-                if not request.result.done():
-                    request.result.set_result(result)
+            outcome = error
+        batch[0].result.get_loop().call_soon_threadsafe(self._end, batch, timer, outcome)
 
-    async def _results(self, batch: list[_Request]) -> Sequence[object]:
-        """Run a job in a thread, and again if `Crowded`. Some threads stay free for quick jobs."""
-        loop = asyncio.get_running_loop()
-        with suppress(Crowded):
-            return await loop.run_in_executor(self._threads, self._work_on, batch, False)
-        async with self._restarts:
-            return await loop.run_in_executor(self._threads, self._work_on, batch, True)
+    def _end(self, batch: list[_Request], timer: asyncio.Handle | None, outcome: _Outcome) -> None:
+        self._restarted -= timer is None
+        if isinstance(outcome, Crowded):
+            self._crowded_out.append(batch)
+        else:
+            self._answer(batch, outcome)
+        if timer and timer is self._next_start:
+            timer.cancel()
+            self._start_next()
+        while self._crowded_out and self._restarted < _MOST_RESTARTED:
+            self._restarted += 1
+            self._threads.submit(self._run, self._crowded_out.popleft(), None)
+
+    def _answer(self, batch: list[_Request], outcome: _Outcome) -> None:
+        for i, request in enumerate(batch):
+            if request.result.done():
+                continue
+            if not isinstance(outcome, Exception):
+                request.result.set_result(outcome[i])
+            elif len(batch) == 1 or isinstance(outcome, Unavailable):
+                request.result.set_exception(outcome)
+            else:  # one request may have failed the whole batch, so each is tried alone
+                request.batch_key = None
+                self._enqueue(request)
 
     def _work_on(self, batch: list[_Request], is_admitted: bool) -> Sequence[object]:
         def is_abandoned() -> bool:

@@ -41,8 +41,10 @@ _ENGLISH_NATS = -0.2
 
 def is_close(best: Hit, query: Query, retriever: Retriever) -> bool:
     words = WORD.findall(query.text)
-    translated = best.translated_similarity
-    if best.nearness.is_close or translated >= CLOSE_IN_TRANSLATION:
+    is_aligned = len(best_hit.aligned_words(best)) == len(words)
+    if is_aligned and max(best.source.candidates[0]["similarities"].tolist()) >= CLOSE_SIMILARITY:
+        return True  # the commonest case, in which nothing has to be looked up
+    if best.nearness.is_close or best.translated_similarity >= CLOSE_IN_TRANSLATION:
         return True
     langs = choice_of(retriever.index.lang_counts).codes
     if best.similarity >= CLOSE_SIMILARITY and _strictly(best, words, langs) >= CLOSE_SIMILARITY:
