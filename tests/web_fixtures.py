@@ -13,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from lipisearch import Index
 from lipisearch.web import server
 from lipisearch.web.app import create_app
+from lipisearch.web.warm_up import warm_up
 
 expect.set_options(timeout=30_000)
 
@@ -24,7 +25,7 @@ def served():
 
         def serve(index, **options):
             own = Index.open(index.path)
-            server.warm_up(own)
+            warm_up(own)
             listener = stack.enter_context(server.listening("127.0.0.1", 0))
             app = create_app(own, **options)
             config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1)

@@ -17,6 +17,10 @@ def serve(
         str, Option(metavar="H", help="Any but a loopback address lets others search.")
     ] = HOST,
     port: Port = PORT,
+    workers: Annotated[
+        int,
+        Option(min=1, max=256, metavar="N", help="Processes that answer; one per core at most."),
+    ] = 1,
     allow_host: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="Also answer to this Host, as behind a proxy."),
@@ -53,7 +57,8 @@ def serve(
         field_list(facets or ()), sort, boost, min_similarity, translate, groups, encoder
     )
     index = lipisearch.Index.open(path)
-    run_server(index, host, port, allow_host or [], origins=allow_origin or [], defaults=defaults)
+    hosts, origins = allow_host or [], allow_origin or []
+    run_server(index, host, port, hosts, origins=origins, defaults=defaults, workers=workers)
 
 
 def import_server() -> Callable[..., None]:

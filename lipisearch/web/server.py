@@ -1,31 +1,25 @@
-"""Running the app."""
+"""Serving an index: its address, and what is done before the first request."""
 
+import gc
 import ipaddress
 import socket
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from tempfile import TemporaryDirectory
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
-import uvicorn
 from starlette.types import ASGIApp
 
 from lipisearch.errors import LipisearchError
 from lipisearch.formats.messages import log
 from lipisearch.index import Index
-from lipisearch.indexer.analysis.detection import LABELS
-from lipisearch.text.tokens import WORD
 from lipisearch.web.app import LOOPBACK, create_app
 from lipisearch.web.defaults import NO_DEFAULTS, Defaults
 from lipisearch.web.origins import ANY_ORIGIN
-from lipisearch.web.replies import Replies
-from lipisearch.web.schemas import MAX_TEXT, OFFERED_FACETS, Search, Similar, Suggest
+from lipisearch.web.processes import run
+from lipisearch.web.replies import KEPT_BYTES
+from lipisearch.web.warm_up import warm_up
 
-_WARM_UP = '"dil ki" baat -raat', "ekdoteen amartomaar bhalo", "दिल की बात", "আমার তোমার"
-_TRANSLATED = "how many people live in the city"
-_METADATA = {"singer": ["Ek Do Teen Band", "Amar Tomar Band"], "year": 2000}
-_NAMES = "name", "names"
-_AS_THE_PAGE_ASKS: dict[str, Any] = dict.fromkeys(("prefix", "collapse", "explain", "links"), True)
+_OBJECTS_PER_COLLECTION = 100_000
+"""Python's default of 700 would collect garbage several times in each batch of searches."""
 
 
 def serve(
@@ -36,6 +30,8 @@ def serve(
     *,
     origins: Sequence[str] = (),
     defaults: Defaults = NO_DEFAULTS,
+    workers: int = 1,
+    kept_bytes: int = KEPT_BYTES,
 ) -> None:
     """Serve until interrupted. On a public address any Host is answered, unless some are named."""
     with listening(host, port) as listener:
@@ -45,14 +41,31 @@ def serve(
             raise LipisearchError("a Host to allow is a name, or *. and a domain")
         name = f"[{host}]" if ":" in host else host
         answered = [*LOOPBACK, name, *hosts] if is_private or hosts else ["*"]
-        app = create_app(index, answered, origins=origins, defaults=defaults)
+        create = partial(
+            create_app, index, answered, kept_bytes, origins=origins, defaults=defaults
+        )
+        create()  # which checks the origins
         check_defaults(index, defaults)
-        warm_up(index, defaults)
+        if workers > 1:  # so that kernels are compiled once, and by the process that shows it
+            warm_up(index, defaults._replace(encoder=False))
         reach = "" if is_private else " Anyone who can reach this machine can read them."
         if ANY_ORIGIN in origins:
             reach += " Any web site can read them through its visitors' browsers."
-        log.info("Serving %s documents at http://%s:%d/%s", f"{len(index):,}", name, port, reach)
-        run(app, listener)
+        message = f"Serving {len(index):,} documents at http://{name}:{port}/{reach}"
+        run(
+            partial(_warm_app, create, index, defaults),
+            listener,
+            workers,
+            partial(log.info, message),
+        )
+
+
+def _warm_app(create: Callable[[], ASGIApp], index: Index, defaults: Defaults) -> ASGIApp:
+    """Each process that answers requests starts with this."""
+    warm_up(index, defaults)
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    return create()
 
 
 def listening(host: str, port: int) -> socket.socket:
@@ -74,40 +87,3 @@ def check_defaults(index: Index, defaults: Defaults) -> None:
     if len(index):
         index.search("", 1, facets=defaults.facets, sort=defaults.sort)
         index.search("", 1, boost=defaults.boost, min_similarity=defaults.min_similarity)
-
-
-def warm_up(index: Index, defaults: Defaults = NO_DEFAULTS) -> None:
-    """Load the models and kernels, or compile them, before that counts towards a search's time."""
-    if defaults.encoder:
-        index.load_encoder()
-    if not len(index):  # its searches end before they reach any kernel
-        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            scratch = Index.create(folder)
-            scratch.add({"id": n, "text": text, **_METADATA} for n, text in enumerate(_WARM_UP))
-            warm_up(scratch)
-        return
-    hits = [hit for lang in LABELS for hit in index.search(f"lang:{lang}", 1)]
-    words = [_first_words(hit.snippet) for hit in hits]
-    replies = Replies(index, 0, defaults)
-    fields = [x for x in replies.site().fields if x.weight and x.examples and x.type in _NAMES][:1]
-    names = [f"{words[0]} {_first_words(field.examples[0])}" for field in fields]
-    for query in ("", *_WARM_UP, _TRANSLATED, *words, *(f'"{phrase}"' for phrase in words), *names):
-        replies([Search(q=query[:MAX_TEXT], facets=(OFFERED_FACETS,), **_AS_THE_PAGE_ASKS)])
-    replies([Similar(id=hits[0].id, copies=False)])
-    for field in fields:
-        with suppress(LipisearchError):  # not every field's name can be written in a filter
-            replies([Suggest(field=field.name, text=field.examples[0][:4])])
-            replies([Search(q=_WARM_UP[1], sort=field.name, filter=(f"{field.name}:dil",))])
-
-
-def _first_words(text: str) -> str:
-    return " ".join(WORD.findall(text)[:3])
-
-
-def run(app: ASGIApp, listener: socket.socket) -> None:
-    """Queries are not logged. h11 gives up on a request's head that has not ended after 64 KB."""
-    config = uvicorn.Config(
-        app, http="h11", ws="none", access_log=False, log_config=None, server_header=False
-    )
-    with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])

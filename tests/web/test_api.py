@@ -173,6 +173,13 @@ def test_commits_are_picked_up_and_faults_are_not_told(serving, tmp_path):
         assert len(ids(url, q="dil")) == 3
 
 
+@pytest.mark.parametrize("start", [b"GET /api/search?q=", b"GET / HTTP/1.1\r\nCookie: "])
+def test_a_request_that_never_ends_is_refused(url, start):
+    with socket.create_connection(("127.0.0.1", urlsplit(url).port), 300) as connection:
+        connection.sendall(start.ljust((1 << 16) + 1, b"a"))
+        assert connection.recv(100).startswith(b"HTTP/1.1 400")
+
+
 def test_a_port_in_use_is_one_line(folder):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])
