@@ -1,0 +1,1 @@
+"""The server: beside Meilisearch, and under load."""
