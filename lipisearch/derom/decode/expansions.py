@@ -6,7 +6,7 @@ is read as a word of this language: `دل` as `दिल`, which has the vowel t
 """
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from math import exp, log
 from typing import cast
@@ -43,7 +43,7 @@ MISREADING_COST = 0.5
 OWN_LETTERS_COST = 0.5
 """How far the score of a word of another script is below that of its best reading."""
 FILE = "rivals"
-_MOST = 5
+_MOST, _CACHED_SPELLINGS = 5, 10_000
 _BEAM = Beam(6, 3e-3, 1e-3)
 
 
@@ -93,7 +93,7 @@ class Expansions:
         """
         is_own = source == self._language.code
         models = self._decoder.models if is_own else cast(ModelSet, _models_of(source))
-        scores = spellings(models, words, _BEAM)
+        scores = _speller(models)(words)
         romans = [roman for scored in scores for roman in scored]
         rows = zip(romans, self._decoder.table.find(romans), strict=True)
         common = {roman for roman, row in rows if row >= 0}
@@ -118,6 +118,12 @@ def _widen(readings: Array, marginals: Array) -> None:
         for r, known in enumerate(word.ids):
             rarity = min(-LOG_UNIT * marginals[known], RAREST) if known else RAREST
             word.scores[r] += PRIOR_DISCOUNT * rarity
+
+
+@cache
+def _speller(models: ModelSet) -> BatchCache[dict[str, float]]:
+    """A query's word is romanized once, however many languages it is then read in."""
+    return BatchCache(partial(spellings, models, beam=_BEAM), _CACHED_SPELLINGS)
 
 
 @cache

@@ -61,7 +61,7 @@ def align(
     strict, work = parts_of(batch, parts.names, settings, strict=True), Round(queries, 0, depth)
     match_names(strict, work, best := _copied(work, found))
     keep_shortlist(record, _STRICT_SHORTLIST, work, best)
-    for some, stretches in aligner.in_parts(work, best):
+    for some, stretches in aligner.in_parts(work, best, located=True):
         aligner.fit(strict, stretches, some, best)
     if len(queries := mark_spare_words(batch, (parts, strict), (found, best), queries, settings)):
         match_names(parts, work := Round(queries, 0, depth), found)
@@ -74,12 +74,14 @@ class _Aligner(NamedTuple):
     record: Array  # of the settings
     costs: list[tuple[int, Costs]]  # of each language that a query is read in
 
-    def in_parts(self, work: Round, found: Array) -> Iterator[tuple[Round, Stretches]]:
+    def in_parts(
+        self, work: Round, found: Array, located: bool = False
+    ) -> Iterator[tuple[Round, Stretches]]:
         """A few of the round's queries at a time, with their candidates' letters."""
         size = _CANDIDATES_AT_ONCE // (work.end - work.start + 1) + 1
         for i in range(0, len(work.queries), size):
             some = Round(work.queries[i : i + size], work.start, work.end)
-            yield some, stretches_of(self.segments, some, found)
+            yield some, stretches_of(self.segments, some, found, located)
 
     def by_text(
         self, patterns: Ragged, parts: Parts, work: Round, shortlist: int, found: Array

@@ -40,11 +40,12 @@ class Stretches(NamedTuple):
     """A `STRETCH` by query of the round, rank within it, and `TITLE` or `TEXT`."""
 
 
-def stretches_of(segments: list[Segment], work: Round, found: Array) -> Stretches:
+def stretches_of(segments: list[Segment], work: Round, found: Array, located: bool) -> Stretches:
+    """With `located`, only the candidates that have a span are copied."""
     bounds = np.zeros((len(work.queries), work.end - work.start, 2), STRETCH)
     size, owners = 0, []
     for number, segment in enumerate(segments):
-        docs, size = _lay_out(segment.letters, number, work, found, size, bounds)
+        docs, size = _lay_out(segment.letters, number, work, found, located, size, bounds)
         if len(docs):
             segment.check_letters(docs)
             owners.append(number)
@@ -56,14 +57,15 @@ def stretches_of(segments: list[Segment], work: Round, found: Array) -> Stretche
 
 @kernel
 def _lay_out(
-    docs: Letters, segment: int, work: Round, found: Array, size: int, bounds: Array
+    docs: Letters, segment: int, work: Round, found: Array, located: bool, size: int, bounds: Array
 ) -> tuple[Array, int]:
     """Give this segment's candidates room after `size` letters. Return them, and the new size."""
     owned, count = np.empty(bounds.size, np.int64), 0
     for i, query in enumerate(work.queries):
         for rank in range(work.start, work.end):
             hit, fields = found[query, rank], bounds[i, rank - work.start]
-            if hit.doc >= 0 and hit.segment == segment:
+            has_span = hit.similarities[TITLE] != 0 or hit.similarities[TEXT] != 0
+            if hit.doc >= 0 and hit.segment == segment and (has_span or not located):
                 title = np.int64(docs.title_lengths[hit.doc])
                 length = np.int64(docs.letter_starts[hit.doc + 1] - docs.letter_starts[hit.doc])
                 start, end = np.int64(hit.window[0]), np.int64(hit.window[1])
@@ -83,9 +85,9 @@ def _place(stretch: np.void, start: int, end: int, size: int) -> int:
 def _copy(docs: Letters, segment: int, work: Round, found: Array, out: Stretches) -> None:
     for i, query in enumerate(work.queries):
         for rank in range(work.start, work.end):
-            hit = found[query, rank]
-            if hit.doc >= 0 and hit.segment == segment:
-                for stretch in out.bounds[i, rank - work.start]:
+            hit, fields = found[query, rank], out.bounds[i, rank - work.start]
+            if fields[TEXT].end and hit.segment == segment:
+                for stretch in fields:
                     first = np.int64(docs.letter_starts[hit.doc]) + stretch.start - stretch.origin
                     _copy_one(docs.letters[first:], out.letters[stretch.start : stretch.end + 1])
 

@@ -78,7 +78,9 @@ for _bit, _group in enumerate(b"bBv c dD e f gG h i jJ kK l m n p r s t u y".spl
 _BITS[ord(".")] = 1 << 30
 _BITS[list(map(ord, _OPEN))] = 1 << 31
 _WILD = int(_BITS[ord("e")] | _BITS[ord("i")] | _BITS[ord(".")])
-_LEAST_EDIT = 0.35
+_FIRM, _SOLID = (int(_BITS[list(x)].sum()) for x in (b"cdfgjklmprst", b"cgklst"))
+_LEAST_EDIT, _FIRM_EDIT, _SOLID_EDIT = 0.35, 0.5, 0.8
+"""The least that it costs to lack a sound with a bit, one of the firm ones, and a solid one."""
 
 
 @inner
@@ -103,8 +105,14 @@ def least_distance(first: int, second: int) -> float:
         return 0.0
     counted = ~_WILD if (first | second) >> 30 else -1
     missing, extra = first & ~second & counted, second & ~first & counted
-    edits = max(count_ones(np.uint64(missing)), count_ones(np.uint64(extra)))
-    return float(_LEAST_EDIT * edits - 1e-4)
+    return max(_least_cost(missing), _least_cost(extra)) - 1e-4
+
+
+@inner
+def _least_cost(lacking: int) -> float:
+    cost = _LEAST_EDIT * count_ones(np.uint64(lacking))
+    cost += (_FIRM_EDIT - _LEAST_EDIT) * count_ones(np.uint64(lacking & _FIRM))
+    return float(cost + (_SOLID_EDIT - _FIRM_EDIT) * count_ones(np.uint64(lacking & _SOLID)))
 
 
 @inner

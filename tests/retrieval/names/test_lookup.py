@@ -1,5 +1,6 @@
 import random
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
@@ -128,6 +129,15 @@ def test_distance_equals_the_recursion():
         assert costs.least_distance(costs.sound_set(a), costs.sound_set(b)) <= expected
         assert costs.distance(a, b, 99.0, spare) == pytest.approx(expected, abs=1e-4)
         assert (costs.distance(a, b, 2.001, spare) <= 2.001) == (expected <= 2.001)
+
+
+def test_the_lower_bound_holds_for_every_change_of_one_sound():
+    sounds = [b"", *(bytes([x]) for x in b"aeiou_.bcdfghjklmnprstvyBDGJK")]
+    for old, new in product(sounds, sounds):
+        a, b = (np.uint8(list(b"oa" + x + b"ao ")) for x in (old, new))
+        assert costs.least_distance(costs.sound_set(a), costs.sound_set(b)) <= obvious_distance(
+            a, b
+        )
 
 
 @pytest.mark.parametrize(
