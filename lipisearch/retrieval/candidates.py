@@ -8,10 +8,9 @@ from itertools import islice
 
 import numpy as np
 
-from lipisearch.indexer.store.postings import DOC_BITS, MAX_DOCS
 from lipisearch.indexer.store.segment import Letters, Segment, encoded_ids
-from lipisearch.kernels.compiler import Array, kernel
-from lipisearch.retrieval.top_k import key_of, order_of, score_of
+from lipisearch.kernels.compiler import Array, inline, kernel
+from lipisearch.retrieval.top_k import address_in, key_of, order_of, score_of
 
 PARTS = ("terms", "alignment", "title", "names", "spelling", "copy")
 TERMS_PART, ALIGNMENT_PART, TITLE_PART, NAMES_PART, SPELLING_PART, COPY_PART = range(len(PARTS))
@@ -83,10 +82,14 @@ def candidates_of(keys: Array) -> Array:
     found = np.zeros(keys.shape, CANDIDATE)
     for query in range(len(found)):
         for rank in range(keys.shape[1]):
-            hit, key = found[query, rank], keys[query, rank]
-            hit.segment, hit.score = key >> DOC_BITS & MAX_DOCS - 1, score_of(key)
-            hit.doc = key & MAX_DOCS - 1 if key else -1
+            set_key(found[query, rank], keys[query, rank])
     return found
+
+
+@inline
+def set_key(hit: np.void, key: int) -> None:
+    segment, doc = address_in(key)
+    hit["segment"], hit["doc"], hit["score"] = segment, doc if key else -1, score_of(key)
 
 
 @kernel

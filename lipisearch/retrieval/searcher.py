@@ -63,6 +63,8 @@ class Retriever:
         scope = self.index.scope(first)
         if not (preset.has_word_terms or self.align):  # only the best readings would be used
             settings = settings._replace(readings=1)
+        if not (preset.has_word_terms and self.scorer.is_bounded):  # the baselines are exact
+            settings = settings._replace(postings_budget=0.0)
         if complete := first.is_unfinished and preset.completes:
             settings = settings._replace(
                 end_boundary_scale=settings.prefix_end_boundary_scale,
@@ -97,6 +99,7 @@ class Retriever:
             found["parts"][..., TERMS_PART] = found["score"]
             return found, []
         stage = stage.by_passage()
+        stage.budget = settings.postings_budget
         stage.boost_native_words(batch.traits["letters"].copy(), settings)
         found = stage.candidates(settings.depth, k)
         checkpoint()

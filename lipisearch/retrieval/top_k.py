@@ -4,18 +4,33 @@ A match is packed into one integer, its *key*: `score bits << 32 | segment << DO
 A score is a positive float32, whose bits sort as its value does. The key 0 means no match.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lipisearch.indexer.store.postings import DOC_BITS, MAX_DOCS
-from lipisearch.indexer.store.segment import Segment, encoded_ids
+from lipisearch.indexer.store.segment import Segment, id_byte, id_table
 from lipisearch.kernels import bits
-from lipisearch.kernels.compiler import Array, inline, inner
+from lipisearch.kernels.addresses import array_at
+from lipisearch.kernels.compiler import Array, inline, inner, kernel
 
 SCORE_SHIFT = 32
+ADDRESS_MASK = (1 << SCORE_SHIFT) - 1
+DOCS_AT_ONCE = 64
+"""So many flags are gathered in one word, which saves mispredicted branches."""
+_BYTES_TO_BITS = np.uint64(0x0102_0408_1020_4080)  # gathers eight flags in the highest byte
 _COLUMNS_PER_KEY = 4
 _FEWEST_COLUMNS = 256
+
+
+class Room(NamedTuple):
+    """Scratch space with an item for each document of a segment."""
+
+    scores: Array
+    kept: Array
+    spare: Array
+    flags: Array  # these two are rounded up to a multiple of `DOCS_AT_ONCE`
+    sums: Array
 
 
 @inline
@@ -27,6 +42,12 @@ def key_of(score: float, segment: int, doc: int) -> int:
 @inline
 def score_of(key: int) -> Any:
     return np.int32(key >> SCORE_SHIFT).view(np.float32)
+
+
+@inline
+def address_in(key: int) -> tuple[int, int]:
+    """A key's segment and document."""
+    return key >> DOC_BITS & MAX_DOCS - 1, key & MAX_DOCS - 1
 
 
 @inner
@@ -61,7 +82,8 @@ def reached_score(scores: Array, allowed: Array, k: int, spare: Array) -> Any:
     """
     width = min(max(_COLUMNS_PER_KEY * k, _FEWEST_COLUMNS), len(scores))
     maxima, score_bits = spare[:width].view(np.int32), scores.view(np.int32)
-    maxima[:] = 0
+    for i in range(width):
+        maxima[i] = 0
     for start in range(0, len(scores), width):
         _update_maxima(maxima, score_bits[start : start + width], allowed[start : start + width])
     return np.int32(floor_of(maxima, k, k + k // 8)).view(np.float32)
@@ -71,46 +93,80 @@ def reached_score(scores: Array, allowed: Array, k: int, spare: Array) -> Any:
 def docs_reaching(scores: Array, allowed: Array, least: float, flags: Array, out: Array) -> int:
     """Write the allowed documents with a positive score of at least `least` to `out`.
 
-    Returns their number, or -1 if they do not fit. `flags` is zeroed scratch space with a byte for
-    each document, rounded up to a multiple of 8.
+    Returns their number, or -1 if they do not fit. `flags` is that of a `Room`.
     """
-    floor, count, size = max(np.float32(least), np.float32(1e-37)), np.int32(0), 0
+    floor, size = max(np.float32(least), np.float32(1e-37)), 0
     for doc in range(len(scores)):
-        flags[doc] = reaches = (scores[doc] >= floor) & allowed[doc]
-        count = np.int32(count + reaches)
-    if count > len(out):
-        return -1
-    for i, word in enumerate(flags.view(np.uint64)):
-        while word:
-            out[size] = 8 * i + (bits.lowest(word) >> 3)
-            size, word = size + 1, word & word - np.uint64(1)
+        flags[doc] = (scores[doc] >= floor) & allowed[doc]
+    for doc in range(len(scores), len(flags)):
+        flags[doc] = False
+    words = array_at(flags.ctypes.data, len(flags) // 8, np.uint64)
+    for first in range(0, len(words), 8):
+        mask = np.uint64(0)
+        for i in range(8):
+            mask |= (
+                words[np.uint64(first + i)] * _BYTES_TO_BITS >> np.uint64(56) << np.uint64(8 * i)
+            )
+        if size + bits.count_ones(mask) > len(out):
+            return -1
+        while mask:
+            out[size], size = 8 * first + bits.lowest(mask), size + 1
+            mask &= mask - np.uint64(1)
     return size
 
 
 def order_of(keys: Array, segments: list[Segment], k: int) -> Array:
     """The indices of each row's best `k` keys. Ties go by falling id, as in trec_eval."""
-    is_simple = k == 1 and len(segments) == 1 and keys.size
-    order = keys.argmax(1)[:, None] if is_simple else (-keys).argsort(1)
-    if len(segments) > 1 and keys.size:  # document numbers follow the ids only within a segment
-        _break_ties(np.take_along_axis(keys, order, 1), order, segments, k)
-    return np.ascontiguousarray(order[:, :k])
+    return _first(keys, keys.argsort(1), id_table(segments), k)[0]
 
 
 def best_keys(keys: Array, segments: list[Segment], k: int) -> Array:
-    """The keys that `order_of` points to. Within one segment a plain sort finds them faster."""
-    if len(segments) > 1:
-        return np.take_along_axis(keys, order_of(keys, segments, k), 1)
-    return np.ascontiguousarray(np.sort(keys)[:, ::-1][:, :k])
+    """The keys that `order_of` points to."""
+    return _first(keys, keys.argsort(1), id_table(segments), k)[1]
 
 
-def _break_ties(keys: Array, order: Array, segments: list[Segment], k: int) -> None:
-    scores = keys >> SCORE_SHIFT
-    ties_next = (scores[:, :-1] == scores[:, 1:]) & (keys[:, 1:] > 0)
-    ties_next &= scores[:, 1:] >= scores[:, min(k, keys.shape[1]) - 1, None]
-    if ties_next.any():
-        tied = np.zeros(keys.shape, bool)
-        tied[:, 1:] = ties_next
-        tied[:, :-1] |= ties_next
-        owners, docs = keys[tied] >> DOC_BITS & MAX_DOCS - 1, keys[tied] & MAX_DOCS - 1
-        ids = encoded_ids(segments, owners, docs)
-        order[tied] = order[tied][np.lexsort((ids, scores[tied], -tied.nonzero()[0]))[::-1]]
+@kernel
+def _first(keys: Array, rising: Array, ids: Array, k: int) -> tuple[Array, Array]:
+    """Document numbers follow the ids only within a segment, so other ties are sorted here."""
+    order = np.empty((len(keys), min(k, keys.shape[1])), np.int64)
+    best = np.empty(order.shape, np.int64)
+    for query in range(len(keys)):
+        row, indices, end = keys[query], rising[query], keys.shape[1]
+        while len(ids) > 2 and end > len(row) - order.shape[1] and row[indices[end - 1]]:
+            start, score = end - 1, row[indices[end - 1]] >> SCORE_SHIFT
+            while start > 0 and row[indices[start - 1]] >> SCORE_SHIFT == score:
+                start -= 1
+            while not row[indices[start]]:
+                start += 1
+            _sort_by_id(row, indices[start:end], ids)
+            end = start
+        for rank in range(order.shape[1]):
+            order[query, rank] = indices[len(row) - 1 - rank]
+            best[query, rank] = row[order[query, rank]]
+    return order, best
+
+
+@inner
+def _sort_by_id(keys: Array, indices: Array, ids: Array) -> None:
+    """Shell's sort, which is short and needs no room."""
+    gap = len(indices)
+    while gap > 1:
+        gap = max(gap * 5 // 11, 1)
+        for last in range(gap, len(indices)):
+            index, i = indices[last], last
+            while i >= gap and _has_lower_id(keys[index], keys[indices[i - gap]], ids):
+                indices[i], i = indices[i - gap], i - gap
+            indices[i] = index
+
+
+@inline
+def _has_lower_id(key: int, other: int, ids: Array) -> bool:
+    (segment, doc), (other_segment, other_doc) = address_in(key), address_in(other)
+    if segment == other_segment:
+        return doc < other_doc
+    for index in range(max(ids[2 * segment + 1], ids[2 * other_segment + 1])):
+        ours = id_byte(ids, segment, doc, index)
+        theirs = id_byte(ids, other_segment, other_doc, index)
+        if ours != theirs:
+            return ours < theirs
+    return False

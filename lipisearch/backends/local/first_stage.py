@@ -9,22 +9,39 @@ from lipisearch.backends.local.passage_scores import PassageScores
 from lipisearch.backends.local.pending_phrases import PendingPhrases
 from lipisearch.indexer.analysis.terms import FIELD, KIND_SHIFT
 from lipisearch.indexer.snapshot import Snapshot
+from lipisearch.indexer.store.term_lists import TermLists
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.queries.weights import WeightedTerms
-from lipisearch.retrieval.candidates import candidates_of, keys_of, no_candidates
+from lipisearch.retrieval.candidates import candidates_of, no_candidates
 from lipisearch.retrieval.collectors import Collector, TopK
-from lipisearch.retrieval.lexical import maxscore
+from lipisearch.retrieval.lexical import budget, maxscore
 from lipisearch.retrieval.lexical.blending import scoring_blends
-from lipisearch.retrieval.lexical.first_stage import MATCH_ALL_SCORE, NO_TERMS, FirstStage
-from lipisearch.retrieval.lexical.maxscore import ScoringTerms, SegmentPostings, score_segment
+from lipisearch.retrieval.lexical.coverage import Coverage, no_coverage
+from lipisearch.retrieval.lexical.estimating import NO_ESTIMATES, Estimates
+from lipisearch.retrieval.lexical.first_stage import (
+    MATCH_ALL_SCORE,
+    NO_TERMS,
+    FirstStage,
+    LikelyBest,
+)
+from lipisearch.retrieval.lexical.matching_keys import matching_keys
+from lipisearch.retrieval.lexical.maxscore import ScoringTerms
+from lipisearch.retrieval.lexical.rescoring import measured
 from lipisearch.retrieval.lexical.scorers import Scorer
+from lipisearch.retrieval.top_k import best_keys
 
+_FEW_DOCS = 100_000
+"""In a smaller index, so many of the documents are candidates that their terms are found faster in
+unpacked lists than in packed ones."""
 _DEEPER = 4
 """When some of the best documents fail a phrase, this many times more are checked next."""
 
 
 class LocalFirstStage(FirstStage):
-    """`allowed` flags each segment's documents in scope. Statistics cover the whole index."""
+    """`allowed` flags each segment's documents in scope, which are this `share` of the index's.
+
+    Statistics cover the whole index.
+    """
 
     def __init__(
         self,
@@ -34,21 +51,38 @@ class LocalFirstStage(FirstStage):
         scorer: Scorer,
         match_all: bool = False,
         pending: PendingPhrases | None = None,
+        share: float = 1.0,
     ) -> None:
         super().__init__(snapshot, snapshot.segments, terms, match_all)
-        df, cf = np.zeros((2, len(terms.values)), np.int64)
-        self._pending, self._df, self._looked_up = pending, df, []
-        for n, segment in enumerate(snapshot.segments):
-            lists = segment.lists(terms.values, rows=scorer.is_bounded)
-            df += lists.entries["df"]
-            cf += lists.entries["cf"]
-            self._looked_up.append(SegmentPostings(n, lists, segment.postings.lengths, allowed[n]))
-        self._scorer, self._cf, self._total_terms = scorer, cf, snapshot.total_terms
+        self._allowed, self._share, self._pending = allowed, share, pending
+        self._scorer, self._total_terms = scorer, snapshot.total_terms
         self._passages: PassageScores | None = None
+        self._looked_up: TermLists | None = None
+
+    def _lists(self, unpacked: bool = False) -> TermLists:
+        """With `unpacked`, a first call unpacks all terms, and so looks up only uncached ones."""
+        if not self._looked_up:
+            rows = self._scorer.is_bounded
+            self._looked_up = TermLists(
+                self._segments, self._terms.values, rows, unpacked or not rows
+            )
+        return self._looked_up
+
+    @cached_property
+    def _df(self) -> Array:
+        df = self._lists().df
+        if not self._passages:
+            return df
+        return df + self._passages.lists.df * (self._terms.values >> KIND_SHIFT != FIELD)
 
     @cached_property
     def _scoring(self) -> ScoringTerms:
-        terms, df, cf, sizes = self._terms, self._df, self._cf, (self._size, self._total_terms)
+        terms, df, cf, sizes = (
+            self._terms,
+            self._df,
+            self._lists().cf,
+            (self._size, self._total_terms),
+        )
         constants = self._scorer.constants(df, cf, *sizes)
         blends = scoring_blends(terms, df, cf, self._scorer, *sizes)
         order = np.sort(_rarity_keys(terms.starts, df)) & 0xFFFFFFFF
@@ -61,17 +95,36 @@ class LocalFirstStage(FirstStage):
         """
         if not any(segment.passages for segment in self._segments):
             return self
-        stage, terms = copy(self), self._terms.values
-        vars(stage).pop("_scoring", None)
-        allowed = [postings.allowed for postings in self._looked_up]
-        passages = PassageScores(self._segments, allowed, terms, self._scorer.is_bounded)
-        stage._passages, stage._df = (
-            passages,
-            self._df + passages.df * (terms >> KIND_SHIFT != FIELD),
-        )
+        stage, terms, rows = copy(self), self._terms.values, self._scorer.is_bounded
+        for name in ("_df", "_scoring"):
+            vars(stage).pop(name, None)
+        stage._passages = passages = PassageScores(self._segments, self._allowed, terms, rows)
         stage._size += passages.count
         stage._total_terms += passages.added_terms
         return stage
+
+    def likely_best(self, k: int, coverage: Coverage | None = None) -> LikelyBest:
+        """The terms within the budget choose a pool of documents, which all terms then score.
+
+        Under a filter the budget grows, so that as many of the postings are in scope.
+        """
+        if not self.budget or self._match_all or not self._scorer.is_bounded:
+            return super().likely_best(k, coverage)
+        scoring, lists, factor = self._scoring, self._lists(), self.budget / self._share
+        estimates = budget.within_budget(scoring, lists.df, self._index.doc_count, factor)
+        if not (is_estimate := estimates.is_used).any():
+            return super().likely_best(k, coverage)
+        lists.unpack(estimates.is_read)
+        top = TopK(np.arange(len(is_estimate)), int(budget.POOL * k))
+        self._collect(top, NO_TERMS, estimates)
+        keys = top.keys(self._segments)
+        is_short = is_estimate if keys.shape[1] < k else is_estimate & (keys[:, k - 1] == 0)
+        if is_short.any():  # the other terms may find what these do not, as in another language
+            exact = self._best_keys(k, is_short.nonzero()[0])
+            keys = np.pad(keys, ((0, 0), (0, max(exact.shape[1] - keys.shape[1], 0))))
+            keys[is_short, : exact.shape[1]], is_estimate = exact, is_estimate & ~is_short
+        pool = measured(keys, lists, coverage or no_coverage(scoring.starts), scoring)
+        return LikelyBest(pool.best(self._segments, k), is_estimate)
 
     def _passage_keys(self, found: Array, depth: int) -> Array | None:
         """As in `collect`, only the documents of the best passages are checked for phrases."""
@@ -87,27 +140,45 @@ class LocalFirstStage(FirstStage):
             keys = passages.best(self._scoring, floors, depth)
         return keys
 
-    def _passage_postings(self) -> list[SegmentPostings]:
-        return self._passages.postings() if self._passages else []
-
-    def _postings(self) -> list[SegmentPostings]:
-        return self._looked_up
+    def _passage_lists(self) -> TermLists:
+        assert self._passages
+        return self._passages.lists
 
     def _document_frequencies(self, wanted: Array) -> Array:
+        self._lists(unpacked=self._index.doc_count <= _FEW_DOCS)
         return self._df
 
     def collect(self, collector: Collector, required: Array = NO_TERMS) -> None:
+        self._unpack(collector.queries)
+        self._collect(collector, required, NO_ESTIMATES)
+
+    def _unpack(self, queries: Array) -> None:
+        """Unpack all terms of these queries."""
+        lists, starts = self._lists(unpacked=True), self._terms.starts
+        if not lists.is_unpacked:
+            lists.unpack(
+                np.bincount(queries, minlength=len(starts) - 1).repeat(np.diff(starts)) > 0
+            )
+
+    def _collect(self, collector: Collector, required: Array, estimates: Estimates) -> None:
         """Only the best documents are checked for phrases, until that would be most of them."""
         pending, queries, depth = self._pending, collector.queries, collector.depth
+
+        def matches(k: int) -> Array:
+            scored = self._scoring, self._lists(), self._allowed
+            return matching_keys(*scored, queries, k, required, estimates)
+
+        def best(k: int) -> Array:
+            return best_keys(matches(k), self._segments, k)
+
         while pending and pending.count > _DEEPER * depth * len(queries):
-            if pending.check(found := self._unchecked_best(queries, collector.depth, required)):
-                collector.add(keys_of(found))
+            if pending.check(candidates_of(keys := best(collector.depth))):
+                collector.add(keys)
                 return
-            depth *= _DEEPER
-            pending.check(self._unchecked_best(queries, depth, required))
+            pending.check(candidates_of(best(depth := _DEEPER * depth)))
         if pending:
             pending.check()
-        self._score(collector, required)
+        collector.add(matches(collector.depth))
 
     def threshold(self, values: list[Array], k: int) -> float:
         """See `dense.fusing.Stage`. Only the best documents are checked for phrases."""
@@ -118,34 +189,21 @@ class LocalFirstStage(FirstStage):
 
     def _highest(self, values: list[Array], k: int) -> tuple[float, Array]:
         """The highest allowed value after the best `k`, and the candidates that reach it."""
-        pairs = list(zip(values, (x.allowed for x in self._looked_up), strict=True))
+        pairs = list(zip(values, self._allowed, strict=True))
         kept = np.concatenate([some[allowed] for some, allowed in pairs])
         least = float(np.partition(kept, -k - 1)[-k - 1]) if len(kept) > k else -np.inf
         return least, _flagged([allowed & (some >= least) for some, allowed in pairs])
 
     def above(self, values: list[Array], threshold: float, query: int) -> Array:
         """See `dense.fusing.Stage`. Phrases were checked for the `threshold`, or a lower one."""
-        pairs = list(zip(values, self._looked_up, strict=True))
-        flags = [x.allowed & (some > threshold) for some, x in pairs]
-        found, scores = _flagged(flags), dict[tuple[int, int], float]()
-        for postings, allowed in zip(self._looked_up, flags, strict=True):
-            if count := np.count_nonzero(allowed):
-                top, among = TopK(np.array([query]), int(count)), postings._replace(allowed=allowed)
-                wanted = top.queries, top.depth, top.min_scores()
-                top.add(score_segment(self._scoring, among, NO_TERMS, *wanted))
-                rows = top.candidates(self._segments)[0][["segment", "doc", "score"]].tolist()
-                scores |= {(segment, doc): score for segment, doc, score in rows}
+        flags = [x & (some > threshold) for some, x in zip(values, self._allowed, strict=True)]
+        found = _flagged(flags)
+        self._unpack(queries := np.array([query]))
+        wanted = queries, max(len(found), 1), NO_TERMS
+        scored = candidates_of(matching_keys(self._scoring, self._lists(), flags, *wanted))[0]
+        scores = {(x, doc): score for x, doc, score in scored[["segment", "doc", "score"]].tolist()}
         found["score"] = [scores.get(x, 0) for x in found[["segment", "doc"]].tolist()]
         return found
-
-    def _unchecked_best(self, queries: Array, k: int, required: Array) -> Array:
-        self._score(top := TopK(queries, k), required)
-        return top.candidates(self._segments)
-
-    def _score(self, collector: Collector, required: Array) -> None:
-        for postings in self._looked_up:
-            wanted = collector.queries, collector.depth, collector.min_scores()
-            collector.add(score_segment(self._scoring, postings, required, *wanted))
 
 
 def _flagged(flags: list[Array]) -> Array:

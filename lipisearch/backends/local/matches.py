@@ -91,7 +91,7 @@ def _having_all(lists: Lists, starts: Array, count: int) -> Array:
     flags, marks = np.ones(count, np.bool_), np.empty(count, np.bool_)
     for clause in range(len(starts) - 1):
         marks[:] = False
-        mark_documents(lists, lists.entries[starts[clause] : starts[clause + 1]], marks)
+        mark_documents(lists.entries[starts[clause] : starts[clause + 1]], marks)
         for doc in range(count):
             flags[doc] &= marks[doc]
     return flags

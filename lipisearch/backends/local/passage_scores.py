@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from lipisearch.indexer.store.segment import Segment
+from lipisearch.indexer.store.term_lists import TermLists
 from lipisearch.kernels.compiler import Array
 from lipisearch.retrieval.lexical.first_stage import NO_TERMS
-from lipisearch.retrieval.lexical.maxscore import ScoringTerms, SegmentPostings, score_segment
+from lipisearch.retrieval.lexical.matching_keys import matching_keys
+from lipisearch.retrieval.lexical.maxscore import ScoringTerms
 from lipisearch.retrieval.passage_hits import PER_DOCUMENT, best_passages
 from lipisearch.retrieval.top_k import SCORE_SHIFT
 
@@ -23,17 +25,9 @@ class PassageScores:
     ) -> None:
         self._allowed = allowed
         self._stored = {n: x.passages for n, x in enumerate(segments) if x.passages}
-        self._lists = {n: stored.lists(terms, rows) for n, stored in self._stored.items()}
+        self.lists = TermLists([x.passages for x in segments], terms, rows, unpacked=True)
         self.count = sum(map(len, self._stored.values()))
         self.added_terms = sum(stored.added_terms for stored in self._stored.values())
-        self.df = sum(lists.entries["df"].astype(np.int64) for lists in self._lists.values())
-
-    def postings(self) -> list[SegmentPostings]:
-        """A passage is in scope as long as its document is."""
-        return [
-            SegmentPostings(n, self._lists[n], x.postings.lengths, self._allowed[n][x.docs])
-            for n, x in self._stored.items()
-        ]
 
     def best(self, scoring: ScoringTerms, floors: Array, depth: int) -> Array:
         """For each query, the keys of all passages that can be among its first `depth` candidates.
@@ -41,11 +35,13 @@ class PassageScores:
         One book may have all of the best passages. So all that reach a query's floor are kept.
         """
         parts, size = [], depth + PER_DOCUMENT
-        for postings in self.postings():
-            docs, queries = self._stored[postings.number].docs, np.arange(len(floors))
-            kept = []
+        for number, stored in self._stored.items():
+            docs, queries, kept = stored.docs, np.arange(len(floors)), []
+            # A passage is in scope as long as its document is.
+            allowed = [x[docs] if n == number else None for n, x in enumerate(self._allowed)]
             for some in np.array_split(queries, -(-len(queries) * len(docs) // _KEYS_AT_ONCE)):
-                keys = score_segment(scoring, postings, NO_TERMS, some, len(docs), floors[some])
+                wanted = some, len(docs), NO_TERMS
+                keys = matching_keys(scoring, self.lists, allowed, *wanted, min_scores=floors[some])
                 kept.append([_highest(x, size) for x in best_passages(keys, docs)])
             parts.append(list(map(_stacked, zip(*kept, strict=True))))
         if len(parts) == 1:

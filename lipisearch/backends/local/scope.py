@@ -7,6 +7,7 @@ from lipisearch.backends.local.matches import LocalMatches
 from lipisearch.backends.local.pending_phrases import PendingPhrases
 from lipisearch.indexer.fields.terms import Scale
 from lipisearch.indexer.snapshot import Snapshot
+from lipisearch.indexer.store.postings import MAX_DOCS
 from lipisearch.indexer.store.segment import Segment, encoded
 from lipisearch.kernels.compiler import Array
 from lipisearch.queries.syntax import Ids, Phrase, Query
@@ -15,14 +16,18 @@ from lipisearch.retrieval.filter.fields import passing
 from lipisearch.retrieval.lexical.scorers import Scorer
 from lipisearch.retrieval.matches import Matching
 
+_EVERY = np.frombuffer(b"\1" * MAX_DOCS, bool)  # scopes without conditions share these flags
+
 
 class LocalScope:
     """Filters are applied at once. Phrases stay `pending` until the first stage needs them."""
 
     def __init__(self, snapshot: Snapshot, query: Query) -> None:
         self._snapshot, self.segments, phrases = snapshot, snapshot.segments, []
-        self._allowed = [np.ones(segment.doc_count, bool) for segment in self.segments]
-        for condition, is_required in query.conditions():
+        self._allowed = [_EVERY[: segment.doc_count] for segment in self.segments]
+        if conditions := list(query.conditions()):
+            self._allowed = list(map(np.array, self._allowed))
+        for condition, is_required in conditions:
             if isinstance(condition, Phrase):
                 phrases.append((condition, is_required))
                 continue
@@ -34,10 +39,15 @@ class LocalScope:
             for docs, passes in zip(self._allowed, flags, strict=True):
                 docs &= passes == is_required
         self.pending = PendingPhrases(snapshot, self._allowed, phrases) if phrases else None
+        # Phrases are checked as far as k asks, so this is counted before any is.
+        count = sum(map(np.count_nonzero, self._allowed)) if conditions else snapshot.doc_count
+        self._share = max(count, 1) / max(snapshot.doc_count, 1)
 
     def first_stage(self, terms: WeightedTerms, scorer: Scorer, match_all: bool) -> LocalFirstStage:
         snapshot, allowed = self._snapshot, self._allowed
-        return LocalFirstStage(snapshot, allowed, terms, scorer, match_all, self.pending)
+        return LocalFirstStage(
+            snapshot, allowed, terms, scorer, match_all, self.pending, self._share
+        )
 
     def matches(self, matching: Matching) -> LocalMatches:
         return LocalMatches(self._snapshot, self._allowed, self.pending, matching)

@@ -106,6 +106,7 @@ class ArrayFile:
         sums = self._verified(self._size, start, int(fields["sums"], 16), "cut short or altered")
         self._sums = np.frombuffer(sums, "<u8")
         self._loaded = np.zeros(len(self._sums), bool)
+        self.loaded = np.frombuffer(self._loaded.data.toreadonly(), bool)  # a flag for each block
         # An anonymous map takes memory only for the pages that are written.
         self._memory = memoryview(mmap.mmap(-1, self._size, access=mmap.ACCESS_COPY))
 
@@ -126,14 +127,18 @@ class ArrayFile:
         return np.frombuffer(self._memory.toreadonly(), dtype, length, offset)
 
     def whole(self, name: str) -> Array:
-        self._load(blocks_between(*self.span(name)))
+        self.load(blocks_between(*self.span(name)))
         return self.unloaded(name)
 
     def load_rows(self, name: str, starts: Array, rows: Array, past: int = 0) -> None:
         """Load `starts[row]:starts[row + 1] + past` of an array, for each of the `rows`."""
+        layout = self.layout(name, past)
+        self.load(unloaded_blocks(starts, rows, layout, self.loaded).tolist())
+
+    def layout(self, name: str, past: int = 0) -> tuple[int, int, int, int, int]:
+        """What `unloaded_blocks` needs to know of an array."""
         dtype, offset, length = self._locations[name]
-        layout = offset, int(dtype[2:]), length, past, BLOCK
-        self._load(_unloaded(starts, rows, layout, self._loaded).tolist())
+        return offset, int(dtype[2:]), length, past, BLOCK
 
     def copy_of(self, name: str) -> Array:
         """A whole array, checked, whose memory is freed when the caller is done with it."""
@@ -159,7 +164,7 @@ class ArrayFile:
         for _ in self._read(range(len(self._sums)) if blocks is None else blocks):
             pass
 
-    def _load(self, blocks: Iterable[int]) -> None:
+    def load(self, blocks: Iterable[int]) -> None:
         missing = [block for block in blocks if not self._loaded[block]]
         for block, data in zip(missing, self._read(missing), strict=True):
             self._memory[block * BLOCK : block * BLOCK + len(data)] = data
@@ -191,7 +196,7 @@ def blocks_between(start: int, end: int) -> range:
 
 
 @kernel
-def _unloaded(starts: Array, rows: Array, layout: tuple[int, ...], loaded: Array) -> Array:
+def unloaded_blocks(starts: Array, rows: Array, layout: tuple[int, ...], loaded: Array) -> Array:
     """The blocks that the rows touch, and that have not been loaded."""
     offset, itemsize, length, past, block_size = layout
     found, listed, size = np.empty(len(loaded), np.int64), loaded.copy(), 0

@@ -7,8 +7,15 @@ import numpy as np
 from lipisearch.indexer.store.arrayfile import ArrayFile
 from lipisearch.indexer.store.postings import Postings, blocks_of, look_up
 from lipisearch.indexer.store.unpacking import Lists, Unpacker, mark_documents
+from lipisearch.kernels.addresses import address_of
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.ragged import Ragged
+
+_ARRAYS = *Postings._fields, "float_lengths", "loaded"
+_SIZES = "blocks", "docs", "file_blocks"
+_LAYOUT = "offset", "itemsize", "words", "past", "block_size"
+ADDRESSES = np.dtype([(x, np.int64) for x in (*_ARRAYS, *_SIZES, *_LAYOUT)])
+"""Where an inverted index's arrays are in memory, and the stream's `ArrayFile.layout`."""
 
 
 class InvertedIndex:
@@ -28,6 +35,19 @@ class InvertedIndex:
     def all_postings(self) -> Postings:
         """With all of the `stream`, whose memory is freed when the caller is done with it."""
         return self.postings._replace(stream=self.file.copy_of(f"{self.prefix}stream"))
+
+    @cached_property
+    def _float_lengths(self) -> Array:
+        """As the scorers take them."""
+        return self.postings.lengths.astype(np.float32)
+
+    @cached_property
+    def addresses(self) -> bytes:
+        """Its `ADDRESSES` record. Bytes are joined into a table much faster than records."""
+        postings, loaded = self.postings, self.file.loaded
+        sizes = len(postings.block_terms), len(postings.lengths), len(loaded)
+        starts = map(address_of, (*postings, self._float_lengths, loaded))
+        return np.array((*starts, *sizes, *self.file.layout(f"{self.prefix}stream"))).tobytes()
 
     @cached_property
     def _unpacker(self) -> Unpacker:
@@ -53,5 +73,5 @@ class InvertedIndex:
     def having(self, terms: Array) -> Array:
         """Per document or passage, whether it has any of the terms."""
         found, lists = np.zeros(len(self.postings.lengths), bool), self.lists(terms)
-        mark_documents(lists, lists.entries, found)
+        mark_documents(lists.entries, found)
         return found

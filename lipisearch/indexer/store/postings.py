@@ -35,6 +35,8 @@ _ENTRIES = 3 * _WIDTH_BITS
 
 LIST = np.dtype([("term", np.int64), ("at", np.int64), ("cf", np.int32), ("df", np.int32)])
 """Where a term's packed postings start in the stream, in bits, and their counts."""
+Packed = tuple[int, int, int]
+"""A list's `at`, `df` and `cf`."""
 
 
 class Postings(NamedTuple):
@@ -127,7 +129,7 @@ def _count(keys: Array, block_terms: Array, fields: Array) -> None:
 
 
 @inline
-def _layout(df: int, cf: int, docs: int) -> tuple[int, int, int]:
+def layout_of(df: int, cf: int, docs: int) -> tuple[int, int, int]:
     """A list's low bits per document, and the lengths of its high bits and its frequencies."""
     low = bits.width_of(docs) - bits.width_of(df)
     low -= df << low > docs
@@ -136,7 +138,7 @@ def _layout(df: int, cf: int, docs: int) -> tuple[int, int, int]:
 
 @inline
 def _size(df: int, cf: int, docs: int) -> int:
-    low, highs, frequencies = _layout(df, cf, docs)
+    low, highs, frequencies = layout_of(df, cf, docs)
     return low * df + highs + frequencies
 
 
@@ -180,7 +182,7 @@ def _encode(keys: Array, fields: Array, out: Postings) -> None:
 @inline
 def _encode_list(keys: Array, df: int, docs: int, stream: Array, at: int) -> None:
     """Write one term's list. A repeated key sets the same bits again, which saves a branch."""
-    low, highs, frequencies = _layout(df, len(keys), docs)
+    low, highs, frequencies = layout_of(df, len(keys), docs)
     high_at, i = at + low * df, 0
     for j, key in enumerate(keys):
         doc = int(np.int64(key)) & MAX_DOCS - 1
@@ -262,10 +264,16 @@ def _read_block(
     return size
 
 
+@inline
+def packed(found: np.void) -> Packed:
+    return found["at"], int(np.int64(found["df"])), int(np.int64(found["cf"]))
+
+
 @inner
-def _read_list(postings: Postings, found: np.void, docs: Array, frequencies: Array) -> int:
-    stream, df, at = postings.stream, int(np.int64(found["df"])), found["at"]
-    low, highs, unary = _layout(df, int(np.int64(found["cf"])), len(postings.lengths))
+def read_list(postings: Postings, found: Packed, docs: Array, frequencies: Array) -> int:
+    """Write one list's documents and their frequencies; return how many there are."""
+    stream, (at, df, cf) = postings.stream, found
+    low, highs, unary = layout_of(df, cf, len(postings.lengths))
     bits.ones(stream, at + low * df, highs, docs)
     for first in range(0, df, 4):
         lows, out = bits.read(stream, at + low * first, 63), docs[first:]
@@ -277,7 +285,8 @@ def _read_list(postings: Postings, found: np.void, docs: Array, frequencies: Arr
         for i in range(df):
             frequencies[i], last = frequencies[i] - last, frequencies[i]
     else:
-        frequencies[:df] = 1
+        for i in range(df):
+            frequencies[i] = 1
     return int(df)
 
 
@@ -286,9 +295,9 @@ def read_lists(postings: Postings, lists: Array, out: Unpacked) -> int:
     """Write the sorted union of the lists' documents and their summed frequencies; count them."""
     docs, frequencies, sums, seen = out
     if len(lists) < 2:
-        return _read_list(postings, lists[0], docs, frequencies) if len(lists) else 0
+        return read_list(postings, packed(lists[0]), docs, frequencies) if len(lists) else 0
     for found in lists:
-        for i in range(_read_list(postings, found, docs, frequencies)):
+        for i in range(read_list(postings, packed(found), docs, frequencies)):
             sums[docs[i]] += frequencies[i]
             bits.mark(seen, docs[i], 1)
     size = bits.ones(seen, 0, len(sums), docs)
@@ -313,7 +322,7 @@ def keys_between(postings: Postings, low: int, high: int, new_docs: Array) -> Ar
     room, size = room_for(len(postings.lengths)), 0
     keys = np.empty(lists[:count]["cf"].sum() + _KEYS_AT_ONCE, np.uint64)
     for found in lists[:count]:
-        df = _read_list(postings, found, room.docs, room.frequencies)
+        df = read_list(postings, packed(found), room.docs, room.frequencies)
         size += _write_keys(found.term, room.docs[:df], room.frequencies, new_docs, keys[size:])
     return keys[:size]
 

@@ -23,7 +23,8 @@ from lipisearch.indexer.store.inverted import InvertedIndex
 from lipisearch.indexer.store.postings import Postings
 from lipisearch.indexer.store.records import HEADER_SIZE
 from lipisearch.indexer.store.stored_passages import StoredPassages
-from lipisearch.kernels.compiler import Array
+from lipisearch.kernels.addresses import address_of, array_at
+from lipisearch.kernels.compiler import Array, inline, kernel
 
 _LARGE = ("letters", "records")
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)
@@ -126,6 +127,11 @@ class Segment(InvertedIndex):
         return Store(*self._arrays(Store._fields))
 
     @cached_property
+    def id_address(self) -> bytes:
+        """Its row of an `id_table`."""
+        return np.array([address_of(self.store.ids), self.store.ids.itemsize], np.int64).tobytes()
+
+    @cached_property
     def passages(self) -> StoredPassages | None:
         """None if no document is long."""
         return StoredPassages(self.file) if stored_passages.ARRAYS[0] in self.file else None
@@ -198,11 +204,31 @@ def document_of(stored: records.Stored, origin: str) -> Document:
 
 def encoded_ids(segments: list[Segment], owners: Array, docs: Array) -> Array:
     """The ids of `docs`, where `owners` has the index of each one's segment."""
-    stored = {number: segments[number].store.ids for number in set(owners.tolist())}
-    ids = np.empty(len(docs), np.result_type("S1", *stored.values()))
-    for number, column in stored.items():
-        is_here = owners == number
-        ids[is_here] = column[docs[is_here]]
+    ids = _gathered(id_table(segments), owners.astype(np.int64), docs.astype(np.int64))
+    return ids.view(f"S{ids.shape[1]}").ravel()
+
+
+def id_table(segments: list[Segment]) -> Array:
+    """For each segment in turn, the address of its ids and the bytes that each takes."""
+    return np.frombuffer(b"".join([segment.id_address for segment in segments]), np.int64)
+
+
+@inline
+def id_byte(table: Array, segment: int, doc: int, index: int) -> int:
+    """One byte of a document's id, which is 0 past its end."""
+    address, width = table[2 * segment], table[2 * segment + 1]
+    return int(array_at(address + doc * width, width, np.uint8)[index]) if index < width else 0
+
+
+@kernel
+def _gathered(table: Array, owners: Array, docs: Array) -> Array:
+    width = 1
+    for segment in owners:
+        width = max(width, table[2 * segment + 1])
+    ids = np.empty((len(docs), width), np.uint8)
+    for i in range(len(docs)):
+        for index in range(width):
+            ids[i, index] = id_byte(table, owners[i], docs[i], index)
     return ids
 
 

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lipisearch.indexer.store.postings import DOC_BITS, Postings, read_lists, room_for
-from lipisearch.kernels.compiler import Array, inline, kernel, prefetch
+from lipisearch.kernels.addresses import array_at
+from lipisearch.kernels.compiler import Array, inline, inner, kernel, prefetch
 from lipisearch.kernels.hash_table import find_slot
 from lipisearch.kernels.ragged import Ragged
 
@@ -29,11 +30,13 @@ _MOST_KEPT = 1 << 14
 ENTRY = np.dtype(
     [
         ("key", np.int64),  # 0 until it is filled
+        ("at", np.int64),  # the address of its list or row; if it is packed, as in `LIST`
         ("cf", np.int32),
         ("df", np.int32),
         ("start", np.int32),
         ("is_row", np.bool_),
         ("is_kept", np.uint8),
+        ("is_packed", np.bool_),  # never in `Lists`
     ],
     align=True,
 )
@@ -83,10 +86,12 @@ class Unpacker:
             while True:
                 cache = self._cache
                 entries, missing = _kept(cache.slots, keys)
-                found = look_up(terms[missing])
-                uncached, fits = _unpack(
-                    self._postings, found, missing, keys, least, cache, entries
-                )
+                uncached, fits = cache.words, True
+                if len(missing):
+                    found = look_up(terms[missing])
+                    uncached, fits = _unpack(
+                        self._postings, found, missing, keys, least, cache, entries
+                    )
                 if fits:
                     return Lists(entries, (uncached, cache.words), cache.words.view(np.uint8))
                 self._cache, room = _Cache.of(room), 2 * room
@@ -135,7 +140,8 @@ def _unpack(
         df, entry.is_kept = int(np.int64(entry.df)), entry.df >= least[0]
         entry.is_row = df >= least[1] and frequencies[:df].max() < 256
         if not entry.is_kept:
-            entry.start, entry.cf = size, _write(docs[:df], frequencies, False, uncached[size:])
+            entry.start, entry.cf = size, write(docs[:df], frequencies, False, uncached[size:])
+            entry.at = np.int64(uncached.ctypes.data) + 4 * size
             size += df
             continue
         start = used[0]
@@ -143,7 +149,8 @@ def _unpack(
         if used[0] > len(words):
             return uncached, False
         entry.start = 4 * start if entry.is_row else start
-        entry.cf = _write(docs[:df], frequencies, entry.is_row, words[start : used[0]])
+        entry.at = np.int64(words.ctypes.data) + 4 * start
+        entry.cf = write(docs[:df], frequencies, entry.is_row, words[start : used[0]])
         if 2 * used[1] < len(slots):
             slots[slot] = entry
             used[1] += 1
@@ -151,7 +158,7 @@ def _unpack(
 
 
 @inline
-def _write(docs: Array, frequencies: Array, as_row: bool, out: Array) -> int:
+def write(docs: Array, frequencies: Array, as_row: bool, out: Array) -> int:
     """Write a list or a row, and return the sum of the frequencies, each capped to 16 bits."""
     total = 0
     for i in range(len(docs)):
@@ -168,14 +175,14 @@ def _write(docs: Array, frequencies: Array, as_row: bool, out: Array) -> int:
     return total
 
 
-@kernel
-def mark_documents(lists: Lists, entries: Array, marks: Array) -> None:
-    """Set `marks` for the documents of any of the `entries`."""
+@inner
+def mark_documents(entries: Array, marks: Array) -> None:
+    """Set `marks` for the documents of any of the `entries`, none of which may be packed."""
     for entry in entries:
         if entry.is_row:
-            row = lists.rows[entry.start :]
+            row = array_at(entry.at, len(marks), np.uint8)
             for doc in range(len(marks)):
                 marks[doc] |= row[doc] > 0
         else:
-            for posting in lists.postings[entry.is_kept][entry.start : entry.start + entry.df]:
+            for posting in array_at(entry.at, entry.df, np.uint32):
                 marks[np.uint16(posting)] = True

@@ -15,6 +15,8 @@ from lipisearch.retrieval.searchable import Scope
 from lipisearch.settings import Settings
 
 _SCORER = BM25(0.1, 0.3)
+BUDGET = 0.1
+"""The second search's part of a budget of postings. A copy has most grams, so a few find it."""
 _MIN_SCORE = 0.15
 """A document below this fraction of the second search's best score is not compared."""
 
@@ -31,7 +33,9 @@ def with_copies(scope: Scope, found: Array, k: int, settings: Settings) -> Array
         return ranked(found, segments, k)
     terms = sampled_terms(segments, originals)
     weighted = WeightedTerms(*terms, np.ones(len(terms.values)))
-    similar = scope.first_stage(weighted, _SCORER, False).best(settings.copies)
+    stage = scope.first_stage(weighted, _SCORER, False)
+    stage.budget = BUDGET * settings.postings_budget
+    similar = stage.likely_best(settings.copies).found
     owners, compared = _worth_comparing(originals, similar)
     suspects = np.arange(len(originals), len(compared))
     is_copy = are_copies(signatures_of(segments, compared), owners, suspects)

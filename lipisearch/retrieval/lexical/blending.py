@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lipisearch.indexer.store.postings import DOC_BITS
-from lipisearch.indexer.store.unpacking import Lists
-from lipisearch.kernels.compiler import Array, inner, kernel
+from lipisearch.kernels.addresses import array_at
+from lipisearch.kernels.compiler import Array, inline, inner, kernel
 from lipisearch.kernels.hash_table import first_slot, next_slot
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.queries.blends import NO_BLENDS, Blends
@@ -77,11 +77,17 @@ def _indices(terms: Ragged, blends: Blends) -> Array:
     return indices
 
 
+@inline
+def clear(sums: Array) -> None:
+    for i in range(len(sums)):
+        sums[i] = 0
+
+
 @inner
 def add_blends(
     scoring: ScoringBlends,
     query: int,
-    lists: Lists,
+    entries: Array,
     lengths: Array,
     shared: Array,
     sums: Array,
@@ -94,42 +100,42 @@ def add_blends(
     blends = scoring.blends
     if not len(blends.starts) or blends.starts[query] == blends.starts[query + 1]:
         return
-    sums[:] = 0
+    clear(sums)
     for b in range(blends.starts[query], blends.starts[query + 1]):
         first, end = blends.members.starts[b], blends.members.starts[b + 1]
         members = blends.members.values[first:end]
         constants = shared, scoring.per_blend[b], blends.weights[b]
-        if _add_up(lists, members, blends.probabilities[first:end], sums):
+        if _add_up(entries, members, blends.probabilities[first:end], sums):
             add_row(sums, lengths, constants, scores)
-            sums[:] = 0
+            clear(sums)
         else:
-            _add_listed(lists, members, lengths, constants, sums, scores)
+            _add_listed(entries, members, lengths, constants, sums, scores)
 
 
 @inner
-def _add_up(lists: Lists, members: Array, probabilities: Array, sums: Array) -> bool:
+def _add_up(entries: Array, members: Array, probabilities: Array, sums: Array) -> bool:
     """Add the members' weighted frequencies to `sums`. Returns whether any member is a row."""
     has_row = False
     for m, term in enumerate(members):
-        entry, p = lists.entries[term], np.float32(probabilities[m])
+        entry, p = entries[term], np.float32(probabilities[m])
         if entry.is_row:
-            row, has_row = lists.rows[entry.start :], True
+            row, has_row = array_at(entry.at, len(sums), np.uint8), True
             for doc in range(len(sums)):
                 sums[doc] += p * np.float32(row[doc])
         else:
-            for posting in lists.postings[entry.is_kept][entry.start : entry.start + entry.df]:
+            for posting in array_at(entry.at, entry.df, np.uint32):
                 sums[np.uint16(posting)] += p * np.float32(np.int32(posting >> DOC_BITS))
     return has_row
 
 
 @inner
 def _add_listed(
-    lists: Lists, members: Array, lengths: Array, constants: Constants, sums: Array, scores: Array
+    entries: Array, members: Array, lengths: Array, constants: Constants, sums: Array, scores: Array
 ) -> None:
     """Score the members' documents, and clear their `sums`, so that each is scored once."""
     for term in members:
-        entry = lists.entries[term]
-        for posting in lists.postings[entry.is_kept][entry.start : entry.start + entry.df]:
+        entry = entries[term]
+        for posting in array_at(entry.at, entry.df, np.uint32):
             doc = np.uint16(posting)
             if sums[doc]:
                 scores[doc] += term_score(sums[doc], lengths[doc], constants)

@@ -1,30 +1,44 @@
 """The part of the first stage that does not depend on where the postings are stored."""
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 
 from lipisearch.indexer.analysis.presets import PRESETS
 from lipisearch.indexer.analysis.terms import KIND_SHIFT, SPELLING, VARIANT
 from lipisearch.indexer.store.segment import Segment
-from lipisearch.kernels.compiler import Array
+from lipisearch.indexer.store.term_lists import TermLists
+from lipisearch.kernels.compiler import Array, kernel
+from lipisearch.kernels.hash_table import find_slot
 from lipisearch.queries.analysis import IndexStatistics
 from lipisearch.queries.weights import WeightedTerms
-from lipisearch.retrieval.candidates import candidates_of, joined, no_candidates
+from lipisearch.retrieval.candidates import candidates_of, joined, keys_of
 from lipisearch.retrieval.collectors import Collector, TopK
-from lipisearch.retrieval.lexical import coverage
-from lipisearch.retrieval.lexical.maxscore import SegmentPostings
+from lipisearch.retrieval.lexical.coverage import MEASURES, NONE, SPELLINGS, WORDS, Coverage
+from lipisearch.retrieval.lexical.rescoring import measured
 from lipisearch.retrieval.lexical.scorers import idf
 from lipisearch.retrieval.passage_hits import with_passages
+from lipisearch.retrieval.top_k import ADDRESS_MASK, key_of, score_of
 from lipisearch.settings import Settings
 
 MATCH_ALL_SCORE = np.float32(1e-30)
 """The score of a match that has none of the terms. It is too small to change any other score."""
 NO_TERMS = np.zeros(0, bool)  # as `required`, this asks for no term in particular
+_JUST_BELOW = 1 - 1e-5  # a factor that float32 does not round away
+_SLOT = np.dtype([("key", np.int64)])
+
+
+class LikelyBest(NamedTuple):
+    found: Array  # `CANDIDATE` records by (query, rank)
+    is_estimate: Array  # for each query, whether a better document may have been missed
 
 
 class FirstStage(ABC):
     """Scores documents by a batch's terms. With `match_all`, every document in scope matches."""
+
+    budget = 0.0
+    """As `Settings.postings_budget`. A back end that cannot keep to one is exact."""
 
     def __init__(
         self, index: IndexStatistics, segments: list[Segment], terms: WeightedTerms, match_all: bool
@@ -52,20 +66,11 @@ class FirstStage(ABC):
         """
         return None
 
-    def _passage_postings(self) -> list[SegmentPostings]:
-        stored = [(number, x.passages) for number, x in enumerate(self._segments) if x.passages]
-        terms = self._terms.values
-        return [
-            SegmentPostings(number, x.lists(terms), x.postings.lengths, np.ones(len(x), bool))
-            for number, x in stored
-        ]
+    def _passage_lists(self) -> TermLists:
+        return TermLists([x.passages for x in self._segments], self._terms.values, True, True)
 
-    def _postings(self) -> list[SegmentPostings]:
-        terms = self._terms.values
-        return [
-            SegmentPostings(number, x.lists(terms), x.postings.lengths, np.ones(x.doc_count, bool))
-            for number, x in enumerate(self._segments)
-        ]
+    def _lists(self) -> TermLists:
+        return TermLists(self._segments, self._terms.values, True, True)
 
     def boost_native_words(self, letter_counts: Array, settings: Settings) -> None:
         """Give the native words of short queries more weight, to make their documents candidates.
@@ -87,48 +92,93 @@ class FirstStage(ABC):
 
     def best(self, k: int, queries: Array | None = None, required: Array = NO_TERMS) -> Array:
         """The top `k` of these queries or of all, as `CANDIDATE` records by (query, rank)."""
+        return candidates_of(self._best_keys(k, queries, required))
+
+    def _best_keys(self, k: int, queries: Array | None = None, required: Array = NO_TERMS) -> Array:
         top = TopK(np.arange(len(self._terms.starts) - 1) if queries is None else queries, k)
         self.collect(top, required)
-        return top.candidates(self._segments)
+        return top.keys(self._segments)
+
+    def likely_best(self, k: int, coverage: Coverage | None = None) -> LikelyBest:
+        """Like `best`, but a stage may keep to its `budget`, and so miss some of the best.
+
+        The scores are exact either way. The `coverage` is filled in if it is given.
+        """
+        keys = self._best_keys(k)
+        is_estimate = np.zeros(len(keys), bool)
+        if not coverage:
+            return LikelyBest(candidates_of(keys), is_estimate)
+        return LikelyBest(
+            measured(keys, self._lists(), coverage).best(self._segments, k), is_estimate
+        )
 
     def candidates(self, depth: int, k: int) -> Array:
-        """The top `depth` documents and passages, with their coverage of the query filled in.
+        """The likely top `depth` documents and passages, with their coverage of the query.
 
         The final score may drop those that lack a whole word of the query. So they are followed by
         further documents that have one, until the best `k` of that sort are all there.
         """
         index, (terms, starts, weights) = self._index, self._terms[:3]
-        found, measures = self.best(depth), coverage.MEASURES[terms >> KIND_SHIFT]
+        measures = MEASURES[terms >> KIND_SHIFT]
         if not PRESETS[index.preset].has_word_terms:  # then every term stands in for a word
-            measures[:] = coverage.WORDS
+            measures[:] = WORDS
         # For the other measures it matters only whether the coverage is 0.
-        df = self._document_frequencies(measures == coverage.SPELLINGS)
-        worth = np.where(measures == coverage.SPELLINGS, weights * idf(df, self._size), 1)
-
-        def cover(candidates: Array, segments: list[SegmentPostings]) -> None:
-            for postings in segments:
-                coverage.fill_in(postings, starts, measures, worth, candidates)
-            if self._match_all:
-                candidates["word_coverage"] += MATCH_ALL_SCORE
-
-        cover(found, self._postings())
-        keys = self._passage_keys(found, depth)
-        found = self._with_further(found, measures != coverage.NONE, depth, k)
+        df = self._document_frequencies(is_spelling := measures == SPELLINGS)
+        worth = np.where(is_spelling, weights * idf(df, self._size), 1)
+        best = self.likely_best(depth, coverage := Coverage(starts, measures, worth))
+        keys = self._passage_keys(self._matching_all(best.found), depth)
+        found = self._with_further(best, measures != NONE, depth, k)
         if keys is None:
             return found
-        cover(passages := candidates_of(keys), self._passage_postings())
+        passages = self._matching_all(measured(keys, self._passage_lists(), coverage).all())
         return with_passages(found, passages, self._segments, depth)
 
-    def _with_further(self, found: Array, is_word: Array, depth: int, k: int) -> Array:
+    def _matching_all(self, found: Array) -> Array:
+        if self._match_all:
+            found["word_coverage"] += MATCH_ALL_SCORE
+        return found
+
+    def _with_further(self, best: LikelyBest, is_word: Array, depth: int, k: int) -> Array:
         """Append documents with one of the flagged terms to the rows that have fewer than `k`."""
-        if found.shape[1] < depth:
+        found = best.found
+        if found.shape[1] < depth or not len(short := _short_of_words(found, k)):
             return found
-        have = np.count_nonzero(found["word_coverage"] + found["spelling_coverage"], axis=1)
-        short = np.flatnonzero((have < k) & (found["doc"][:, -1] >= 0))
-        if not len(short):
-            return found
-        others = self.best(k, short, NO_TERMS if self._match_all else is_word)
-        others["doc"][np.arange(others.shape[1]) < have[short, None]] = -1
-        rest = no_candidates(len(found), others.shape[1])
-        rest.view(np.uint8)[short] = others.view(np.uint8)
-        return joined(found, rest)
+        others = self._best_keys(k, short, NO_TERMS if self._match_all else is_word)
+        rest = np.zeros((len(found), others.shape[1]), np.int64)
+        _keep_new(keys_of(found), best.is_estimate, short, others, rest)
+        return joined(found, candidates_of(rest))
+
+
+@kernel
+def _short_of_words(found: Array, k: int) -> Array:
+    """The queries whose rows are full, but have fewer than `k` candidates with a word."""
+    short, size = np.empty(len(found), np.int64), 0
+    for query in range(len(found)):
+        count = 0
+        for hit in found[query]:
+            count += hit.word_coverage + hit.spelling_coverage > 0
+        short[size] = query
+        size += count < k and found[query, found.shape[1] - 1].doc >= 0
+    return short[:size]
+
+
+@kernel
+def _keep_new(known: Array, is_estimate: Array, queries: Array, others: Array, out: Array) -> None:
+    """Copy to `out` those of the queries' ranked `others` that are not among their `known` keys.
+
+    A document that the budget missed is there only when `k` is large, so it must not outrank a
+    candidate. All scores of its row are then scaled down, by a factor that `k` does not change.
+    """
+    for i, query in enumerate(queries):
+        slots, size, factor = np.zeros(4 * known.shape[1], _SLOT), 0, 1.0
+        for key in known[query]:
+            slots[find_slot(slots, key | ~ADDRESS_MASK)].key = key | ~ADDRESS_MASK
+        highest = score_of(known[query, known.shape[1] - 1]) * (
+            _JUST_BELOW if is_estimate[query] else np.inf
+        )
+        for key in others[i]:
+            if key and not slots[find_slot(slots, key | ~ADDRESS_MASK)].key:
+                if not size:
+                    factor = min(highest / score_of(key), 1.0)
+                out[query, size] = key_of(factor * score_of(key), 0, 0) | key & ADDRESS_MASK
+                size += 1

@@ -8,6 +8,7 @@ import pytest
 from lipisearch.indexer.analysis.terms import KIND_SHIFT, PREFIX
 from lipisearch.indexer.store import unpacking
 from lipisearch.indexer.store.postings import DOC_BITS, blocks_of, invert, look_up
+from lipisearch.indexer.store.probing import probe
 
 
 def occurrences(rng, docs):
@@ -55,3 +56,19 @@ def test_postings_come_back_whole(seed, monkeypatch):
         )
         assert list(unpacked(lists, docs)) == [sorted(expected[x].items()) for x in terms.tolist()]
         assert as_rows or not lists.entries["is_row"].any()
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_probe_finds_each_frequency(seed):
+    rng = np.random.default_rng(seed)
+    docs = int(rng.choice([1, 2, 63, 64, 65, 1000, 65_535, 65_536]))
+    rows = occurrences(rng, docs)
+    keys = np.sort((rows[:, 0] << DOC_BITS | rows[:, 1]).astype(np.uint64))
+    postings, terms = invert(keys, np.zeros(docs, np.int32)), np.unique(rows[:, 0])
+    for found in look_up(postings, terms, blocks_of(postings, terms)[0]).values[-40:]:
+        counts = np.bincount(rows[rows[:, 0] == found["term"], 1], minlength=docs)
+        some = rng.choice(counts.nonzero()[0], 5), rng.integers(0, docs, rng.choice([1, 300]))
+        asked = np.unique([0, docs - 1, *some[0], *some[1]])
+        spare, out = np.empty((2, len(asked)), np.int64), np.empty(len(asked), np.uint16)
+        probe(postings, tuple(int(found[x]) for x in ("at", "df", "cf")), asked, spare, out)
+        assert out.tolist() == counts[asked].tolist()

@@ -13,7 +13,7 @@ from lipisearch.queries.blends import Blends
 from lipisearch.queries.weights import WeightedTerms, with_terms
 from lipisearch.retrieval.candidates import ids_of
 from lipisearch.retrieval.lexical import maxscore
-from lipisearch.retrieval.top_k import floor_of, reached_score
+from lipisearch.retrieval.top_k import Room, floor_of, reached_score
 
 WORDS, DOCS = 300, 3000
 TERMS = string_terms([str(word) for word in range(WORDS)], SPELLING)
@@ -146,12 +146,13 @@ def test_pruning_leaves_documents_unscored(collection):
     terms = WeightedTerms(TERMS[words], np.array([0, len(words)]), np.where(words > 9, 1, 0.5))
     allowed = [np.ones(segment.doc_count, bool) for segment in snapshot.segments]
     stage = LocalFirstStage(snapshot, allowed, terms, BM25())
-    source, scored = stage._postings()[0], []
+    entries, scored = stage._lists(unpacked=True).entries[0], []
+    lengths, kinds = snapshot.segments[0]._float_lengths, (np.uint32, np.float32, bool, np.uint16)
     for prune_at in (0.6, 0.0):
-        scores = np.zeros(len(source.allowed), np.float32)
-        scratch = scores, *(np.zeros(4096, kind) for kind in (np.uint32, bool, np.float32))
+        scores = np.zeros(len(lengths), np.float32)
+        room = Room(scores, *(np.zeros(4096, kind) for kind in kinds))
         scoring = stage._scoring._replace(prune_at=prune_at)
-        maxscore._score(scoring, source, 0, source.allowed, 1, np.float32(0), scratch)
+        maxscore.score_segment(scoring, 0, entries, lengths, allowed[0], 1, np.float32(0), room)
         scored.append(np.count_nonzero(scores))
     assert scored[0] < scored[1] / 2
 

@@ -83,6 +83,7 @@ def test_dfr_equals_lucene_given_its_rounded_lengths(corpus, scorer, tmp_path):
     assert corpus.scores(scorer) == pytest.approx(expected, rel=0.2)
     rounded[docs.astype(int)] = lengths
     segment.postings = segment.postings._replace(lengths=rounded)
+    del segment._float_lengths, segment.addresses  # they were made from the old ones
     assert corpus.scores(scorer) == pytest.approx(expected, rel=1e-5)
 
 
