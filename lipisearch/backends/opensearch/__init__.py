@@ -10,6 +10,6 @@
 | `ranking`, `scored_queries`, `passage_search` | the first stage |
 | `fetched`, `fetched_segments` | its candidates, in segments for the later stages |
 | `matches`, `aggregations`, `ordering` | totals, facets and sorting |
-| `writer`, `bulk_loading`, `stored_documents` | changing the index |
+| `writer`, `bulk_loading`, `merging`, `stored_documents` | changing the index |
 | `migration`, `mending`, `erasure` | removing what earlier versions and documents have left |
 """

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lipisearch.backends.opensearch import layout
 from lipisearch.backends.opensearch.cluster import CONFLICT, Cluster
+from lipisearch.backends.opensearch.merging import merge_after_load
 from lipisearch.backends.opensearch.sources import sources_of
 from lipisearch.backends.opensearch.stored_documents import Versions
 from lipisearch.backends.opensearch.transport import Refused, reason
@@ -87,4 +88,5 @@ def load(
                 cluster.refresh()
         raise
     cluster.refresh()
+    merge_after_load(cluster, total.written)
     return total

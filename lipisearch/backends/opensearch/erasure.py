@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 
 from lipisearch.backends.opensearch.cluster import Cluster
+from lipisearch.backends.opensearch.merging import MERGE_SECONDS
 from lipisearch.backends.opensearch.transport import Json
 from lipisearch.errors import Unavailable
 from lipisearch.formats.messages import log
@@ -17,7 +18,6 @@ from lipisearch.formats.messages import log
 PATIENCE = 70.0
 """The seconds to wait for a shard's leases to advance: a little over two of their periods."""
 _POLL_SECONDS = 0.25
-_MERGE_SECONDS = 900.0
 _REPLICA_LEASE = "peer_recovery/"
 """The id of a shard copy's lease is this prefix and then the id of its node."""
 
@@ -53,7 +53,7 @@ def _erase(cluster: Cluster, last_write: int) -> None:
         log.info("Waiting up to 30 s, until OpenSearch lets text that is this new be erased.")
     is_free = _wait_until(cluster, is_released)
     _commit(cluster)
-    cluster.request("POST", "/_forcemerge?only_expunge_deletes=true", timeout=_MERGE_SECONDS)
+    cluster.request("POST", "/_forcemerge?only_expunge_deletes=true", timeout=MERGE_SECONDS)
     cluster.refresh()  # searchers hold the old segments' files
     _commit(cluster)
     if away or not is_free:
