@@ -1,4 +1,4 @@
-"""Rankings on a cluster, beside those of an index in a folder that is given the same records."""
+"""A cluster's rankings beside those of a folder with the same records, and its speed."""
 
 import argparse
 import random
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import books
+from benchmarks.opensearch_speed import SHARDS, measure
 from benchmarks.query_sets import MEASURE, K, QuerySet, Topics, documents_path, load
 from benchmarks.report import print_table
 from benchmarks.speed.timing import rounded, timed
@@ -19,7 +20,8 @@ from lipisearch.indexer.readers import read_documents
 from lipisearch.indexer.store.segment import parsed
 from lipisearch.retrieval.lexical.scorers import SCORERS
 
-SHARDS, BOOK = 3, "book"
+BOOK = "book"
+SCALES = {"speed": 1, "speed-10x": 10}
 SETS = {
     "hi-songs": ("roman-to-native", "native-to-roman", "mixed-titles"),
     "hi-catalogue": ("line-and-name", "line-and-wish", "names"),
@@ -56,33 +58,41 @@ def loaded(url: str, records: list[dict[str, Any]]) -> Index:
     return Index.open(url)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.opensearch", description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder")
-    parser.add_argument(
-        "url", help="each index is URL-NAME; it is loaded if it is not there, and left"
-    )
-    parser.add_argument("--only", nargs="+", choices=[*SETS, BOOK], default=[*SETS, BOOK])
-    parser.add_argument("--split", choices=("dev", "test"), default="test")
-    parser.add_argument("--scorer", choices=("bm25", "dfr-g"), default="bm25")
-    args = parser.parse_args()
-
+def compare_rankings(data: Path, url: str, names: list[str], split: str, scorer: str) -> None:
     def score(index: Index, topics: Topics) -> float:
-        run = make_run(index, topics.queries, K, scorer=SCORERS[args.scorer])
+        run = make_run(index, topics.queries, K, scorer=SCORERS[scorer])
         return topics.evaluate(run).means[MEASURE]
 
     rows = []
-    for name, records, sets in (
-        x for y in args.only for x in collections(args.data, y, args.split)
-    ):
+    for name, records, sets in (x for y in names for x in collections(data, y, split)):
         with tempfile.TemporaryDirectory() as scratch:
-            both = books.index_of(records, Path(scratch)), loaded(f"{args.url}-{name}", records)
+            both = books.index_of(records, Path(scratch)), loaded(f"{url}-{name}", records)
             for topics in sets:
                 seconds, scores = zip(*(timed(score, index, topics) for index in both), strict=True)
                 rates = (rounded(len(topics.queries) / x) for x in seconds)
                 rows.append((f"{name} {topics.name}", *(f"{x:.4f}" for x in scores), *rates))
     kinds = "a folder", f"{SHARDS} shards"
     print_table((MEASURE, *kinds, *(f"queries/s, {kind}" for kind in kinds)), rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.opensearch", description=__doc__)
+    parser.add_argument("data", type=Path, help="the data folder")
+    parser.add_argument(
+        "url", help="each index is URL-NAME; it is loaded if it is not there, and left"
+    )
+    parts = [*SETS, BOOK, *SCALES]
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser.add_argument("--scorer", choices=("bm25", "dfr-g"), default="bm25")
+    parser.add_argument("--before", type=Path, help="another checkout, to time beside this one")
+    parser.add_argument("--rounds", type=int, default=5, help="of timing (default: 5)")
+    parser.add_argument("--queries", type=int, default=200, help="a round's (default: 200)")
+    args = parser.parse_args()
+    if names := [name for name in args.only if name not in SCALES]:
+        compare_rankings(args.data, args.url, names, args.split, args.scorer)
+    for scale in filter(None, map(SCALES.get, args.only)):
+        measure(args.data, args.url, args.before, scale, args.rounds, args.queries)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,145 @@
+"""Queries a second on a cluster, singly and in a batch, beside those of another checkout.
+
+Each checkout loads an index of its own, and searches it in a new process. They take turns, and each
+round has other topics. CPU time is that of the client and of all the nodes together.
+"""
+
+import json
+import random
+import tempfile
+import urllib.request
+from collections import defaultdict
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+from urllib.error import HTTPError
+
+from benchmarks.query_sets import MEASURE, QUERY_SETS, Topics, documents_path, load, read_documents
+from benchmarks.report import print_figures, print_table, ratio_of
+from benchmarks.slowdown import run
+from benchmarks.speed.synthetic import write_collection
+from benchmarks.speed.timing import rounded
+from lipisearch.eval.trec import Run
+
+COLLECTION, SHARDS, TARGET = "hi-songs", 3, 5
+WAYS = ("singly", "in a batch")
+_WARM_UP = 10
+"""Queries with which a new process loads its models and kernels."""
+LOAD = f"""
+import sys
+from lipisearch import index_files
+index_files([sys.argv[1]], input(), shards={SHARDS}, replicas=0)
+"""
+SEARCH = """
+import json, sys, time, urllib.request
+from lipisearch import Index
+url, warm_up, singly, batch = json.load(sys.stdin)
+index = Index.open(url)
+
+def clocks():
+    with urllib.request.urlopen(url.rpartition("/")[0] + "/_nodes/stats/process") as reply:
+        nodes = json.load(reply)["nodes"].values()
+    on_nodes = sum(x["process"]["cpu"]["total_in_millis"] for x in nodes) / 1000
+    return time.perf_counter(), time.process_time() + on_nodes
+
+def timed(batches):
+    time.sleep(1.1)  # a node keeps its statistics for a second
+    before = clocks()
+    found = [hits for queries in batches for hits in index.search_many(queries, plain=True)]
+    seconds = time.perf_counter() - before[0]
+    time.sleep(1.1)
+    return seconds, clocks()[1] - before[1], [{x.id: x.score for x in hits} for hits in found]
+
+index.search_many(warm_up, plain=True)
+for query in warm_up:
+    index.search_many([query], plain=True)
+print(json.dumps([timed([[query] for query in singly]), timed([batch])]))
+"""
+
+
+class Side(NamedTuple):
+    name: str
+    checkout: Path
+    url: str
+
+
+class Timing(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    hits: list[dict[str, float]]
+
+
+def topics_of(data: Path, split: str) -> Topics:
+    """All the collection's sets as one, in a random order."""
+    sets = [load(data, x, split) for x in QUERY_SETS if x.collection == COLLECTION]
+    queries = [(f"{x.name} {qid}", query) for x in sets for qid, query in x.queries.items()]
+    random.Random(split).shuffle(queries)
+    qrels = {f"{x.name} {qid}": judged for x in sets for qid, judged in x.qrels.items()}
+    return Topics(COLLECTION, split, dict(queries), qrels)
+
+
+def segments_of(url: str) -> int | None:
+    """None if there is no such index."""
+    try:
+        with urllib.request.urlopen(f"{url}/_stats/segments") as reply:
+            return int(json.load(reply)["_all"]["primaries"]["segments"]["count"])
+    except HTTPError:
+        return None
+
+
+def load_missing(sides: list[Side], data: Path, scale: int) -> None:
+    if not (missing := [side for side in sides if segments_of(side.url) is None]):
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        source = real = documents_path(data.resolve(), COLLECTION)
+        if scale > 1:
+            source = Path(scratch) / "docs.jsonl"
+            write_collection(real, source, scale * len(read_documents(data, COLLECTION)))
+        for side in missing:
+            run(side.checkout, LOAD, source, input=side.url)
+
+
+def timed(side: Side, warm_up: list[str], queries: list[list[str]]) -> list[Timing]:
+    """There is a list of queries for each of the `WAYS`."""
+    _, output = run(side.checkout, SEARCH, input=json.dumps([side.url, warm_up, *queries]))
+    return [Timing(*timing) for timing in json.loads(output)]
+
+
+def measure(data: Path, url: str, before: Path | None, scale: int, rounds: int, count: int) -> None:
+    """A round has `count` queries for each way. A larger `scale` is synthetic, and has no nDCG."""
+    name = f"{url}-{COLLECTION}" + f"-{scale}x" * (scale > 1)
+    sides = [Side("now", Path(__file__).parents[1], name)]
+    sides += [Side("before", before.resolve(), f"{name}-before")] if before else []
+    load_missing(sides, data, scale)
+    topics, dev = topics_of(data, "test"), list(topics_of(data, "dev").queries.values())
+    for side in sides:  # a node compiles its code during its first searches
+        timed(side, dev[:_WARM_UP], [dev[: 2 * count], dev[-2 * count :]])
+    qids, found = cycle(topics.queries), defaultdict[str, Run](dict)
+    rates, cpu = (defaultdict[tuple[str, str], list[float]](list) for _ in range(2))
+    for _ in range(rounds):
+        chosen = [list(islice(qids, count)) for _ in WAYS]
+        queries = [[topics.queries[qid] for qid in some] for some in chosen]
+        for side in sides:
+            timings = timed(side, dev[:_WARM_UP], queries)
+            for way, some, timing in zip(WAYS, chosen, timings, strict=True):
+                rates[side.name, way].append(count / timing.seconds)
+                cpu[side.name, way].append(1000 * timing.cpu_seconds / count)
+                found[side.name].update(zip(some, timing.hits, strict=True))
+
+    def row(side: Side) -> list[object]:
+        judged = topics._replace(qrels={qid: topics.qrels[qid] for qid in found[side.name]})
+        score = f"{judged.evaluate(found[side.name]).means[MEASURE]:.4f}" if scale == 1 else None
+        cells = (_with_range(x[side.name, way]) for x in (rates, cpu) for way in WAYS)
+        return [side.name, segments_of(side.url), *cells, score]
+
+    columns = (f"{what} {way}" for what in ("queries/s", "CPU ms") for way in WAYS)
+    print_table((f"{scale}× {COLLECTION}", "segments", *columns, MEASURE), map(row, sides))
+    if before:
+        figures = [ratio_of(x, rates["now", x], rates["before", x], TARGET) for x in WAYS]
+        figures += (ratio_of(f"{x}, by CPU time", cpu["before", x], cpu["now", x]) for x in WAYS)
+        print_figures("Speed over the other checkout's", figures, 2)
+
+
+def _with_range(values: list[float]) -> str:
+    return f"{rounded(median(values))} ({rounded(min(values))} to {rounded(max(values))})"
