@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lipisearch.backends.opensearch.packing import TERM_BYTES, PackedDocument
-from lipisearch.indexer.analysis.detection import CODES
+from lipisearch.backends.opensearch.packing import TERM_BYTES, PackedDocument, term_bytes, terms_of
 from lipisearch.indexer.analysis.passages import BOUNDS, MOST_FIELD_TERMS, Passages
 from lipisearch.indexer.analysis.terms import FIELD, KIND_SHIFT
 from lipisearch.indexer.batches import Batch
@@ -43,10 +43,10 @@ class FetchedSegment(Segment):
     """
 
     def __init__(self, documents: list[PackedDocument], fetch: WholeRecord | None = None) -> None:
+        documents = sorted(documents, key=attrgetter("id"))  # as a segment numbers them
         built = _built(_batch(documents))
         super().__init__(built.file.path, built.digest, built.file.source)  # type: ignore[arg-type]
         self._documents, self._fetch = documents, fetch
-        self._long = {x.id.encode(): x for x in documents if x.passages}
 
     @cached_property
     def fields(self) -> Columns:
@@ -56,20 +56,25 @@ class FetchedSegment(Segment):
         return _built(_batch(bare)._replace(fields=analyze_fields(entries))).fields
 
     def record(self, doc: int) -> dict[str, Any]:
-        document = self._long.get(self.store.ids[doc])
-        return self._fetch(document) if document and self._fetch else super().record(doc)
+        if not (document := self._documents[doc]).passages:
+            return parsed(document.record.decode())
+        return self._fetch(document) if self._fetch else super().record(doc)
 
     def text_lengths(self, docs: Array) -> Array:
-        long = map(self._long.get, self.store.ids[docs].tolist())
-        return np.maximum(super().text_lengths(docs), [x.text_length if x else 0 for x in long])
+        of_long = [self._documents[doc].text_length for doc in docs.tolist()]
+        return np.maximum(super().text_lengths(docs), of_long)
 
 
 def _batch(documents: list[PackedDocument]) -> Batch:
     whole = [joined(x) if x.passages else x for x in documents]
     terms = _terms([x.words + b"".join(y.words for y in x.passages) for x in documents])
-    codes = [[known.index(x.codes[i]) for x in documents] for i, known in enumerate(CODES.values())]
+    codes = zip(*(x.codes for x in documents), strict=True)
     columns = np.array([np.diff(terms.starts), [x.title_length for x in documents], *codes])
-    ids, records = [x.id for x in documents], [x.record for x in whole]
+    # A short document's record stays compressed until `FetchedSegment.record` is asked for it.
+    ids, records = (
+        [x.id for x in documents],
+        [x.record if isinstance(x, Joined) else b"" for x in whole],
+    )
     letters, fields = Ragged.of_bytes([x.letters for x in whole]), analyze_fields([()] * len(ids))
     batch = Batch(ids, records, letters, terms, fields, columns.astype(np.int64))
     if not (long := [x for x in documents if x.passages]):
@@ -82,8 +87,8 @@ def _batch(documents: list[PackedDocument]) -> Batch:
 
 
 def _field_terms(document: PackedDocument) -> bytes:
-    terms = np.frombuffer(document.words, "<i8")
-    return bytes(terms[terms >> KIND_SHIFT == FIELD][:MOST_FIELD_TERMS].data)
+    terms = terms_of(document.words)
+    return term_bytes(terms[terms >> KIND_SHIFT == FIELD][:MOST_FIELD_TERMS])
 
 
 def _built(batch: Batch) -> Segment:
@@ -117,4 +122,4 @@ def ids_in(segment: Segment) -> list[str]:
 
 def _terms(rows: list[bytes]) -> Ragged:
     values, starts = Ragged.of_bytes(rows)
-    return Ragged(values.view("<i8"), starts // TERM_BYTES)
+    return Ragged(terms_of(values), starts // TERM_BYTES)

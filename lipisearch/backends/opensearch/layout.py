@@ -37,7 +37,7 @@ from xxhash import xxh3_128_hexdigest
 from lipisearch.derom.fingerprints import language_fingerprint
 from lipisearch.indexer.analysis.analyzer import Analyzer
 
-FORMAT = 3
+FORMAT = 4
 TERMS, PREFIXES, FIELDS = "analysis.terms", "analysis.prefixes", "analysis.fields"
 PACKED, WHOLE, CHECKSUM = "analysis.packed", "analysis.whole", "analysis.checksum"
 BALANCE, NUMBER = "analysis.balance", "analysis.number"

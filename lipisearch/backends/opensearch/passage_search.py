@@ -11,7 +11,7 @@ from lipisearch.backends.opensearch import layout
 from lipisearch.backends.opensearch.clauses import PASSAGES, Clause, any_of
 from lipisearch.backends.opensearch.cluster import PAGE_SIZE, Page
 from lipisearch.backends.opensearch.fetched import Fetched
-from lipisearch.backends.opensearch.packing import PackedDocument, extended
+from lipisearch.backends.opensearch.packing import PackedDocument, extended, term_bytes
 from lipisearch.backends.opensearch.phrase_checks import MOST_READ
 from lipisearch.backends.opensearch.remote_index import BY_ID
 from lipisearch.backends.opensearch.scored_queries import ScoredQueries
@@ -110,8 +110,7 @@ class PassageSearch:
         body |= self._index.packed_field
 
         def ask(_: int) -> list[Page]:
-            query = self._queries.query(self._query, within)
-            return self._cluster.pages([body | {"query": query}], size)
+            return self._cluster.pages([body | self._queries.search(self._query, within)], size)
 
         ((hits, is_last),) = self._cluster.within_clause_limit(ask, within.size)
         return [Scored(hit["sort"][0], self._index.unpacked(hit)) for hit in hits], is_last
@@ -130,8 +129,6 @@ class PassageSearch:
             for hit in self._cluster.hits(body, 1 + len(long)):
                 words[long[hit["sort"][0]]] += map(int, hit.get("matched_queries", ()))
         return [
-            x._replace(words=x.words + np.array(words[x.version], "<i8").tobytes())
-            if x.version
-            else x
+            x._replace(words=x.words + term_bytes(np.array(words[x.version]))) if x.version else x
             for x in documents
         ]

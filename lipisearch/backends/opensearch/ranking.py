@@ -44,7 +44,7 @@ class RemoteStage(FirstStage):
         fetched, rows = self._fetched, [dict[str, float]() for _ in queries]
         common = BY_SCORE | fetched.index.packed_field
         pending: dict[int, Json] = {
-            i: {"query": self._queries.query(query, fetched.clause, required)} | common
+            i: self._queries.search(query, fetched.clause, required) | common
             for i, query in enumerate(queries)
         }
         size, read = k, 0

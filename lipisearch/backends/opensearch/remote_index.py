@@ -47,8 +47,9 @@ class RemoteIndex:
         self.rows = self.doc_count + counts.parts[layout.PASSAGE]
         """The documents and passages, which the cluster's statistics do not tell apart."""
         # A long document is fetched with the passages that one query needs, so it has no batch.
-        self.candidates_per_batch = 1 if counts.parts[layout.PASSAGE] else 2000
+        self.candidates_per_batch = 1 if counts.parts[layout.PASSAGE] else 6400
         self.lang_counts = lang_counts(counts.langs, counts.labels, counts.scripts)
+        self._has_doc_values = mapping.has_doc_values
         self._frequencies: dict[int, int] = {}
         self.verdicts = lru_cache(_MOST_PHRASES)(lambda _: dict[str, bool]())
         """For some phrases, by `layout.order_of`: whether each checked document has passed them."""
@@ -77,14 +78,14 @@ class RemoteIndex:
     @cached_property
     def packed_field(self) -> Json:
         """The part of a search that asks for what `unpacked` reads."""
-        if self.mapping.has_doc_values:
+        if self._has_doc_values:
             return {"stored_fields": "_none_", "docvalue_fields": [layout.PACKED]}
         return {"_source": [layout.PACKED]}
 
     def unpacked(self, hit: Json) -> PackedDocument:
         """The hit must be sorted last `BY_ID`. Asking for its `_id` would read its source."""
         try:
-            if self.mapping.has_doc_values:
+            if self._has_doc_values:
                 return PackedDocument.unpack(hit["fields"][layout.PACKED][0])
             return PackedDocument.unpack(hit["_source"]["analysis"]["packed"])
         except (LookupError, ValueError) as error:

@@ -31,8 +31,11 @@ class ScoredQueries:
             df = index.document_frequencies(blends.members.values)
             self._boosts = member_boosts(blends, df, index.rows, scorer)
 
-    def query(self, query: int, within: Clause, required: Array = NO_TERMS) -> Json:
-        """Beyond the cluster's limit of clauses, the lightest terms are left out."""
+    def search(self, query: int, within: Clause, required: Array = NO_TERMS) -> Json:
+        """The part of a search that finds and scores the documents `within` a clause.
+
+        Beyond the cluster's limit of clauses, the lightest terms are left out.
+        """
         terms, weights, blends = self._weighted(query)
         room = self._index.cluster.clause_limit - within.size - 1
         if len(required):
@@ -42,7 +45,7 @@ class ScoredQueries:
         kept = np.sort((-weights).argsort(kind="stable")[: max(room, 1)])
         kept = kept[weights[kept] > 0]
         if not (len(kept) or self._match_all):
-            return NOTHING.query
+            return {"query": NOTHING.query}
         by_blend = defaultdict[int, list[Json]](list)
         columns = (column[kept].tolist() for column in (terms, weights, blends))
         for term, weight, blend in zip(*columns, strict=True):
@@ -51,8 +54,11 @@ class ScoredQueries:
         should += (
             {"dis_max": {"queries": x, "tie_breaker": TIE_BREAKER}} for x in by_blend.values()
         )
-        least = int(not self._match_all)
-        return {"bool": {"should": should, "filter": within.query, "minimum_should_match": least}}
+        if within == self._index.counts.searched and not self._match_all:
+            # This rules out next to nothing, and Lucene scores faster without a filter.
+            return {"query": {"bool": {"should": should}}, "post_filter": within.query}
+        least = {"minimum_should_match": int(not self._match_all)}
+        return {"query": {"bool": {"should": should, "filter": within.query} | least}}
 
     def _term(self, term: int, weight: float) -> Json:
         """A name scores as it does in a folder's document of mean length, since its field has no

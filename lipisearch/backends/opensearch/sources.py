@@ -14,7 +14,12 @@ from lipisearch.backends.opensearch.keywords import (
     value_keyword,
 )
 from lipisearch.backends.opensearch.numeric_terms import number_keyword, number_terms
-from lipisearch.backends.opensearch.packing import PackedDocument, PackedPassage
+from lipisearch.backends.opensearch.packing import (
+    PackedDocument,
+    PackedPassage,
+    deflate,
+    term_bytes,
+)
 from lipisearch.backends.opensearch.transport import Json
 from lipisearch.indexer.analysis.analyzer import Analyzer
 from lipisearch.indexer.analysis.detection import CODES
@@ -50,12 +55,12 @@ def sources_of(documents: list[Document], preset: str) -> dict[str, Sources]:
     for row, id in enumerate(batch.ids):
         document, terms = by_id[id], batch.terms.row(row)
         title_length, *indexes = batch.columns[1:, row].tolist()
-        lang, script, label = codes = [x[i] for x, i in zip(CODES.values(), indexes, strict=True)]
-        names = np.unique(batch.fields.terms.row(row)).astype("<i8").tobytes()
+        lang, script, label = (x[i] for x, i in zip(CODES.values(), indexes, strict=True))
+        names = term_bytes(np.unique(batch.fields.terms.row(row)))
         is_long = batch.passages is not None and row in batch.passages.docs
         words = b"" if is_long else _words(terms, PRESETS[preset])
         arrays = batch.letters.row(row).tobytes(), words + names
-        packed = PackedDocument(id, title_length, codes, document.stored, *arrays)
+        packed = PackedDocument(id, title_length, tuple(indexes), deflate(document.stored), *arrays)
         source: Json = {"record": document.stored.decode(), "language": lang}
         if document.file_digest != NO_FILE:
             source["file"] = f"{document.file_digest:#x}"
@@ -92,7 +97,7 @@ def word_terms(terms: Array, preset: Preset) -> Array:
 
 
 def _words(terms: Array, preset: Preset) -> bytes:
-    return word_terms(terms, preset).astype("<i8").tobytes()
+    return term_bytes(word_terms(terms, preset))
 
 
 def _metadata(fields: AnalyzedFields, row: int, title: str) -> Json:
@@ -120,10 +125,11 @@ def _split(
 ) -> PackedDocument:
     """Put a long document's passages in `out`, and complete its source. Returns its opening."""
     analysis, rows = source["analysis"], np.flatnonzero(passages.docs == row).tolist()
-    stamps = f"{analysis['stamp']} {analysis['models']} ".encode()
-    version, bounds = "v" + xxh3_128_hexdigest(stamps + whole.record), passages.bounds[rows]
+    record, stamps = whole.record, f"{analysis['stamp']} {analysis['models']} ".encode()
+    version, bounds = "v" + xxh3_128_hexdigest(stamps + record), passages.bounds[rows]
     weight = 1 + xxh32_intdigest(version.encode()) % _BALANCES
-    packed = list(_packed(whole, bounds, [_words(passages.terms.row(i), preset) for i in rows]))
+    words = [_words(passages.terms.row(i), preset) for i in rows]
+    packed = list(_packed(record, whole.letters, bounds, words))
     fields = (
         analysis["fields"] if len(analysis["fields"]) <= _MOST_REPEATED else [layout.UNFILTERED]
     )
@@ -131,7 +137,9 @@ def _split(
     starts, ends = bounds["consonants"].T
     is_thin = [*(ends[:-1] - starts[1:] < layout.SURE_OVERLAP).tolist(), False]
     for i, passage in zip(rows, packed, strict=True):
-        alone = PackedDocument(whole.id, 0, whole.codes, b"", b"", b"", version, (passage,))
+        alone = PackedDocument(
+            whole.id, 0, whole.codes, deflate(b""), b"", b"", version, (passage,)
+        )
         own = {"packed": alone.pack(), "number": passage.number, "balance": -weight}
         own["fields"] = fields + [layout.THIN] * is_thin[passage.number]
         out[layout.part_key(version, passage.number)] = {
@@ -139,9 +147,9 @@ def _split(
             "language": source["language"],
             "analysis": _ranked(passages.terms.row(i), preset) | shared | own,
         }
-    record = whole.record[: bounds["bytes"][0, 0]] + whole.record[bounds["bytes"][-1, 1] :]
+    without_text = record[: bounds["bytes"][0, 0]] + record[bounds["bytes"][-1, 1] :]
     title = whole.letters[: bounds["letters"][0, 0]]
-    head = whole._replace(record=record, letters=title, version=version)
+    head = whole._replace(deflated_record=deflate(without_text), letters=title, version=version)
     head = head._replace(text_length=len(whole.letters) - len(title))
     packed[1:] = (x._replace(words=b"") for x in packed[1:])  # the first has the title's
     analysis["whole"] = head.with_passages(packed).pack()
@@ -150,7 +158,9 @@ def _split(
     return head.with_passages(packed[: min(opening, _MOST_OPENING)])
 
 
-def _packed(whole: PackedDocument, bounds: Array, words: list[bytes]) -> Iterator[PackedPassage]:
+def _packed(
+    record: bytes, letters: bytes, bounds: Array, words: list[bytes]
+) -> Iterator[PackedPassage]:
     for number, (x, its_words) in enumerate(zip(bounds, words, strict=True)):
-        text, letters = whole.record[slice(*x["bytes"])], whole.letters[slice(*x["letters"])]
-        yield PackedPassage(number, x.tobytes(), text, letters, its_words)
+        text, its_letters = record[slice(*x["bytes"])], letters[slice(*x["letters"])]
+        yield PackedPassage(number, x.tobytes(), text, its_letters, its_words)

@@ -35,7 +35,8 @@ def test_deleted_text_is_in_no_file_of_the_node(url, ask, sample_records, monkey
     index.add([{"id": "book", "text": "\n".join(x["text"] for x in sample_records)}])
     last = {"sort": [{"analysis.number": "desc"}], "size": 1}
     (hit,) = ask(f"{url}/_search", "POST", last)["hits"]["hits"]
-    assert "index" in files_with(passage := hit["_source"]["analysis"]["packed"][40:52], url, ask)
+    passage = hit["_source"]["analysis"]["packed"][240:252]  # past the header, in its text
+    assert "index" in files_with(passage, url, ask)
     assert index.delete(["x", "book"]) == 2 and not files_with(passage, url, ask)
     assert not files_with(SECRET, url, ask) and not files_with(REPLACED, url, ask)
     assert files_with(KEPT, url, ask) == {"index"} and len(index) == 101

@@ -1,7 +1,7 @@
 """Indexes that another version wrote, and those that OpenSearch's own tools have rewritten.
 
-Each file in `frozen` has the definition and the sources of an index in an earlier format. The two
-that are named only by a number hold the same records. Version 0.4.0 made those in format 1.
+Each file in `frozen` has the definition and the sources of an index in an earlier format. Those
+that are named only by a number hold the same records. Version 0.4.0 made the ones in format 1.
 """
 
 import json
@@ -57,7 +57,7 @@ def is_load(request, body):
     return "_bulk" in request.path and b'"analysis"' in body
 
 
-@pytest.mark.parametrize("format", [1, 2])
+@pytest.mark.parametrize("format", [1, 2, 3])
 def test_an_earlier_format_opens_whole_and_is_migrated_once(url, frozen, ask, format):
     assert_whole(index := Index.open(old := frozen(url, format)))
     found = index.search("year:>0", facets=["singer"], sort="year")
@@ -68,7 +68,7 @@ def test_an_earlier_format_opens_whole_and_is_migrated_once(url, frozen, ask, fo
     assert_whole(Index.open(old))
     assert state(old, ask) == migrated
     (mapping,) = migrated[0].values()
-    assert mapping["mappings"]["_meta"]["lipisearch"]["format"] == 3
+    assert mapping["mappings"]["_meta"]["lipisearch"]["format"] == 4
     ask(f"{old}/_update_by_query?refresh", "POST")
     assert_whole(index)
 
@@ -213,10 +213,10 @@ def test_update_by_query_and_reindex_change_no_hit(remote, url, ask, copy, sampl
     assert found(index) == found(remote) and index.summary() == remote.summary()
 
 
-@pytest.mark.parametrize("format", [1, 2, layout.FORMAT])
+@pytest.mark.parametrize("format", [1, 2, 3, layout.FORMAT])
 @pytest.mark.parametrize("target", ["none", "ours", "format 1"])
 def test_a_copy_by_reindex_opens_whole(url, frozen, ask, copy, format, target):
-    old, other = frozen(url, min(format, 2)), f"{url}-copy"
+    old, other = frozen(url, min(format, 3)), f"{url}-copy"
     if format == layout.FORMAT:
         Index.open(old)
     if target == "ours":
