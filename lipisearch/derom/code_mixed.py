@@ -11,8 +11,9 @@ from lipisearch.derom.decode.lattice import Lattice
 from lipisearch.derom.decode.viterbi import context_scores
 from lipisearch.derom.digit_words import DigitWords
 from lipisearch.derom.langid.background import softmax
+from lipisearch.derom.langid.homographs import homograph_shifts
 from lipisearch.derom.langid.tagger import Tagger
-from lipisearch.derom.langid.word_features import WordFeatures, load_english
+from lipisearch.derom.langid.word_features import WordFeatures
 from lipisearch.derom.wordlists import word_key
 from lipisearch.kernels.batch_cache import BatchCache
 from lipisearch.kernels.compiler import Array
@@ -21,8 +22,6 @@ from lipisearch.text.normalization import plain_roman
 from lipisearch.text.schemes import everyday_spelling, in_iso
 from lipisearch.text.tokens import LINE_BREAK, Tokens
 
-STOCK_PHRASE = 6.0
-"""What the word model scores above this for a homograph's reading counts against English."""
 LONGEST_ACRONYM = 3
 ACRONYM_ODDS = 2.0
 """The least log odds that a short word in capitals stays, if the words beside it have none."""
@@ -79,25 +78,13 @@ class CodeMixedDecoder:
             seen = decoding.tagged[ids]
             logits = self._tagger.logits(list(map(everyday_spelling, words)), ids[seen])
             odds[seen] = np.where(np.isnan(odds[seen]), logits[:, 1] - logits[:, 0], odds[seen])
-            self._favour_phrases(decoding, odds)
+            model, readings = self.decoder.models.words, decoding.lattice.readings
+            odds += homograph_shifts(
+                self._root, model, decoding.tokens, readings, decoding.choices, odds
+            )
             acronyms = _acronyms(words, ids[seen]) & np.isnan(decoding.prior[ids[seen]])
             odds[seen] = np.where(acronyms, odds[seen].clip(ACRONYM_ODDS), odds[seen])
         return odds
-
-    def _favour_phrases(self, decoding: Decoding, odds: Array) -> None:
-        """Lower the odds of a homograph that completes a stock phrase, as in `mere pass paise`.
-
-        This is only for spellings that are commoner as native words than as English ones.
-        """
-        (words, ids, _), readings = decoding.tokens, decoding.lattice.readings
-        rows = np.flatnonzero((odds > 0) & (odds < STOCK_PHRASE))
-        romans = [plain_roman(words[word]) for word in ids[rows].tolist()]
-        if romans:
-            english = load_english(self._root).look_up(romans)[0]
-            rows = rows[readings["nativeness"][ids[rows]] > english]
-            path, model = readings["ids"][ids, decoding.choices], self.decoder.models.words
-            scores = context_scores(ids, path, model, rows, path[rows, None])[:, 0]
-            odds[rows] -= (scores - STOCK_PHRASE).clip(0) * (path[rows] > 0)
 
     def probabilities(self, decoding: Decoding) -> Array:
         """By token and reading: its probability, given the line's other best readings."""

@@ -59,15 +59,16 @@ class Converter:
     def __init__(
         self, language: Language, root: Path, method: type[Transliterator], custom: dict[str, str]
     ) -> None:
-        self._language, self._pattern = language, prose_token(language.suffixes)
+        self._language, self._pattern = language, prose_token(language.suffixes, language.links)
         listed = {f"-{roman}": f"-{native}" for roman, native in language.suffixes.items()}
+        listed |= {link: forms[""] for link, forms in language.links.items()}
         decoder = load_decoder(root / language.code, method)
         self._decoder = CodeMixedDecoder(root, language.code, decoder, listed | custom)
 
     def deromanize(self, texts: list[str], keep_english: bool) -> list[str]:
         pieces, decoding = self._decode(texts)
         odds = self._decoder.english_odds(decoding) if keep_english else None
-        written = iter(_written(decoding, odds))
+        written = iter(self._written(decoding, odds))
         for parts in pieces:
             parts[1::2] = list(islice(written, len(parts) // 2 + 1))[:-1]
         return ["".join(parts) for parts in pieces]
@@ -76,7 +77,7 @@ class Converter:
         pieces, decoding = self._decode(texts)
         (words, ids, starts), natives = decoding.tokens, decoding.lattice.natives
         odds, probs = self._decoder.english_odds(decoding), self._decoder.probabilities(decoding)
-        written = _written(decoding, odds if keep_english else None)
+        written = self._written(decoding, odds if keep_english else None)
         chosen = np.arange(MAX_NBEST) == decoding.choices[:, None]
         order = (-probs - chosen).argsort(axis=1, kind="stable")[:, :nbest]
         rows = zip(
@@ -138,13 +139,18 @@ class Converter:
         indic = native[decoding.tokens.ids] | (odds <= 0)
         return [self._language.code if is_indic else ENGLISH for is_indic in indic.tolist()]
 
-
-def _written(decoding: Decoding, english_odds: Array | None) -> list[str]:
-    """Each token's output. Without odds, only the words that are listed as English stay."""
-    (words, ids, _), natives = decoding.tokens, decoding.lattice.natives
-    odds = decoding.prior[ids] if english_odds is None else english_odds
-    choices = np.where(odds > 0, -1, decoding.choices)
-    return [
-        words[word] if choice < 0 else natives[word][choice]
-        for word, choice in zip(ids.tolist(), choices.tolist(), strict=True)
-    ]
+    def _written(self, decoding: Decoding, english_odds: Array | None) -> list[str]:
+        """Each token's output. Without odds, only the words that are listed as English stay."""
+        (words, ids, _), natives = decoding.tokens, decoding.lattice.natives
+        odds = decoding.prior[ids] if english_odds is None else english_odds
+        choices = np.where(odds > 0, -1, decoding.choices)
+        written = [
+            words[word] if choice < 0 else natives[word][choice]
+            for word, choice in zip(ids.tolist(), choices.tolist(), strict=True)
+        ]
+        if links := self._language.links:
+            for t in np.flatnonzero(np.array([x.lower() in links for x in words])[ids]).tolist():
+                typed, before = words[ids[t]], written[t - 1]
+                form = links[typed.lower()].get(before[-1], written[t])
+                written[t] = form if self._language.writes(before) else typed
+        return written

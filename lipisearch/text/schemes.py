@@ -54,6 +54,8 @@ _BY_CAPITALS = regex.compile(rf"(?x) (?= .* [a-z] [A-Z] ) (?= .{{4}} ) {_ITRANS_
 _LONGEST = 80
 _FIRST_CAPITAL = re.compile("[AIU](?![aiu])|[TD]|R[R^]")
 """The capitals that keep their ITRANS meaning at the start of a word."""
+_LONG_VOWEL = re.compile("[AIU]|ii|uu")
+"""As only ITRANS writes one. Everyday spellings have `aa` too."""
 _ISO_MARK = re.compile("[āīūṭḍṇṛṝṣśṃṁṅḥẏēōḷḻṟṉḳḵġ\u0310\u0324\u0325]")
 
 
@@ -76,6 +78,7 @@ _from_everyday = _Respelling("aa:ā ii:ī ee:ī uu:ū oo:ū sh:ś w:v ṃ:ṁ r�
 _to_everyday = _Respelling(
     "ā:aa r̥:ri ṛ:d ś:sh ṣ:sh ṁ:n m̐:n jñ:gy c:ch ch:ch ġ:gh ḻ:zh ṟṟ:tr ṉṟ:ndr ṅṅ:ng ññ:nj"
 )
+_shortened = _Respelling("ā:a ī:i ū:u ē:e ō:o")
 _IAST_VOWEL = re.compile("(?<![aāiīuūeēoōṁ\u0310])[ṛṝ](?!h?[āīūeēoō]|[aiu])|r\u0325\u0304")
 """IAST writes the vowel of `ṛṣi` as ISO 15919 writes the flap of `saṛak`, which has a vowel
 beside it."""
@@ -128,10 +131,19 @@ def everyday_spelling(word: str) -> str:
     return _to_everyday(in_iso(word)) or _HIATUS.sub("", word.replace("a.e", "aye"))
 
 
-def disagreement(iso: str, native: str) -> int:
+def marks_lengths(word: str) -> bool:
+    """Whether a word in a scheme shows which of its vowels are long.
+
+    Many people use capitals only for the retroflex consonants, as in `uThta` for उठता.
+    """
+    return bool(in_iso(word) or _LONG_VOWEL.search(word, 1))
+
+
+def disagreement(iso: str, native: str, lengths: bool = True) -> int:
     """How many letters and accents differ between a word in ISO 15919 and a native reading.
 
     Not every scheme tells `ṛ` from `ḍ`, or `ṁ` from `n`. Those count only if the word has them.
+    Without `lengths`, a short vowel may stand for a long one.
     Urdu's script shows too little of what the marks say, so nothing differs there.
     """
     first = ord(native[:1] or " ")
@@ -142,7 +154,8 @@ def disagreement(iso: str, native: str) -> int:
     spelled = _with_nukta("".join(_ISO_LETTERS[x] for x in offsets if x < len(_ISO_LETTERS)))
     if first in _DRAVIDIAN and iso.endswith("m") and spelled.endswith("ṁ"):
         spelled = spelled[:-1] + "m"
-    pair = [_UNWRITTEN.sub("", word).replace("m̐", "ṁ\u0310") for word in (iso, spelled)]
+    pair = [iso, spelled] if lengths else [_shortened(iso), _shortened(spelled)]
+    pair = [_UNWRITTEN.sub("", word).replace("m̐", "ṁ\u0310") for word in pair]
     if "ṁ" not in pair[0]:
         pair = [_NASAL.sub("ṁ", word.replace("\u0310", "")) for word in pair]
     for letter in _OPTIONAL.keys() - set(iso + "ēō" * (first in _TAMIL)):

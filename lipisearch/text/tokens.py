@@ -129,15 +129,19 @@ def with_followers(matches: Sequence["regex.Match[str]"]) -> list[str]:
     return words
 
 
-def prose_token(suffixes: Iterable[str] = ()) -> "regex.Pattern[str]":
+def prose_token(suffixes: Iterable[str] = (), links: Iterable[str] = ()) -> "regex.Pattern[str]":
     """Like `WORD_OR_BREAK`, for converting text. An address, a code, a piece of markup or a
     stretch of a script without spaces is one token, which is never transliterated, and which may
     hold spaces. Emoji are not tokens.
 
     One of `suffixes` is a token together with the hyphen that joins it to a word: `officer-er`.
+    `links` have their hyphens already, and may join two words: `dard-e-dil`.
     """
     endings = "|".join(map(regex.escape, suffixes)) or "(*FAIL)"
     suffix = rf"-(?<=[a-z]{{3}}-)(?:{endings})(?![\w'’-])"
+    for link in links:
+        following = r"(?=\p{Latin})" if link.endswith("-") else r"(?![\w'’-])"
+        suffix += rf"|(?<=\p{{Latin}}{{2}}){regex.escape(link)}{following}"
     usual = r"[a-zA-Z]++(?= [^@])"  # a shortcut for the commonest kind of token
     token = rf"{usual}|\n|(?xi-f:{_NOT_LANGUAGE}|{suffix})|{_PROSE_WORD}"
     return compiled_when_used(rf"(?! )({token})")

@@ -44,6 +44,9 @@ def test_initials_are_still_letters():
     ("word", "indic", "english"),
     [
         ("had", "had ho gayi", "yaar i had no idea"),
+        ("had", "had hai yaar", "we had lunch wahan"),
+        ("main", "main ghar pe hu", "main road"),
+        ("bad", "uske bad aana", "bad idea hai"),
         ("are", "are bhai ruko", "bhai how are you"),
         ("pass", "mere pass paise nahi hai", "bhai please pass the salt"),
         ("main", "kal main aaunga", "bhai the main road is closed"),
@@ -71,3 +74,27 @@ def test_chat_readings_leave_a_distribution(lang):
 
 def test_a_single_model_reads_no_chat():
     assert Deromanizer("hi", method="joint").deromanize(["h"], keep_english=False) != ["है"]
+
+
+@pytest.mark.parametrize(
+    ("roman", "native"),
+    [("uThta", "उठता"), ("laDka", "लड़का"), ("chhoTi", "छोटी"), ("laDakI", "लड़की")],
+)
+def test_capitals_for_consonants_alone_leave_vowel_lengths_open(roman, native):
+    assert deromanize(roman, "hi") == native
+
+
+@pytest.mark.parametrize(
+    ("roman", "native"),
+    [
+        ("dard-e-dil", "دردِ دل"),
+        ("Shab-E-Ġham", "شبِ غم"),
+        ("dil-e nadan", "دلِ نادان"),
+        ("darya-e-sindh", "دریائے سندھ"),
+        ("nala-e-bulbul", "نالۂ بلبل"),
+        ("jaan-o-dil", "جان و دل"),
+        ("please use-e-mail now", "please use-e-mail now"),
+    ],
+)
+def test_urdus_linking_vowels_are_written_as_urdu_writes_them(roman, native):
+    assert deromanize(roman, "ur") == native.replace("\u06c2", "\u06c1\u0654")

@@ -88,7 +88,7 @@ def test_what_is_not_language_stays(kept, accurate):
         ("main", "main ghar ja raha hun", "the main door was open"),
         ("to", "wo to kal aayega", "mujhe back to school jana hai"),
         ("do", "mujhe do roti chahiye", "what do you want"),
-        ("is", "is saal barish kam hui", "ye phone is not very good"),
+        ("is", "is saal barish kam hui", "ye phone is very good"),
         ("bar", "ek bar phir se bolo", "they met at the bar last night"),
     ],
 )

@@ -21,7 +21,7 @@ from lipisearch.kernels.batching import batches
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.threads import spread
 from lipisearch.text.normalization import plain_native, plain_roman
-from lipisearch.text.schemes import in_iso
+from lipisearch.text.schemes import in_iso, marks_lengths
 from lipisearch.text.scripts import script_of
 
 
@@ -81,7 +81,7 @@ class Decoder:
     def _as_typed(self, word: str, roman: str, entry: Entry) -> Entry:
         """The entry of `roman`, changed for the marks of `word` or else for its use in chat."""
         if iso := in_iso(word, self.heeds_capitals):
-            return rerank_by_marks(entry, iso, self.models.lexicon)
+            return rerank_by_marks(entry, iso, marks_lengths(word), self.models.lexicon)
         return self._chat.mixed(roman, entry, word.isupper()) if self._chat else entry
 
     def _keep(self, words: list[str]) -> list[Entry]:

@@ -20,8 +20,11 @@ LITERAL_COST, UNKNOWN_LITERAL_COST = 4.0, 9.0
 """The letter-for-letter reading's negative log probability, if it is a known word and if not."""
 
 
-def rerank_by_marks(entry: Entry, iso: str, lexicon: Lexicon) -> Entry:
-    """Add the letter-for-letter reading of `iso`, the word in ISO 15919, and sort all again."""
+def rerank_by_marks(entry: Entry, iso: str, lengths: bool, lexicon: Lexicon) -> Entry:
+    """Add the letter-for-letter reading of `iso`, the word in ISO 15919, and sort all again.
+
+    `lengths` says whether the word marks its long vowels.
+    """
     natives, (readings,) = list(entry[0]), unpacked([entry[1]], READINGS)
     literal = plain_native(literal_reading(iso, natives[0][0])) if script_of(natives[0]) else ""
     if literal and literal not in natives:
@@ -30,7 +33,7 @@ def rerank_by_marks(entry: Entry, iso: str, lexicon: Lexicon) -> Entry:
         cost = LITERAL_COST if known else UNKNOWN_LITERAL_COST
         readings["scores"][last] = readings["alone"][last] = -cost
     size = len(natives)
-    costs = MARK_COST * np.array([disagreement(iso, native) for native in natives])
+    costs = MARK_COST * np.array([disagreement(iso, native, lengths) for native in natives])
     scores, alone = (readings[name][:size] - costs for name in ("scores", "alone"))
     scores, alone = (x - np.logaddexp.reduce(x) for x in (scores, alone))
     return entry_of(natives, readings["ids"], scores, alone, readings["nativeness"])

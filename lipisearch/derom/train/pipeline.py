@@ -19,6 +19,7 @@ from lipisearch.derom.train.decode.precomputed import common_expansions, common_
 from lipisearch.derom.train.job import Job, file_hashes
 from lipisearch.derom.train.langid import labeller, tagger
 from lipisearch.derom.train.langid.background import train_spellings
+from lipisearch.derom.train.langid.collocations import sentence_files, train_collocations
 from lipisearch.derom.train.langid.detector import english_profile, language_profile
 from lipisearch.derom.train.langid.labelled_words import LabelledWords
 from lipisearch.derom.train.lmplz import find_lmplz
@@ -60,6 +61,7 @@ def train(
             built = (x / name for x in (draft, output) if (x / name / inside).exists())
             return next(built, modelfiles.BUNDLED / name)
 
+        @cache
         def corpus_of(code: str) -> Corpus:
             return corpora.get(code) or Corpus(data, LANGUAGES[code])
 
@@ -80,14 +82,14 @@ def train(
                     corpus, english_text, multilingual(), Job(draft / code, work, effort)
                 )
             job = Job(draft / code / translations.FOLDER, work, effort)
-            compact = not corpus.size.is_accurate
-            train_translations(corpus, english_text, decoder_of(code), job, compact)
+            train_translations(corpus, english_text, decoder_of(code), job)
         if only_translations:
             return
         languages = {code: labelled(code) for code in {*langs, *(BACKGROUND if shared else ())}}
         kept = [name for name in TAGGER_INPUTS if not shared and (output / name).exists()]
         if shared:
-            _train_shared([languages[code] for code in BACKGROUND], Job(draft, work, effort))
+            background, job = [languages[code] for code in BACKGROUND], Job(draft, work, effort)
+            _train_shared(background, list(map(corpus_of, with_data(data))), job)
         else:
             for name in TAGGER_INPUTS:
                 shutil.copyfile(newest(name), draft / name)
@@ -159,12 +161,11 @@ def _train_from_labels(words: LabelledWords, shared: Multilingual, job: Job) -> 
     job.write_record(record)
 
 
-def _train_shared(languages: list[LabelledWords], job: Job) -> None:
+def _train_shared(languages: list[LabelledWords], corpora: list[Corpus], job: Job) -> None:
     """English's word list and profile, the taggers' background model and the FIRE labeller."""
     log.info("Training the shared models")
     english_text, data = languages[0].english, languages[0].corpus.data
-    corpora = [Corpus(data, LANGUAGES[code]) for code in with_data(data)]
-    files = {*english.FILES, labeller.TASK_FILE, *labeller.OTHER_FILES}
+    files = {*english.FILES, *sentence_files(data), labeller.TASK_FILE, *labeller.OTHER_FILES}
     files = files.union(*(corpus.files([*PAIR_KINDS, "register"]) for corpus in corpora))
     job = job.start(
         "shared",
@@ -174,6 +175,7 @@ def _train_shared(languages: list[LabelledWords], job: Job) -> None:
     )
     modelfiles.save(english_text.arrays(), job.folder)
     modelfiles.save(english_profile(english_text.frequencies), job.folder, DETECTOR_FILE)
+    modelfiles.save(train_collocations(data), job.folder)
     train_english_words(english_text, job)
     spellings = [words.spellings for words in languages]
     modelfiles.save(train_spellings([*spellings, english_text.frequencies]), job.folder)

@@ -23,6 +23,7 @@ class Language:
     read_as: str = ""
     endings: list[str] = field(default_factory=list)
     suffixes: dict[str, str] = field(default_factory=dict)
+    links: dict[str, dict[str, str]] = field(default_factory=dict)
     repetition: str = " "
     header_words: list[str] = field(default_factory=list)
     train: dict[str, Any] = field(default_factory=dict)

@@ -12,6 +12,11 @@ _SIGNS = {"SIGN NUKTA": "", "SIGN CANDRABINDU": "SIGN ANUSVARA"}
 """Hindi's neighbours seldom write these signs."""
 
 
+def letter_name(letter: str) -> str:
+    """Unicode's name without the script, which the Brahmic scripts share: `LETTER KA`."""
+    return unicodedata.name(letter, "").partition(" ")[2]
+
+
 def lexicon_frequencies(corpus: Corpus) -> dict[str, float]:
     """The commonest words that fit in the lexicon's trie."""
     frequencies = defaultdict(float, corpus.frequencies)
@@ -34,11 +39,11 @@ def _borrowed(corpus: Corpus, name: str) -> dict[str, float]:
     frequencies are flattened by a square root.
     """
     counts = Corpus(corpus.data, LANGUAGES[name.split("/")[1]]).mixture({name: 1})
-    letters = {unicodedata.name(x).partition(" ")[2]: x for x in corpus.alphabet} | {"": ""}
+    letters = {letter_name(x): x for x in corpus.alphabet} | {"": ""}
 
     @cache
     def own(letter: str) -> str:
-        sound = unicodedata.name(letter, "? ?").partition(" ")[2]
+        sound = letter_name(letter) or "?"
         return letters.get(_SIGNS.get(sound, sound), "?")
 
     total, found = sum(p**0.5 for p in counts.values()), defaultdict[str, float](float)

@@ -16,13 +16,13 @@ _FEWEST_WORDS = 500
 
 
 def train_translations(
-    corpus: Corpus, english_text: english.EnglishText, decoder: Decoder, job: Job, compact: bool
+    corpus: Corpus, english_text: english.EnglishText, decoder: Decoder, job: Job
 ) -> None:
     """The table between English and the language. All languages share the encoded words."""
     code, bitext = corpus.language.code, Bitext(corpus)
     log.info("%s: building the translation table", code)
     encode = WordVectors(job.work / ENCODER.replace("/", "--"))
-    recipe = _scaled(COMPACT if compact else FULL, job)
+    recipe = _scaled(FULL if corpus.size.is_accurate else COMPACT, job)
     files = file_hashes(corpus.data, {*corpus.files(), *english.FILES, *bitext.files()})
     job = job.start(f"{code}-translation", encoder=ENCODER, recipe=recipe._asdict(), data=files)
     texts = {name: x for name, x in corpus.sources["text"].items() if not is_held_out(name)}

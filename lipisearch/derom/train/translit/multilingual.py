@@ -4,7 +4,6 @@ Related languages spell alike in Roman letters, so they teach each other. They s
 convolutions, and each has its own first and last layer.
 """
 
-import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from lipisearch.derom.train.data.corpus import PAIR_KINDS, STYLES, Corpus
+from lipisearch.derom.train.data.vocabulary import letter_name
 from lipisearch.derom.train.job import Job, file_hashes
 from lipisearch.derom.train.neural.ctc import Network
 from lipisearch.derom.train.neural.optimization import (
@@ -107,6 +107,6 @@ def _untrained(shape: Shape, alphabet: str) -> Network:
 
 
 def _vector(letter: str, width: int) -> Tensor:
-    """Unicode names a letter alike in the Brahmic scripts: TAMIL LETTER KA, TELUGU LETTER KA."""
-    name = unicodedata.name(letter, "").partition(" ")[2]
-    return torch.randn(width, generator=torch.Generator().manual_seed(zlib.crc32(name.encode())))
+    """The same in every script that has the letter."""
+    seed = zlib.crc32(letter_name(letter).encode())
+    return torch.randn(width, generator=torch.Generator().manual_seed(seed))
