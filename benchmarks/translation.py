@@ -51,10 +51,9 @@ def _keeping(
     """Keep only some of each word's alternatives."""
     entries = Entries._entries
 
-    def fewer(self: Entries, words: list[str], rows: list[list[Translation]]) -> Any:
-        return entries(
-            self, words, [keep(row) if x else [] for x, row in zip(words, rows, strict=True)]
-        )
+    def fewer(self: Entries, words: list[str], rows: list[list[Translation]], usage: Any) -> Any:
+        kept = [keep(row) if x else [] for x, row in zip(words, rows, strict=True)]
+        return entries(self, words, kept, usage)
 
     return _replaced(Entries, "_entries", fewer)
 

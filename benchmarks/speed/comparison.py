@@ -108,12 +108,13 @@ def measure(data: Path, work: Workload, peers: Sequence[str], threads: int) -> l
     def searching(ours: Engine, theirs: Engine, target: float | None, how: str = "") -> Figure:
         rate = attrgetter("singly" if how else "batched")
         name = f"search{how}: {ours.name} over {theirs.name} on {TERMS[theirs.preset]}"
-        return ratio_of(name, *(map(rate, rows[x].searched) for x in (ours, theirs)), target=target)
+        above, below = (map(rate, rows[x].searched) for x in (ours, theirs))
+        return ratio_of(name, above, below, target)
 
     def building(ours: Engine, theirs: Engine, target: float | None) -> Figure:
         name = f"build: {ours.name} over {theirs.name} on {TERMS[theirs.preset]}"
-        seconds = ([each.seconds for each in rows[x].built] for x in (theirs, ours))
-        return ratio_of(name, *seconds, target=target)
+        above, below = ([each.seconds for each in rows[x].built] for x in (theirs, ours))
+        return ratio_of(name, above, below, target)
 
     searcher = max(others.values(), key=lambda engine: _median(rows[engine].searched).batched)
     builder = min(others.values(), key=lambda engine: _median(rows[engine].built).seconds)

@@ -165,7 +165,7 @@ def _rows(queries: Array, langs: Array, languages: Array) -> tuple[Array, Array]
 
 @kernel
 def _traits(starts: Array, rows: Array, scripts: Array, natives: Array, english: Array) -> Array:
-    traits = np.zeros(len(rows), TRAITS)
+    traits: Array = np.zeros(len(rows), TRAITS)
     for query, own in enumerate(traits):
         own.letters, own.english = starts[rows[query] + 1] - starts[rows[query]], english[query]
         own.is_native, own.native_script = IS_NATIVE[scripts[query]], natives[query]

@@ -63,7 +63,7 @@ def match_names(parts: Parts, work: Round, found: Array) -> None:
             if hit.doc < 0:
                 continue
             if hit.row != row or hit.names != having:
-                row, having, similarity, weight = np.int64(hit.row), hit.names, 0.0, 0.0
+                row, having, similarity, weight = hit.row, hit.names, 0.0, 0.0
                 words, named, used = words_in(parts, row), 0, 0
                 fill(parts, words, query, having, False, table)
                 for i in range(cut(table, len(words), hit.words[NAMES], rows)):
@@ -105,7 +105,7 @@ def locate_spans(
         hits = found[query, work.start : work.end]
         for rank, hit in enumerate(hits):
             sought = np.int64(hit.words[TEXT, 0]) << 8 | np.int64(hit.words[TEXT, 1])
-            groups[rank] = np.int64(hit.row) << 16 | sought if hit.doc >= 0 else -1
+            groups[rank] = hit.row << 16 | sought if hit.doc >= 0 else -1
         for leader, hit in enumerate(hits):
             group, size = groups[leader], 0
             for rank in range(leader, count if group >= 0 else 0):
@@ -113,7 +113,7 @@ def locate_spans(
                     ranks[size], groups[rank], size = rank, -1, size + 1
             if size:
                 pattern = patterns.values[patterns.starts[hit.row] : patterns.starts[hit.row + 1]]
-                part = _part_of(pattern, words_in(parts, np.int64(hit.row)), hit.words[TEXT])
+                part = _part_of(pattern, words_in(parts, hit.row), hit.words[TEXT])
                 _locate_part(
                     pattern, part, stretches.letters, stretches.bounds[i], ranks[:size], hits
                 )
@@ -212,7 +212,7 @@ def fit_spans(
         for rank, hit in enumerate(hits):
             for field in range(NAMES):
                 if hit.similarities[field] and analysis.langs[hit.row] == lang:
-                    owners[count, 0], owners[count, 1], row = rank, field, np.int64(hit.row)
+                    owners[count, 0], owners[count, 1], row = rank, field, hit.row
                     for side in range(2):
                         windows[count, side] = bounds[rank, field].origin + hit.spans[field, side]
                     count += 1

@@ -84,7 +84,7 @@ def _mark(
             for source in (NAMES, TITLE, TEXT):
                 if not hit.similarities[source] or (is_plain_english and source != NAMES):
                     continue
-                words, worth = words_in(strict, np.int64(hit.row)), hit.similarities[source]
+                words, worth = words_in(strict, hit.row), hit.similarities[source]
                 # A text has many places where a word or two may match by chance.
                 worth += (source == NAMES) * settings.text_cost / size_of(words)
                 if worth > most:
@@ -100,7 +100,7 @@ def _mark(
 @kernel
 def _suspects(strict: Parts, query: int, hit: np.void, source: int, is_english: Array) -> Array:
     """Flag the words that a candidate leaves out. A query too long to be aligned whole has none."""
-    row, names = np.int64(hit["row"]), strict.names
+    row, names = hit["row"], strict.names
     suspects = np.zeros(strict.counts[row], np.bool_)
     if len(suspects) < strict.starts[row + 1] - strict.starts[row]:
         return suspects

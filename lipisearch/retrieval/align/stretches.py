@@ -66,9 +66,8 @@ def _lay_out(
             hit, fields = found[query, rank], bounds[i, rank - work.start]
             has_span = hit.similarities[TITLE] != 0 or hit.similarities[TEXT] != 0
             if hit.doc >= 0 and hit.segment == segment and (has_span or not located):
-                title = np.int64(docs.title_lengths[hit.doc])
-                length = np.int64(docs.letter_starts[hit.doc + 1] - docs.letter_starts[hit.doc])
-                start, end = np.int64(hit.window[0]), np.int64(hit.window[1])
+                title, start, end = docs.title_lengths[hit.doc], hit.window[0], hit.window[1]
+                length = docs.letter_starts[hit.doc + 1] - docs.letter_starts[hit.doc]
                 size = _place(fields[TITLE], 0, title, size)
                 size = _place(fields[TEXT], start if end else title, end or length, size)
                 owned[count], count = hit.doc, count + 1
@@ -88,7 +87,7 @@ def _copy(docs: Letters, segment: int, work: Round, found: Array, out: Stretches
             hit, fields = found[query, rank], out.bounds[i, rank - work.start]
             if fields[TEXT].end and hit.segment == segment:
                 for stretch in fields:
-                    first = np.int64(docs.letter_starts[hit.doc]) + stretch.start - stretch.origin
+                    first = docs.letter_starts[hit.doc] + stretch.start - stretch.origin
                     _copy_one(docs.letters[first:], out.letters[stretch.start : stretch.end + 1])
 
 
