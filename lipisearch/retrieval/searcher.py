@@ -103,7 +103,7 @@ class Retriever:
         stage.boost_native_words(batch.traits["letters"].copy(), settings)
         found = stage.candidates(settings.depth, k)
         checkpoint()
-        mark_names(parts.names, scope.segments, found)
+        mark_names(parts.names, stage, found)
         align(batch, parts, scope.segments, settings, found)
         tops, neighbours = found["score"][:, 0].copy(), list[Neighbours]()
         rescore(found, batch.rows, batch.traits, parts, record_of(settings))

@@ -72,6 +72,10 @@ class FirstStage(ABC):
     def _lists(self) -> TermLists:
         return TermLists(self._segments, self._terms.values, True, True)
 
+    def looked_up(self) -> tuple[WeightedTerms, TermLists]:
+        """The terms, and their postings among the documents."""
+        return self._terms, self._lists()
+
     def boost_native_words(self, letter_counts: Array, settings: Settings) -> None:
         """Give the native words of short queries more weight, to make their documents candidates.
 

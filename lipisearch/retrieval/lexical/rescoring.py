@@ -72,16 +72,14 @@ def _records(keys: Array, coverages: Array, order: Array) -> Array:
 
 
 @kernel
-def _measure(
-    addresses: Array, entries: Array, coverage: Coverage, scoring: ScoringTerms, keys: Array
-) -> Array:
-    """The `keys` have their halves swapped, and rise. They are left as plain keys."""
-    starts, width, most_terms, most_docs = coverage.starts, keys.shape[1] + 1, 0, 0
-    for query in range(len(keys)):
+def new_room(addresses: Array, starts: Array, width: int) -> _Room:
+    """`starts` says where each query's terms start."""
+    most_terms = most_docs = 0
+    for query in range(len(starts) - 1):
         most_terms = max(most_terms, starts[query + 1] - starts[query])
     for own in addresses:
         most_docs = max(most_docs, own.docs)
-    room = _Room(
+    return _Room(
         np.empty((most_terms, width), np.uint16),
         np.empty(width, np.int64),
         np.empty(width, np.float32),
@@ -89,6 +87,15 @@ def _measure(
         np.empty((2, width), np.int64),
         np.zeros(most_docs, np.uint16),
     )
+
+
+@kernel
+def _measure(
+    addresses: Array, entries: Array, coverage: Coverage, scoring: ScoringTerms, keys: Array
+) -> Array:
+    """The `keys` have their halves swapped, and rise. They are left as plain keys."""
+    starts, width = coverage.starts, keys.shape[1] + 1
+    room = new_room(addresses, starts, width)
     coverages = np.empty((len(keys), VARIANTS + 1, width - 1), np.float32)
     is_scored = len(scoring.order) > 0
     for query in range(len(keys)):
@@ -101,7 +108,7 @@ def _measure(
             segment = address_in(row[column - 1])[0]
             if column == len(row) or address_in(row[column])[0] != segment:
                 terms = entries[segment][first:end]
-                _look_up(addresses[segment], terms, skipped, start, column + 1, room)
+                fill_columns(addresses[segment], terms, skipped, start, column + 1, room)
                 start = column + 1
         if is_scored:
             _score(scoring, query, padding + 1, coverages[query, NONE][padding:], room)
@@ -113,7 +120,7 @@ def _measure(
 
 
 @inner
-def _look_up(
+def fill_columns(
     addresses: np.void, entries: Array, measures: Array, start: int, end: int, room: _Room
 ) -> None:
     """Fill the columns of one segment. With `measures`, the terms that have none are left out."""
