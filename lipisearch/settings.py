@@ -202,9 +202,8 @@ class Settings(NamedTuple):
         Numba would compile the kernels anew for an int in place of a float.
         """
         values = []
-        for (name, annotation), value in zip(Settings.__annotations__.items(), self, strict=True):
-            kind, low, high = get_args(annotation)
-            is_number = isinstance(value, Real) and not isinstance(value, bool)
+        for (name, kind, low, high), value in zip(_RANGES, self, strict=True):
+            is_number = type(value) is kind or (isinstance(value, Real) and type(value) is not bool)
             if not (is_number and low <= value <= high and kind(value) == value):
                 wanted = f"a {'whole ' * (kind is int)}number from {low:g} to {high:,}"
                 raise LipisearchError(f"the setting {name} must be {wanted}, not {value!r}")
@@ -214,3 +213,6 @@ class Settings(NamedTuple):
     def changes(self) -> dict[str, float]:
         """The settings that differ from the defaults."""
         return {name: x for name, x in self._asdict().items() if x != self._field_defaults[name]}
+
+
+_RANGES = [(name, *get_args(annotation)) for name, annotation in Settings.__annotations__.items()]

@@ -30,7 +30,7 @@ def main() -> None:
         if "interfaces" in args.only:
             figures += interfaces.measure(args.data, work.folder, args.threads)
         if "scale" in args.only:
-            figures += scale.measure(work, args.threads)
+            figures += scale.measure(args.data, work, args.threads)
     print_figures("Ratio", figures, 2)
     write_plot(figures, args.plot)
 

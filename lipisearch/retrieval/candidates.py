@@ -8,9 +8,10 @@ from itertools import islice
 
 import numpy as np
 
-from lipisearch.indexer.store.segment import Letters, Segment, encoded_ids
+from lipisearch.indexer.store.segment import Letters, Segment, encoded_ids, id_table
 from lipisearch.kernels.compiler import Array, inline, kernel
-from lipisearch.retrieval.top_k import address_in, key_of, order_of, score_of
+from lipisearch.retrieval.ordering import rank_keys, room_to_sort
+from lipisearch.retrieval.top_k import address_in, key_of, score_of
 
 PARTS = ("terms", "alignment", "title", "names", "spelling", "copy")
 TERMS_PART, ALIGNMENT_PART, TITLE_PART, NAMES_PART, SPELLING_PART, COPY_PART = range(len(PARTS))
@@ -74,7 +75,7 @@ def ids_of(found: Array, segments: list[Segment]) -> list[list[str]]:
 
 def ranked(found: Array, segments: list[Segment], k: int) -> Array:
     """The best `k` of each row, in order."""
-    return _taken(found, order_of(keys_of(found), segments, k))
+    return _ranked(found, id_table(segments), k)
 
 
 @kernel
@@ -104,9 +105,11 @@ def keys_of(found: Array) -> Array:
 
 
 @kernel
-def _taken(found: Array, order: Array) -> Array:
-    best = np.empty(order.shape, found.dtype)
+def _ranked(found: Array, ids: Array, k: int) -> Array:
+    keys, room = keys_of(found), room_to_sort(found.shape[1])
+    best = np.empty((len(found), min(k, found.shape[1])), found.dtype)
     for query in range(len(best)):
-        for rank in range(order.shape[1]):
-            best[query, rank] = found[query, order[query, rank]]
+        rank_keys(keys[query], ids, 0, k, room)
+        for rank in range(best.shape[1]):
+            best[query, rank] = found[query, room[0, rank]]
     return best

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.compiler import Array
-from lipisearch.retrieval.top_k import best_keys
+from lipisearch.retrieval.ordering import best_keys
 
 
 class Collector(ABC):
@@ -29,8 +29,8 @@ class TopK(Collector):
     """Keeps each query's best `depth` documents."""
 
     def add(self, keys: Array) -> None:
-        self._keys = keys
+        self.matches = keys
 
     def keys(self, segments: list[Segment]) -> Array:
         """By (query, rank)."""
-        return best_keys(self._keys, segments, self.depth)
+        return best_keys(self.matches, segments, self.depth)

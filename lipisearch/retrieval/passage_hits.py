@@ -12,7 +12,8 @@ from lipisearch.indexer.store.postings import DOC_BITS, MAX_DOCS
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.kernels.compiler import Array, inline, kernel
 from lipisearch.retrieval.candidates import joined, keys_of
-from lipisearch.retrieval.top_k import floor_of, order_of
+from lipisearch.retrieval.ordering import order_of
+from lipisearch.retrieval.top_k import floor_of
 
 PER_DOCUMENT = 32
 """So many passages of one document may be candidates. It is less than alignment's shortlist."""

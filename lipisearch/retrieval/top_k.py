@@ -1,4 +1,4 @@
-"""Picking the highest scores, and putting documents in order.
+"""Picking the highest scores.
 
 A match is packed into one integer, its *key*: `score bits << 32 | segment << DOC_BITS | document`.
 A score is a positive float32, whose bits sort as its value does. The key 0 means no match.
@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lipisearch.indexer.store.postings import DOC_BITS, MAX_DOCS
-from lipisearch.indexer.store.segment import Segment, id_byte, id_table
 from lipisearch.kernels import bits
 from lipisearch.kernels.addresses import array_at
-from lipisearch.kernels.compiler import Array, inline, inner, kernel
+from lipisearch.kernels.compiler import Array, inline, inner
 
 SCORE_SHIFT = 32
 ADDRESS_MASK = (1 << SCORE_SHIFT) - 1
@@ -113,60 +112,3 @@ def docs_reaching(scores: Array, allowed: Array, least: float, flags: Array, out
             out[size], size = 8 * first + bits.lowest(mask), size + 1
             mask &= mask - np.uint64(1)
     return size
-
-
-def order_of(keys: Array, segments: list[Segment], k: int) -> Array:
-    """The indices of each row's best `k` keys. Ties go by falling id, as in trec_eval."""
-    return _first(keys, keys.argsort(1), id_table(segments), k)[0]
-
-
-def best_keys(keys: Array, segments: list[Segment], k: int) -> Array:
-    """The keys that `order_of` points to."""
-    return _first(keys, keys.argsort(1), id_table(segments), k)[1]
-
-
-@kernel
-def _first(keys: Array, rising: Array, ids: Array, k: int) -> tuple[Array, Array]:
-    """Document numbers follow the ids only within a segment, so other ties are sorted here."""
-    order = np.empty((len(keys), min(k, keys.shape[1])), np.int64)
-    best = np.empty(order.shape, np.int64)
-    for query in range(len(keys)):
-        row, indices, end = keys[query], rising[query], keys.shape[1]
-        while len(ids) > 2 and end > len(row) - order.shape[1] and row[indices[end - 1]]:
-            start, score = end - 1, row[indices[end - 1]] >> SCORE_SHIFT
-            while start > 0 and row[indices[start - 1]] >> SCORE_SHIFT == score:
-                start -= 1
-            while not row[indices[start]]:
-                start += 1
-            _sort_by_id(row, indices[start:end], ids)
-            end = start
-        for rank in range(order.shape[1]):
-            order[query, rank] = indices[len(row) - 1 - rank]
-            best[query, rank] = row[order[query, rank]]
-    return order, best
-
-
-@inner
-def _sort_by_id(keys: Array, indices: Array, ids: Array) -> None:
-    """Shell's sort, which is short and needs no room."""
-    gap = len(indices)
-    while gap > 1:
-        gap = max(gap * 5 // 11, 1)
-        for last in range(gap, len(indices)):
-            index, i = indices[last], last
-            while i >= gap and _has_lower_id(keys[index], keys[indices[i - gap]], ids):
-                indices[i], i = indices[i - gap], i - gap
-            indices[i] = index
-
-
-@inline
-def _has_lower_id(key: int, other: int, ids: Array) -> bool:
-    (segment, doc), (other_segment, other_doc) = address_in(key), address_in(other)
-    if segment == other_segment:
-        return doc < other_doc
-    for index in range(max(ids[2 * segment + 1], ids[2 * other_segment + 1])):
-        ours = id_byte(ids, segment, doc, index)
-        theirs = id_byte(ids, other_segment, other_doc, index)
-        if ours != theirs:
-            return ours < theirs
-    return False

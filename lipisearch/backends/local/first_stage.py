@@ -9,6 +9,7 @@ from lipisearch.backends.local.passage_scores import PassageScores
 from lipisearch.backends.local.pending_phrases import PendingPhrases
 from lipisearch.indexer.analysis.terms import FIELD, KIND_SHIFT
 from lipisearch.indexer.snapshot import Snapshot
+from lipisearch.indexer.store.segment import id_table
 from lipisearch.indexer.store.term_lists import TermLists
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.queries.weights import WeightedTerms
@@ -28,7 +29,7 @@ from lipisearch.retrieval.lexical.matching_keys import matching_keys
 from lipisearch.retrieval.lexical.maxscore import ScoringTerms
 from lipisearch.retrieval.lexical.rescoring import measured
 from lipisearch.retrieval.lexical.scorers import Scorer
-from lipisearch.retrieval.top_k import best_keys
+from lipisearch.retrieval.ordering import best_keys
 
 _FEW_DOCS = 100_000
 """In a smaller index, so many of the documents are candidates that their terms are found faster in
@@ -62,10 +63,8 @@ class LocalFirstStage(FirstStage):
     def _lists(self, unpacked: bool = False) -> TermLists:
         """With `unpacked`, a first call unpacks all terms, and so looks up only uncached ones."""
         if not self._looked_up:
-            rows = self._scorer.is_bounded
-            self._looked_up = TermLists(
-                self._segments, self._terms.values, rows, unpacked or not rows
-            )
+            terms, rows = self._terms.values, self._scorer.is_bounded
+            self._looked_up = TermLists(self._segments, terms, rows, unpacked or not rows)
         return self._looked_up
 
     @cached_property
@@ -77,15 +76,11 @@ class LocalFirstStage(FirstStage):
 
     @cached_property
     def _scoring(self) -> ScoringTerms:
-        terms, df, cf, sizes = (
-            self._terms,
-            self._df,
-            self._lists().cf,
-            (self._size, self._total_terms),
-        )
+        terms, df, cf = self._terms, self._df, self._lists().cf
+        sizes = self._size, self._total_terms
         constants = self._scorer.constants(df, cf, *sizes)
         blends = scoring_blends(terms, df, cf, self._scorer, *sizes)
-        order = np.sort(_rarity_keys(terms.starts, df)) & 0xFFFFFFFF
+        order = maxscore.rarest_first(terms.starts, df)
         start = MATCH_ALL_SCORE * self._match_all, maxscore.PRUNE_AT
         return ScoringTerms(terms.starts, order, terms.weights, *constants, *start, blends)
 
@@ -112,19 +107,21 @@ class LocalFirstStage(FirstStage):
             return super().likely_best(k, coverage)
         scoring, lists, factor = self._scoring, self._lists(), self.budget / self._share
         estimates = budget.within_budget(scoring, lists.df, self._index.doc_count, factor)
-        if not (is_estimate := estimates.is_used).any():
+        if not np.count_nonzero(is_estimate := estimates.is_used):
             return super().likely_best(k, coverage)
         lists.unpack(estimates.is_read)
-        top = TopK(np.arange(len(is_estimate)), int(budget.POOL * k))
-        self._collect(top, NO_TERMS, estimates)
-        keys = top.keys(self._segments)
-        is_short = is_estimate if keys.shape[1] < k else is_estimate & (keys[:, k - 1] == 0)
-        if is_short.any():  # the other terms may find what these do not, as in another language
-            exact = self._best_keys(k, is_short.nonzero()[0])
-            keys = np.pad(keys, ((0, 0), (0, max(exact.shape[1] - keys.shape[1], 0))))
-            keys[is_short, : exact.shape[1]], is_estimate = exact, is_estimate & ~is_short
-        pool = measured(keys, lists, coverage or no_coverage(scoring.starts), scoring)
-        return LikelyBest(pool.best(self._segments, k), is_estimate)
+        pool = TopK(np.arange(len(is_estimate)), int(budget.POOL * k))
+        self._collect(pool, NO_TERMS, estimates)
+        # Where the rare terms fill no row, others may, such as those of another language.
+        if len(short := _short_rows(pool.matches, is_estimate, k)):
+            exact, is_estimate[short] = self._best_keys(k, short), False
+            width = max(exact.shape[1], pool.matches.shape[1])
+            pool.add(np.pad(pool.matches, ((0, 0), (0, width - pool.matches.shape[1]))))
+            pool.matches[short] = np.pad(exact, ((0, 0), (0, width - exact.shape[1])))
+        measures = id_table(self._segments), coverage or no_coverage(scoring.starts)
+        return LikelyBest(
+            measured(pool.matches, lists, *measures, k, pool.depth, scoring), is_estimate
+        )
 
     def _passage_keys(self, found: Array, depth: int) -> Array | None:
         """As in `collect`, only the documents of the best passages are checked for phrases."""
@@ -156,9 +153,8 @@ class LocalFirstStage(FirstStage):
         """Unpack all terms of these queries."""
         lists, starts = self._lists(unpacked=True), self._terms.starts
         if not lists.is_unpacked:
-            lists.unpack(
-                np.bincount(queries, minlength=len(starts) - 1).repeat(np.diff(starts)) > 0
-            )
+            is_asked = np.bincount(queries, minlength=len(starts) - 1) > 0
+            lists.unpack(is_asked.repeat(np.diff(starts)))
 
     def _collect(self, collector: Collector, required: Array, estimates: Estimates) -> None:
         """Only the best documents are checked for phrases, until that would be most of them."""
@@ -216,10 +212,12 @@ def _flagged(flags: list[Array]) -> Array:
 
 
 @kernel
-def _rarity_keys(starts: Array, df: Array) -> Array:
-    """Keys that sort terms by query, then by `df`'s leading bits. Their low 32 bits are indices."""
-    keys = np.empty_like(df)
-    for query in range(len(starts) - 1):
-        for term in range(starts[query], starts[query + 1]):
-            keys[term] = (query << 10 | np.float32(df[term]).view(np.int32) >> 21) << 32 | term
-    return keys
+def _short_rows(keys: Array, is_estimate: Array, k: int) -> Array:
+    """The estimated queries that have fewer than `k` keys."""
+    short, size = np.empty(len(keys), np.int64), 0
+    for query in range(len(keys)):
+        count = 0
+        for key in keys[query]:
+            count += key != 0
+        short[size], size = query, size + (is_estimate[query] and count < k)
+    return short[:size]

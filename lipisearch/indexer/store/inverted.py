@@ -5,17 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from lipisearch.indexer.store.arrayfile import ArrayFile
-from lipisearch.indexer.store.postings import Postings, blocks_of, look_up
+from lipisearch.indexer.store.locating import ADDRESSES, locate
+from lipisearch.indexer.store.postings import Postings
 from lipisearch.indexer.store.unpacking import Lists, Unpacker, mark_documents
 from lipisearch.kernels.addresses import address_of
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.ragged import Ragged
-
-_ARRAYS = *Postings._fields, "float_lengths", "loaded"
-_SIZES = "blocks", "docs", "file_blocks"
-_LAYOUT = "offset", "itemsize", "words", "past", "block_size"
-ADDRESSES = np.dtype([(x, np.int64) for x in (*_ARRAYS, *_SIZES, *_LAYOUT)])
-"""Where an inverted index's arrays are in memory, and the stream's `ArrayFile.layout`."""
 
 
 class InvertedIndex:
@@ -51,16 +46,18 @@ class InvertedIndex:
 
     @cached_property
     def _unpacker(self) -> Unpacker:
-        return Unpacker(self.postings)
+        addresses = np.frombuffer(self.addresses, ADDRESSES)
+        return Unpacker(addresses, self.postings.lengths, self.file.load)
 
     def lists(self, terms: Array, rows: bool = True) -> Lists:
         """The postings of a query's terms."""
-        return self._unpacker.unpack(terms, rows, self._look_up)
+        return self._unpacker.unpack(terms, rows)
 
     def _look_up(self, terms: Array) -> Ragged:
-        blocks, touched = blocks_of(self.postings, terms)
-        self.file.load_rows(f"{self.prefix}stream", self.postings.block_starts, touched)
-        return look_up(self.postings, terms, blocks)
+        addresses = np.frombuffer(self.addresses, ADDRESSES)
+        while len((found := locate(addresses, 0, terms))[1]):
+            self.file.load(found[1].tolist())
+        return found[0]
 
     def term_statistics(self, terms: Array) -> Array:
         """Two rows, with each term's `df` and `cf`. No postings are unpacked, and no term may be

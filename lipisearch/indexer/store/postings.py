@@ -50,7 +50,7 @@ class Postings(NamedTuple):
 
 
 class Unpacked(NamedTuple):
-    """Room for one term's postings. The last two are zeroed scratch space."""
+    """Room for one term's postings. The last two are zeroed scratch space for unions."""
 
     docs: Array
     frequencies: Array
@@ -59,12 +59,12 @@ class Unpacked(NamedTuple):
 
 
 @kernel
-def room_for(docs: int) -> Unpacked:
+def room_for(docs: int, with_unions: bool) -> Unpacked:
     return Unpacked(
         np.empty(docs + bits.SLACK, np.uint32),
         np.empty(docs + bits.SLACK, np.int32),
-        np.zeros(docs, np.int32),
-        np.zeros(docs // 64 + 2, np.uint64),
+        np.zeros(docs * with_unions, np.int32),
+        np.zeros(docs * with_unions // 64 + 2, np.uint64),
     )
 
 
@@ -319,7 +319,7 @@ def keys_between(postings: Postings, low: int, high: int, new_docs: Array) -> Ar
     lists = np.empty(BLOCK_TERMS * (end - start), LIST)
     for block in range(start, end):
         count = _read_block(postings, block, low, high, lists, count)
-    room, size = room_for(len(postings.lengths)), 0
+    room, size = room_for(len(postings.lengths), False), 0
     keys = np.empty(lists[:count]["cf"].sum() + _KEYS_AT_ONCE, np.uint64)
     for found in lists[:count]:
         df = read_list(postings, packed(found), room.docs, room.frequencies)

@@ -11,20 +11,12 @@ import numpy as np
 
 from lipisearch.indexer.analysis.terms import KIND_SHIFT, PREFIX
 from lipisearch.indexer.store import unpacking
-from lipisearch.indexer.store.arrayfile import unloaded_blocks
-from lipisearch.indexer.store.inverted import ADDRESSES, InvertedIndex
-from lipisearch.indexer.store.postings import (
-    MAX_DOCS,
-    Postings,
-    blocks_of,
-    look_up,
-    packed,
-    read_list,
-)
+from lipisearch.indexer.store.inverted import InvertedIndex
+from lipisearch.indexer.store.locating import ADDRESSES, locate, postings_at
+from lipisearch.indexer.store.postings import MAX_DOCS, packed, read_list
 from lipisearch.indexer.store.unpacking import ENTRY, write
-from lipisearch.kernels.addresses import array_at
 from lipisearch.kernels.bits import SLACK
-from lipisearch.kernels.compiler import Array, inline, kernel, prefetch
+from lipisearch.kernels.compiler import Array, kernel, prefetch
 
 _AHEAD = 4
 _NO_INDEX = bytes(ADDRESSES.itemsize)
@@ -65,12 +57,11 @@ class TermLists:
 
     def _locate(self) -> None:
         """A prefix is unpacked at once, since only that tells how many documents it has."""
-        first = 0
+        first, found = _locate(self.addresses, 0, self._terms, self.entries)
         while first < len(self._indexes):
-            first, blocks = _locate(self.addresses, first, self._terms, self.entries)
-            if len(blocks):
-                cast(InvertedIndex, self._indexes[first]).file.load(blocks.tolist())
-        self._from_caches((self._terms >> KIND_SHIFT == PREFIX).nonzero()[0])
+            cast(InvertedIndex, self._indexes[first]).file.load(found.tolist())
+            first, found = _locate(self.addresses, first, self._terms, self.entries)
+        self._from_caches(found)
 
     def _from_caches(self, indices: Array) -> None:
         if len(indices):
@@ -81,42 +72,29 @@ class TermLists:
                     _put(lists.entries, number, indices, self.entries)
 
 
-@inline
-def postings_at(addresses: np.void) -> Postings:
-    return Postings(
-        array_at(addresses["block_terms"], addresses["blocks"], np.int64),
-        array_at(addresses["block_starts"], addresses["blocks"] + 1, np.uint32),
-        array_at(addresses["stream"], addresses["words"], np.uint64),
-        array_at(addresses["lengths"], addresses["docs"], np.int32),
-    )
-
-
 @kernel
 def _locate(addresses: Array, first: int, terms: Array, entries: Array) -> tuple[int, Array]:
     """Fill the entries of the segments from the `first` on, but not those of prefixes.
 
     It stops at a segment whose file has blocks to load, and returns that segment and the blocks.
+    At the end it returns the number of segments, and the indices of the prefixes.
     """
     plain, indices, size = np.empty(len(terms), np.int64), np.empty(len(terms), np.int64), 0
     for i in range(len(terms)):
-        plain[size], indices[size] = terms[i], i
-        size += terms[i] >> KIND_SHIFT != PREFIX
+        is_plain = terms[i] >> KIND_SHIFT != PREFIX
+        plain[size], indices[size if is_plain else len(terms) - 1 - i + size] = terms[i], i
+        size += is_plain
     for number in range(first, len(addresses)):
-        own, postings = addresses[number], postings_at(addresses[number])
-        if not own.blocks:
-            continue
-        blocks, touched = blocks_of(postings, plain[:size])
-        layout = own.offset, own.itemsize, own.words, own.past, own.block_size
-        loaded = array_at(own.loaded, own.file_blocks, np.bool_)
-        missing = unloaded_blocks(postings.block_starts, touched, layout, loaded)
-        if len(missing):
-            return number, missing
-        lists, starts = look_up(postings, plain[:size], blocks)
-        for i in range(size):
-            if starts[i] < starts[i + 1]:
-                entry, found = entries[number, indices[i]], lists[starts[i]]
-                entry.at, entry.df, entry.cf, entry.is_packed = found.at, found.df, found.cf, True
-    return len(addresses), indices[:0]
+        if addresses[number].blocks:
+            (lists, starts), unloaded = locate(addresses, number, plain[:size])
+            if len(unloaded):
+                return number, unloaded
+            for i in range(size):
+                if starts[i] < starts[i + 1]:
+                    entry, found = entries[number, indices[i]], lists[starts[i]]
+                    entry.at, entry.df, entry.cf = packed(found)
+                    entry.is_packed = True
+    return len(addresses), indices[size:]
 
 
 @kernel

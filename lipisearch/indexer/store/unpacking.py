@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lipisearch.indexer.store.postings import DOC_BITS, Postings, read_lists, room_for
+from lipisearch.indexer.store.locating import locate, postings_at
+from lipisearch.indexer.store.postings import DOC_BITS, read_lists, room_for
 from lipisearch.kernels.addresses import array_at
 from lipisearch.kernels.compiler import Array, inline, inner, kernel, prefetch
 from lipisearch.kernels.hash_table import find_slot
-from lipisearch.kernels.ragged import Ragged
 
 FEWEST_KEPT, KEPT_SHARE = 64, 1 / 64
 """A term is cached if it is in at least this many documents, and in this fraction of them."""
@@ -33,9 +33,7 @@ ENTRY = np.dtype(
         ("at", np.int64),  # the address of its list or row; if it is packed, as in `LIST`
         ("cf", np.int32),
         ("df", np.int32),
-        ("start", np.int32),
         ("is_row", np.bool_),
-        ("is_kept", np.uint8),
         ("is_packed", np.bool_),  # never in `Lists`
     ],
     align=True,
@@ -47,10 +45,8 @@ class Lists(NamedTuple):
 
     entries: Array
     """An `ENTRY` per term."""
-    postings: tuple[Array, Array]
-    """The lists for this batch alone, and the cached ones. An entry's `is_kept` says which."""
-    rows: Array
-    """The cache as bytes, for the entries that are rows."""
+    memory: tuple[Array, Array]
+    """What the entries point into: the lists for this batch alone, and the cache."""
 
 
 class _Cache(NamedTuple):
@@ -69,92 +65,91 @@ class _Cache(NamedTuple):
 
 
 class Unpacker:
-    """Unpacks one segment's postings. A full cache is replaced by an empty one."""
+    """Unpacks one segment's postings. A full cache is replaced by an empty one.
 
-    def __init__(self, postings: Postings) -> None:
-        self._postings, self._lock = postings, threading.Lock()
-        self._room = max(int(postings.lengths.sum()) // _OCCURRENCES_PER_WORD, _LEAST_ROOM)
-        self._cache = _Cache.of(self._room)
+    `addresses` has the segment's one record, and `load` loads blocks of its file.
+    """
 
-    def unpack(self, terms: Array, rows: bool, look_up: Callable[[Array], Ragged]) -> Lists:
-        """`look_up` finds the packed lists of terms. Unless `rows` is true, none becomes a row."""
-        docs, room = len(self._postings.lengths), self._room
+    def __init__(self, addresses: Array, lengths: Array, load: Callable[[list[int]], None]) -> None:
+        self._addresses, self._docs, self._load = addresses, len(lengths), load
+        self._room = max(int(lengths.sum()) // _OCCURRENCES_PER_WORD, _LEAST_ROOM)
+        self._cache, self._lock = _Cache.of(self._room), threading.Lock()
+
+    def unpack(self, terms: Array, rows: bool) -> Lists:
+        """Unless `rows` is true, no list becomes a row."""
+        docs, room, entries = self._docs, self._room, np.empty(len(terms), ENTRY)
         kept = max(int(KEPT_SHARE * docs), FEWEST_KEPT)
         least = kept, max(int(ROW_SHARE * docs), kept) if rows else docs + 1
-        keys = 2 * terms + (1 + rows)
         with self._lock:
             while True:
-                cache = self._cache
-                entries, missing = _kept(cache.slots, keys)
-                uncached, fits = cache.words, True
-                if len(missing):
-                    found = look_up(terms[missing])
-                    uncached, fits = _unpack(
-                        self._postings, found, missing, keys, least, cache, entries
-                    )
-                if fits:
-                    return Lists(entries, (uncached, cache.words), cache.words.view(np.uint8))
-                self._cache, room = _Cache.of(room), 2 * room
-
-
-@kernel
-def _kept(slots: Array, keys: Array) -> tuple[Array, Array]:
-    """Each key's cached entry, and the indexes of the keys that have none."""
-    entries, missing, size = np.empty(len(keys), ENTRY), np.empty(len(keys), np.int64), 0
-    for i, key in enumerate(keys):
-        entries[i], missing[size] = slots[find_slot(slots, key)], i
-        size += entries[i].key == 0
-    return entries, missing[:size]
+                wanted = self._addresses, terms, rows, least
+                uncached, unloaded, fits = _unpack(*wanted, *self._cache, entries)
+                if len(unloaded):
+                    self._load(unloaded.tolist())
+                elif fits:
+                    return Lists(entries, (uncached, self._cache.words))
+                else:
+                    self._cache, room = _Cache.of(room), 2 * room
 
 
 @kernel
 def _unpack(
-    postings: Postings,
-    found: Ragged,
-    missing: Array,
-    keys: Array,
+    addresses: Array,
+    terms: Array,
+    rows: bool,
     least: tuple[int, int],
-    cache: _Cache,
+    words: Array,
+    slots: Array,
+    used: Array,
     entries: Array,
-) -> tuple[Array, bool]:
-    """Fill the `missing` entries from the lists `found` for them.
+) -> tuple[Array, Array, bool]:
+    """Fill the terms' `entries`, given the arrays of a `_Cache`.
 
     `least` has the lowest `df` that is cached, and the lowest that becomes a row. Returns the
-    postings that are not cached, and whether the others have fitted into the cache.
+    postings that are not cached, the blocks to load first, and whether the cache had room.
     """
-    count, (words, slots, used), size = len(postings.lengths), cache, 0
-    room = room_for(count)
-    docs, frequencies = room.docs, room.frequencies
-    for j in range(len(missing)):
-        size += min(found.values[found.starts[j] : found.starts[j + 1]]["df"].sum(), least[0])
+    missing, asked, count = np.empty(len(terms), np.int64), np.empty(len(terms), np.int64), 0
+    for i in range(len(terms)):
+        entries[i] = slots[find_slot(slots, 2 * terms[i] + 1 + rows)]
+        missing[count], asked[count] = i, terms[i]
+        count += entries[i].key == 0
+    (lists, starts), unloaded = locate(addresses, 0, asked[:count])
+    postings, size, has_unions = postings_at(addresses[0]), 0, False
+    for j in range(len(starts) - 1):
+        has_unions |= starts[j + 1] - starts[j] > 1
+        df = 0
+        for found in lists[starts[j] : starts[j + 1]]:
+            df += found.df
+        size += min(df, least[0])
     uncached, size = np.empty(size, np.uint32), 0
-    for j, i in enumerate(missing):
-        slot, entry = find_slot(slots, keys[i]), entries[i]
+    room = room_for(len(postings.lengths), has_unions)
+    docs, frequencies = room.docs, room.frequencies
+    for j in range(len(starts) - 1):
+        key, entry = 2 * asked[j] + 1 + rows, entries[missing[j]]
+        slot = find_slot(slots, key)
         if slots[slot].key:
-            entries[i] = slots[slot]
+            entries[missing[j]] = slots[slot]
             continue
-        if found.starts[j] + _AHEAD < len(found.values):
-            prefetch(postings.stream, found.values[found.starts[j] + _AHEAD].at >> 6)
-        packed = found.values[found.starts[j] : found.starts[j + 1]]
-        entry.key, entry.df = keys[i], read_lists(postings, packed, room)
-        df, entry.is_kept = int(np.int64(entry.df)), entry.df >= least[0]
-        entry.is_row = df >= least[1] and frequencies[:df].max() < 256
-        if not entry.is_kept:
-            entry.start, entry.cf = size, write(docs[:df], frequencies, False, uncached[size:])
+        if starts[j] + _AHEAD < len(lists):
+            prefetch(postings.stream, lists[starts[j] + _AHEAD].at >> 6)
+        df = read_lists(postings, lists[starts[j] : starts[j + 1]], room)
+        entry.key, entry.df, highest = key, df, 0
+        if df < least[0]:
             entry.at = np.int64(uncached.ctypes.data) + 4 * size
-            size += df
+            entry.cf, size = write(docs[:df], frequencies, False, uncached[size:]), size + df
             continue
-        start = used[0]
-        used[0] += -(-count // 4) if entry.is_row else df
+        for i in range(df):
+            highest = max(highest, frequencies[i])
+        entry.is_row, start = df >= least[1] and highest < 256, used[0]
+        used[0] += -(-len(postings.lengths) // 4) if entry.is_row else df
         if used[0] > len(words):
-            return uncached, False
-        entry.start = 4 * start if entry.is_row else start
+            return uncached, unloaded, False
         entry.at = np.int64(words.ctypes.data) + 4 * start
         entry.cf = write(docs[:df], frequencies, entry.is_row, words[start : used[0]])
         if 2 * used[1] < len(slots):
             slots[slot] = entry
             used[1] += 1
-    return uncached, True
+    return uncached, unloaded, True
 
 
 @inline
@@ -165,8 +160,7 @@ def write(docs: Array, frequencies: Array, as_row: bool, out: Array) -> int:
         frequencies[i] = min(frequencies[i], 0xFFFF)
         total += frequencies[i]
     if as_row:
-        out[:] = 0
-        row = out.view(np.uint8)
+        row = out.view(np.uint8)  # the cache starts as zeros
         for i in range(len(docs)):
             row[docs[i]] = frequencies[i]
     else:

@@ -8,7 +8,7 @@ import numpy as np
 
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.queries.weights import WeightedTerms
-from lipisearch.retrieval.candidates import COPY_PART, NAMES, joined, no_candidates, ranked
+from lipisearch.retrieval.candidates import COPY_PART, TEXT, TITLE, joined, no_candidates, ranked
 from lipisearch.retrieval.copies.signatures import are_copies, sampled_terms, signatures_of
 from lipisearch.retrieval.lexical.scorers import BM25
 from lipisearch.retrieval.searchable import Scope
@@ -26,22 +26,36 @@ def with_copies(scope: Scope, found: Array, k: int, settings: Settings) -> Array
 
     A match by names alone says nothing of the text, so it boosts no copies.
     """
-    segments, best = scope.segments, ranked(found, scope.segments, 1)[:, 0]
-    (queries,) = (best["similarities"][:, :NAMES].max(1) >= settings.min_similarity).nonzero()
-    originals = best[queries := queries[best["doc"][queries] >= 0]]
+    segments, top = scope.segments, ranked(found, scope.segments, k)
+    queries, originals = _originals(top, settings.min_similarity)
     if not len(queries):
-        return ranked(found, segments, k)
+        return top
     terms = sampled_terms(segments, originals)
     weighted = WeightedTerms(*terms, np.ones(len(terms.values)))
     stage = scope.first_stage(weighted, _SCORER, False)
     stage.budget = BUDGET * settings.postings_budget
     similar = stage.likely_best(settings.copies).found
     owners, compared = _worth_comparing(originals, similar)
+    if not len(owners):
+        return top
     suspects = np.arange(len(originals), len(compared))
     is_copy = are_copies(signatures_of(segments, compared), owners, suspects)
+    if not np.count_nonzero(is_copy):
+        return top
     added, boost = no_candidates(len(found), similar.shape[1]), settings.copy_boost
-    _boost(found, queries[owners], compared[len(originals) :], is_copy, best, boost, added)
+    _boost(found, queries[owners], compared[len(originals) :], is_copy, top, boost, added)
     return ranked(joined(ranked(found, segments, k), added), segments, k)
+
+
+@kernel
+def _originals(top: Array, min_similarity: float) -> tuple[Array, Array]:
+    """The queries whose best hits align well, and those hits."""
+    queries, originals, size = np.empty(len(top), np.int64), np.empty(len(top), top.dtype), 0
+    for query in range(len(top)):
+        queries[size], originals[size], best = query, top[query, 0], top[query, 0]
+        similarity = max(best.similarities[TITLE], best.similarities[TEXT])
+        size += best.doc >= 0 and similarity >= np.float32(min_similarity)
+    return queries[:size], originals[:size]
 
 
 @kernel
@@ -64,14 +78,16 @@ def _worth_comparing(originals: Array, similar: Array) -> tuple[Array, Array]:
 
 @kernel
 def _boost(
-    found: Array, queries: Array, docs: Array, is_copy: Array, best: Array, boost: float, out: Array
+    found: Array, queries: Array, docs: Array, is_copy: Array, top: Array, boost: float, out: Array
 ) -> None:
     """Boost each copy among `docs`. One that is not in its query's row of `found` is put in `out`.
 
     A copy that was not rescored starts from 0, since it is in `found` only when k is large.
     """
     sizes = np.zeros(len(found), np.int64)
-    for i in np.flatnonzero(is_copy):
+    for i in range(len(is_copy)):
+        if not is_copy[i]:
+            continue
         query = queries[i]
         out[query, sizes[query]] = docs[i]
         copy = hit = out[query, sizes[query]]
@@ -83,5 +99,5 @@ def _boost(
                 else:
                     other.doc = -1
                 break
-        hit.parts[COPY_PART] = boost * (best[query].score - hit.score)
+        hit.parts[COPY_PART] = boost * (top[query, 0].score - hit.score)
         hit.score += hit.parts[COPY_PART]

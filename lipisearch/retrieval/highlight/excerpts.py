@@ -8,6 +8,7 @@ import numpy as np
 from lipisearch.indexer.document import searchable
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.indexer.store.unpacking import Lists
+from lipisearch.kernels.addresses import array_at
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.queries.weights import WeightedTerms
 from lipisearch.text.letters import LETTERS, LINE_START, WORD_START
@@ -127,9 +128,9 @@ def _best_passage(lists: Lists, weights: Array, start: int, end: int) -> int:
         if entry.is_row:
             for i in range(end - start):
                 having[count] = i
-                count += lists.rows[entry.start + start + i] > 0
+                count += array_at(entry.at, end, np.uint8)[start + i] > 0
         else:
-            for posting in lists.postings[entry.is_kept][entry.start : entry.start + entry.df]:
+            for posting in array_at(entry.at, entry.df, np.uint32):
                 having[count] = np.uint16(posting) - start
                 count += 0 <= having[count] < end - start
         worth = weights[term] * np.log((end - start + 1) / (count + 0.5))

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lipisearch.indexer.analysis import terms as kinds
-from lipisearch.kernels.compiler import Array
+from lipisearch.kernels.compiler import Array, kernel
+from lipisearch.retrieval.lexical.scorers import idf_of
 
 NONE, WORDS, SPELLINGS, VARIANTS = range(4)
 MEASURES = np.full(kinds.FIELD + 1, NONE)
@@ -24,3 +25,20 @@ class Coverage(NamedTuple):
 
 def no_coverage(starts: Array) -> Coverage:
     return Coverage(starts, np.zeros(starts[-1], np.int64), np.zeros(starts[-1]))
+
+
+@kernel
+def measures_of(terms: Array, has_word_terms: bool) -> Array:
+    """In a preset without word terms, every term stands in for a word."""
+    measures = np.empty(len(terms), np.int64)
+    for i in range(len(terms)):
+        measures[i] = MEASURES[terms[i] >> kinds.KIND_SHIFT] if has_word_terms else WORDS
+    return measures
+
+
+@kernel
+def worth_of(measures: Array, weights: Array, df: Array, docs: int) -> Array:
+    worth = np.empty(len(measures))
+    for i in range(len(worth)):
+        worth[i] = weights[i] * idf_of(df[i], docs) if measures[i] == SPELLINGS else 1
+    return worth

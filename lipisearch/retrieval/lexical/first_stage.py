@@ -7,7 +7,7 @@ import numpy as np
 
 from lipisearch.indexer.analysis.presets import PRESETS
 from lipisearch.indexer.analysis.terms import KIND_SHIFT, SPELLING, VARIANT
-from lipisearch.indexer.store.segment import Segment
+from lipisearch.indexer.store.segment import Segment, id_table
 from lipisearch.indexer.store.term_lists import TermLists
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.kernels.hash_table import find_slot
@@ -15,9 +15,9 @@ from lipisearch.queries.analysis import IndexStatistics
 from lipisearch.queries.weights import WeightedTerms
 from lipisearch.retrieval.candidates import candidates_of, joined, keys_of
 from lipisearch.retrieval.collectors import Collector, TopK
-from lipisearch.retrieval.lexical.coverage import MEASURES, NONE, SPELLINGS, WORDS, Coverage
+from lipisearch.retrieval.lexical.coverage import NONE, SPELLINGS, Coverage, measures_of, worth_of
 from lipisearch.retrieval.lexical.rescoring import measured
-from lipisearch.retrieval.lexical.scorers import idf
+from lipisearch.retrieval.ordering import NO_IDS
 from lipisearch.retrieval.passage_hits import with_passages
 from lipisearch.retrieval.top_k import ADDRESS_MASK, key_of, score_of
 from lipisearch.settings import Settings
@@ -112,9 +112,8 @@ class FirstStage(ABC):
         is_estimate = np.zeros(len(keys), bool)
         if not coverage:
             return LikelyBest(candidates_of(keys), is_estimate)
-        return LikelyBest(
-            measured(keys, self._lists(), coverage).best(self._segments, k), is_estimate
-        )
+        found = measured(keys, self._lists(), id_table(self._segments), coverage, k)
+        return LikelyBest(found, is_estimate)
 
     def candidates(self, depth: int, k: int) -> Array:
         """The likely top `depth` documents and passages, with their coverage of the query.
@@ -122,20 +121,18 @@ class FirstStage(ABC):
         The final score may drop those that lack a whole word of the query. So they are followed by
         further documents that have one, until the best `k` of that sort are all there.
         """
-        index, (terms, starts, weights) = self._index, self._terms[:3]
-        measures = MEASURES[terms >> KIND_SHIFT]
-        if not PRESETS[index.preset].has_word_terms:  # then every term stands in for a word
-            measures[:] = WORDS
+        terms, starts, weights = self._terms[:3]
+        measures = measures_of(terms, PRESETS[self._index.preset].has_word_terms)
         # For the other measures it matters only whether the coverage is 0.
-        df = self._document_frequencies(is_spelling := measures == SPELLINGS)
-        worth = np.where(is_spelling, weights * idf(df, self._size), 1)
-        best = self.likely_best(depth, coverage := Coverage(starts, measures, worth))
+        df = self._document_frequencies(measures == SPELLINGS)
+        coverage = Coverage(starts, measures, worth_of(measures, weights, df, self._size))
+        best = self.likely_best(depth, coverage)
         keys = self._passage_keys(self._matching_all(best.found), depth)
         found = self._with_further(best, measures != NONE, depth, k)
         if keys is None:
             return found
-        passages = self._matching_all(measured(keys, self._passage_lists(), coverage).all())
-        return with_passages(found, passages, self._segments, depth)
+        passages = measured(keys, self._passage_lists(), NO_IDS, coverage, keys.shape[1])
+        return with_passages(found, self._matching_all(passages), self._segments, depth)
 
     def _matching_all(self, found: Array) -> Array:
         if self._match_all:
@@ -177,12 +174,10 @@ def _keep_new(known: Array, is_estimate: Array, queries: Array, others: Array, o
         slots, size, factor = np.zeros(4 * known.shape[1], _SLOT), 0, 1.0
         for key in known[query]:
             slots[find_slot(slots, key | ~ADDRESS_MASK)].key = key | ~ADDRESS_MASK
-        highest = score_of(known[query, known.shape[1] - 1]) * (
-            _JUST_BELOW if is_estimate[query] else np.inf
-        )
+        lowest = score_of(known[query, known.shape[1] - 1])
         for key in others[i]:
             if key and not slots[find_slot(slots, key | ~ADDRESS_MASK)].key:
-                if not size:
-                    factor = min(highest / score_of(key), 1.0)
+                if not size and is_estimate[query]:
+                    factor = min(_JUST_BELOW * lowest / score_of(key), 1.0)
                 out[query, size] = key_of(factor * score_of(key), 0, 0) | key & ADDRESS_MASK
                 size += 1

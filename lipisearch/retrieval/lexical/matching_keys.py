@@ -6,7 +6,7 @@ import numpy as np
 
 from lipisearch.indexer.store.term_lists import TermLists
 from lipisearch.indexer.store.unpacking import mark_documents
-from lipisearch.kernels.addresses import address_of, array_at
+from lipisearch.kernels.addresses import array_at
 from lipisearch.kernels.compiler import Array, inline, inner, kernel
 from lipisearch.retrieval.lexical.estimating import NO_ESTIMATES, Estimates, estimate_segment
 from lipisearch.retrieval.lexical.maxscore import ScoringTerms, score_segment
@@ -29,10 +29,16 @@ def matching_keys(
     `allowed` flags each segment's documents in scope, or is None to skip the segment. If `required`
     flags terms, a document must have one of them.
     """
-    flags = np.array([0 if x is None else address_of(x) for x in allowed], np.int64)
+    flags = np.array([0 if x is None else _address_of(x) for x in allowed], np.int64)
     floors = np.zeros(len(queries)) if min_scores is None else min_scores
     segments = lists.addresses, lists.entries, flags
     return _keys(terms, estimates, *segments, required, queries, k, floors)
+
+
+@kernel
+def _address_of(flags: Array) -> int:
+    """This is several times as fast as `addresses.address_of`."""
+    return int(np.int64(flags.ctypes.data))
 
 
 @kernel

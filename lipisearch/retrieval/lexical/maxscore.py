@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lipisearch.kernels.addresses import array_at
-from lipisearch.kernels.compiler import Array, inner
+from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.retrieval.lexical.blending import NOTHING_TO_BLEND, ScoringBlends, add_blends
 from lipisearch.retrieval.lexical.scorers import add_postings, add_row, add_some
+from lipisearch.retrieval.ordering import room_to_sort, sort_by_half
 from lipisearch.retrieval.top_k import (
     Room,
     docs_reaching,
@@ -25,6 +26,7 @@ PRUNE_AT = 0.6
 _MIN_ROWS_LEFT = 3
 """With fewer rows left, scoring them is faster than finding the `k`th score."""
 _MIN_DOCS = 64
+_MINOR_BITS = 21  # of a float32, which leaves four steps for each doubling
 _LOOKUP_COST = 24
 """Scoring one chosen document of a row takes as long as scoring this many in sequence."""
 _ROUNDING = 1e-7
@@ -45,6 +47,19 @@ class ScoringTerms(NamedTuple):
 
 
 NO_SCORING = ScoringTerms(*np.zeros((2, 0), np.int64), *np.zeros((3, 0)), np.float32(0), 0.0)
+
+
+@kernel
+def rarest_first(starts: Array, df: Array) -> Array:
+    """The `order` of `ScoringTerms`. It goes by the leading bits of `df`, and then by index."""
+    order, keys, room = np.empty_like(df), np.empty_like(df), room_to_sort(len(df))
+    for term in range(len(df)):
+        keys[term] = ~(np.float32(df[term] + 0.5).view(np.int32) >> _MINOR_BITS)
+    for query in range(len(starts) - 1):
+        sort_by_half(keys[starts[query] : starts[query + 1]], 0, room)
+        for i in range(starts[query + 1] - starts[query]):
+            order[starts[query] + i] = starts[query] + room[0, i]
+    return order
 
 
 @inner

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lipisearch.indexer.store.locating import postings_at
 from lipisearch.indexer.store.postings import DOC_BITS, MAX_DOCS, packed
 from lipisearch.indexer.store.probing import prefetch_for_probe, probe
-from lipisearch.indexer.store.segment import Segment
-from lipisearch.indexer.store.term_lists import TermLists, postings_at
+from lipisearch.indexer.store.term_lists import TermLists
 from lipisearch.kernels.addresses import array_at
 from lipisearch.kernels.compiler import Array, inline, inner, kernel
 from lipisearch.retrieval.candidates import CANDIDATE, set_key
@@ -15,7 +15,8 @@ from lipisearch.retrieval.lexical.blending import clear
 from lipisearch.retrieval.lexical.coverage import NONE, SPELLINGS, VARIANTS, WORDS, Coverage
 from lipisearch.retrieval.lexical.maxscore import NO_SCORING, ScoringTerms
 from lipisearch.retrieval.lexical.scorers import add_row
-from lipisearch.retrieval.top_k import ADDRESS_MASK, SCORE_SHIFT, address_in, key_of, order_of
+from lipisearch.retrieval.ordering import rank_keys, room_to_sort, sort_by_half
+from lipisearch.retrieval.top_k import ADDRESS_MASK, address_in, key_of
 
 _SCANNED_PER_DOC = 16
 """A list is read through if it has fewer postings for each candidate, and is bisected otherwise."""
@@ -28,47 +29,25 @@ class _Room(NamedTuple):
     frequencies: Array  # a row for each term
     docs: Array
     lengths: Array
-    scores: Array
     spare: Array
     columns: Array  # by document of the segment at hand: its column there, or 0
 
 
-class Measured(NamedTuple):
-    """Each query's candidates, in no order."""
-
-    keys: Array
-    coverages: Array  # by (query, measure, candidate)
-
-    def best(self, segments: list[Segment], k: int) -> Array:
-        """The best `k` as `CANDIDATE` records, by (query, rank)."""
-        return _records(self.keys, self.coverages, order_of(self.keys, segments, k))
-
-    def all(self) -> Array:
-        """All as records, which may be of passages, since no id is needed."""
-        return _records(self.keys, self.coverages, (-self.keys).argsort(1))
-
-
 def measured(
-    keys: Array, lists: TermLists, coverage: Coverage, scoring: ScoringTerms = NO_SCORING
-) -> Measured:
-    """Unless `scoring` has no terms, the keys get its BM25 scores, to the bit as in `maxscore`."""
-    keys = keys << SCORE_SHIFT | keys >> SCORE_SHIFT  # so that they sort by address
-    keys.sort()
-    return Measured(keys, _measure(lists.addresses, lists.entries, coverage, scoring, keys))
+    keys: Array,
+    lists: TermLists,
+    ids: Array,
+    coverage: Coverage,
+    k: int,
+    pool: int | None = None,
+    scoring: ScoringTerms = NO_SCORING,
+) -> Array:
+    """The best `k` of each row of keys, as `CANDIDATE` records with their coverage, in order.
 
-
-@kernel
-def _records(keys: Array, coverages: Array, order: Array) -> Array:
-    found = np.zeros(order.shape, CANDIDATE)
-    for query in range(len(found)):
-        for rank in range(order.shape[1]):
-            hit, i = found[query, rank], order[query, rank]
-            set_key(hit, keys[query, i])
-            if hit.doc >= 0:
-                hit.word_coverage = coverages[query, WORDS, i]
-                hit.spelling_coverage = coverages[query, SPELLINGS, i]
-                hit.variant_coverage = coverages[query, VARIANTS, i]
-    return found
+    With a `pool`, so many of the best first get the BM25 scores of `scoring`. These equal those of
+    `maxscore` to the bit. `ids` is an `id_table`.
+    """
+    return _measure(keys, lists.addresses, lists.entries, ids, coverage, k, pool or k, scoring)
 
 
 @kernel
@@ -83,7 +62,6 @@ def new_room(addresses: Array, starts: Array, width: int) -> _Room:
         np.empty((most_terms, width), np.uint16),
         np.empty(width, np.int64),
         np.empty(width, np.float32),
-        np.empty(width, np.float32),
         np.empty((2, width), np.int64),
         np.zeros(most_docs, np.uint16),
     )
@@ -91,32 +69,59 @@ def new_room(addresses: Array, starts: Array, width: int) -> _Room:
 
 @kernel
 def _measure(
-    addresses: Array, entries: Array, coverage: Coverage, scoring: ScoringTerms, keys: Array
+    keys: Array,
+    addresses: Array,
+    entries: Array,
+    ids: Array,
+    coverage: Coverage,
+    k: int,
+    pool: int,
+    scoring: ScoringTerms,
 ) -> Array:
-    """The `keys` have their halves swapped, and rise. They are left as plain keys."""
-    starts, width = coverage.starts, keys.shape[1] + 1
-    room = new_room(addresses, starts, width)
-    coverages = np.empty((len(keys), VARIANTS + 1, width - 1), np.float32)
-    is_scored = len(scoring.order) > 0
+    starts, width = coverage.starts, min(pool, keys.shape[1])
+    room = new_room(addresses, starts, width + 1)
+    scores, sums = np.empty(width, np.float32), np.empty((VARIANTS + 1, width), np.float32)
+    found, order = np.zeros((len(keys), min(k, width)), CANDIDATE), room_to_sort(keys.shape[1])
+    chosen, is_scored = np.empty(width, np.int64), len(scoring.order) > 0
     for query in range(len(keys)):
-        row, first, end, padding = keys[query], starts[query], starts[query + 1], 0
+        first, end = starts[query], starts[query + 1]
+        row, start = chosen[: _by_address(keys[query], ids, order, chosen)], 0
+        skipped = coverage.measures[first : first if is_scored else end]
         for i in range(len(row)):
-            row[i] = row[i] << SCORE_SHIFT | row[i] >> SCORE_SHIFT
-            room.docs[i + 1], padding = address_in(row[i])[1], padding + (row[i] == 0)
-        skipped, start = coverage.measures[first : first if is_scored else end], padding + 1
-        for column in range(start, width):
-            segment = address_in(row[column - 1])[0]
-            if column == len(row) or address_in(row[column])[0] != segment:
+            segment, room.docs[i + 1] = address_in(row[i])
+            if i + 1 == len(row) or address_in(row[i + 1])[0] != segment:
                 terms = entries[segment][first:end]
-                fill_columns(addresses[segment], terms, skipped, start, column + 1, room)
-                start = column + 1
+                fill_columns(addresses[segment], terms, skipped, start + 1, i + 2, room)
+                start = i + 1
         if is_scored:
-            _score(scoring, query, padding + 1, coverages[query, NONE][padding:], room)
-            for i in range(padding, len(row)):
-                row[i] = key_of(room.scores[i + 1], 0, 0) | row[i] & ADDRESS_MASK
+            _score(scoring, query, room, sums[NONE][: len(row)], scores[: len(row)])
+            for i in range(len(row)):
+                row[i] = key_of(scores[i], 0, 0) | row[i] & ADDRESS_MASK
         for measure in range(WORDS, VARIANTS + 1):
-            _cover(coverage, query, measure, padding + 1, room, coverages[query, measure][padding:])
-    return coverages
+            _cover(coverage, query, measure, room, sums[measure][: len(row)])
+        rank_keys(row, ids, 0, k, order)
+        for rank in range(found.shape[1]):
+            hit, i = found[query, rank], order[0, rank]
+            set_key(hit, row[i] if rank < len(row) else 0)
+            if rank < len(row):
+                hit.word_coverage, hit.spelling_coverage = sums[WORDS, i], sums[SPELLINGS, i]
+                hit.variant_coverage = sums[VARIANTS, i]
+    return found
+
+
+@inner
+def _by_address(keys: Array, ids: Array, order: Array, out: Array) -> int:
+    """Write as many of the best keys as fit to `out`, by rising address, and count them."""
+    rank_keys(keys, ids, len(out), len(out), order)
+    size = 0
+    while size < len(out) and keys[order[0, size]]:
+        out[size], size = keys[order[0, size]], size + 1
+    sort_by_half(out[:size], 0, order)
+    for i in range(size):
+        order[1, i] = out[order[0, size - 1 - i]]
+    for i in range(size):
+        out[i] = order[1, i]
+    return size
 
 
 @inner
@@ -179,16 +184,16 @@ def _bisect(postings: Array, docs: Array, places: Array, out: Array) -> None:
 
 
 @inner
-def _score(scoring: ScoringTerms, query: int, start: int, sums: Array, room: _Room) -> None:
-    """Score the columns from `start` on. `sums` is scratch space for as many."""
+def _score(scoring: ScoringTerms, query: int, room: _Room, sums: Array, scores: Array) -> None:
+    """`sums` is scratch space for a blend's frequencies."""
     first, blends = scoring.starts[query], scoring.blends.blends
-    scores, lengths = room.scores[start:], room.lengths[start:]
+    lengths = room.lengths[1:]
     clear(scores)
     own = blends.starts[query : query + 2]
     for b in range(own[0], own[1]) if len(own) else range(0):
         clear(sums)
         for m in range(blends.members.starts[b], blends.members.starts[b + 1]):
-            row = room.frequencies[blends.members.values[m] - first][start:]
+            row = room.frequencies[blends.members.values[m] - first][1:]
             p = np.float32(blends.probabilities[m])
             for i in range(len(sums)):
                 sums[i] += p * np.float32(row[i])
@@ -197,20 +202,18 @@ def _score(scoring: ScoringTerms, query: int, start: int, sums: Array, room: _Ro
     for term in scoring.order[first : scoring.starts[query + 1]]:
         if scoring.weights[term]:
             constants = scoring.shared, scoring.per_term[term], scoring.weights[term]
-            add_row(room.frequencies[term - first][start:], lengths, constants, scores)
+            add_row(room.frequencies[term - first][1:], lengths, constants, scores)
 
 
 @inner
-def _cover(
-    coverage: Coverage, query: int, measure: int, start: int, room: _Room, out: Array
-) -> None:
+def _cover(coverage: Coverage, query: int, measure: int, room: _Room, out: Array) -> None:
     first, end, total = coverage.starts[query], coverage.starts[query + 1], 1e-30
     clear(out)
     for term in range(first, end):
         total += coverage.worth[term] * (coverage.measures[term] == measure)
     for term in range(first, end):
         if coverage.measures[term] == measure:
-            row = room.frequencies[term - first][start:]
+            row = room.frequencies[term - first][1:]
             fraction = np.float32(coverage.worth[term] / total)
             for i in range(len(out)):
                 out[i] += fraction * np.float32(row[i] > 0)

@@ -10,7 +10,7 @@ import numpy as np
 from lipisearch.errors import LipisearchError
 from lipisearch.indexer.analysis.presets import PRESETS
 from lipisearch.indexer.store.postings import DOC_BITS
-from lipisearch.kernels.compiler import Array, inline, inner
+from lipisearch.kernels.compiler import Array, inline, inner, kernel
 
 _BM25, _BE, _G = range(3)
 _LN_2, _ROOT_OF_A_HALF = math.log(2), int(np.sqrt(0.5).view(np.int64))
@@ -19,9 +19,17 @@ Constants = tuple[Array, float, float]
 """The scorer's values for all terms, its value for one term, and that term's weight."""
 
 
-def idf(df: Array, doc_count: int) -> Array:
+@inline
+def idf_of(df: float, doc_count: int) -> float:
     """Lucene's inverse document frequency, which is never negative."""
-    values: Array = np.log1p((doc_count - df + 0.5) / (df + 0.5))
+    return math.log1p((doc_count - df + 0.5) / (df + 0.5))
+
+
+@kernel
+def idf(df: Array, doc_count: int) -> Array:
+    values = np.empty(len(df))
+    for i in range(len(df)):
+        values[i] = idf_of(df[i], doc_count)
     return values
 
 

@@ -1,12 +1,17 @@
 """Packing and unpacking, against counting in a dictionary."""
 
+import ctypes
+import io
 from collections import Counter, defaultdict
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from lipisearch.indexer.analysis.terms import KIND_SHIFT, PREFIX
 from lipisearch.indexer.store import unpacking
+from lipisearch.indexer.store.arrayfile import ArrayFile, Content, write_arrays
+from lipisearch.indexer.store.inverted import InvertedIndex
 from lipisearch.indexer.store.postings import DOC_BITS, blocks_of, invert, look_up
 from lipisearch.indexer.store.probing import probe
 
@@ -25,10 +30,10 @@ def occurrences(rng, docs):
 def unpacked(lists, docs):
     for entry in lists.entries:
         if entry["is_row"]:
-            row = lists.rows[entry["start"] :][:docs]
+            row = np.frombuffer(ctypes.string_at(int(entry["at"]), docs), np.uint8)
             found = {doc: row[doc] for doc in np.flatnonzero(row)}
         else:
-            postings = lists.postings[entry["is_kept"]][entry["start"] :][: entry["df"]]
+            postings = np.frombuffer(ctypes.string_at(int(entry["at"]), 4 * entry["df"]), "u4")
             found = dict(zip(postings & 0xFFFF, postings >> DOC_BITS, strict=True))
         assert (entry["df"], entry["cf"]) == (len(found), sum(map(int, found.values())))
         yield list(found.items())
@@ -48,12 +53,11 @@ def test_postings_come_back_whole(seed, monkeypatch):
         if term >> KIND_SHIFT == 0:
             expected[PREFIX << KIND_SHIFT | term >> 12][doc] += 1
     asked = [*expected, *(term + 1 for term in expected), 0, (10 << KIND_SHIFT) - 1]
-    unpacker = unpacking.Unpacker(postings)
+    digest = write_arrays(file := io.BytesIO(), postings._asdict())
+    index = InvertedIndex(ArrayFile(Path("memory"), digest, Content(file.getvalue())))
     for as_rows in (True, False, True):
         terms = rng.choice(asked, 200)
-        lists = unpacker.unpack(
-            terms, as_rows, lambda own: look_up(postings, own, blocks_of(postings, own)[0])
-        )
+        lists = index.lists(terms, as_rows)
         assert list(unpacked(lists, docs)) == [sorted(expected[x].items()) for x in terms.tolist()]
         assert as_rows or not lists.entries["is_row"].any()
 
