@@ -16,7 +16,7 @@ from lipisearch.kernels.threads import spread
 from lipisearch.queries.analysis import analyze
 from lipisearch.queries.synonyms import Synonyms
 from lipisearch.queries.syntax import Query
-from lipisearch.retrieval.align.rounds import align
+from lipisearch.retrieval.align.rounds import align, are_settled
 from lipisearch.retrieval.align.segmentation import parts_of
 from lipisearch.retrieval.candidates import TERMS_PART, ids_of
 from lipisearch.retrieval.copies.boost import with_copies
@@ -101,6 +101,12 @@ class Retriever:
         stage = stage.by_passage()
         stage.budget = settings.postings_budget
         stage.boost_native_words(batch.traits["letters"].copy(), settings)
+
+        def are_settled_by(first: Array) -> Array:
+            mark_names(parts.names, stage, first)
+            return are_settled(batch, parts, scope.segments, settings, first)
+
+        stage.stop_early(settings, are_settled_by)
         found = stage.candidates(settings.depth, k)
         checkpoint()
         mark_names(parts.names, stage, found)

@@ -7,7 +7,7 @@
 | `mapping`, `counts`, `remote_index` | what the index says about itself, and what it holds |
 | `value_lists`, `stored_choices` | the fields' distinct values, and their chosen types |
 | `backend`, `scope`, `clauses`, `phrase_checks` | the documents that pass a query's conditions |
-| `ranking`, `scored_queries`, `passage_search` | the first stage |
+| `ranking`, `estimating`, `scored_queries`, `passage_search` | the first stage |
 | `fetched`, `fetched_segments` | its candidates, in segments for the later stages |
 | `matches`, `aggregations`, `ordering` | totals, facets and sorting |
 | `writer`, `bulk_loading`, `merging`, `stored_documents` | changing the index |

@@ -83,11 +83,13 @@ class Cluster:
                 break
         raise self._explained(problem)
 
-    def search(self, bodies: list[Json], shard: int | None = None) -> list[Json]:
+    def search(
+        self, bodies: list[Json], shard: int | None = None, is_local: bool = False
+    ) -> list[Json]:
         """The answer to each search, of the whole index or of one `shard`.
 
-        A scored search first gathers term statistics from all shards. The others skip that step,
-        which lets the cluster cache their answers.
+        A scored search first gathers term statistics from all shards, unless it `is_local`. The
+        others skip that step, which lets the cluster cache their answers.
         """
 
         def lines(items: list[bytes]) -> bytes:
@@ -100,17 +102,19 @@ class Cluster:
             reply = self._transport.send("POST", lambda: path, lambda: lines(items), timeout)
             return list(reply["responses"])
 
-        is_scored = any({"_score": "desc"} in body.get("sort", ()) for body in bodies)
-        path = "/_msearch?search_type=dfs_query_then_fetch" if is_scored else "/_msearch"
+        is_global = not is_local and any({"_score": "desc"} in x.get("sort", ()) for x in bodies)
+        path = "/_msearch?search_type=dfs_query_then_fetch" if is_global else "/_msearch"
         return self._whole(self._each(send, list(map(_line, bodies))))
 
-    def pages(self, bodies: list[Json], size: int, shard: int | None = None) -> list[Page]:
+    def pages(
+        self, bodies: list[Json], size: int, shard: int | None = None, is_local: bool = False
+    ) -> list[Page]:
         """Up to `size` hits of each search: fewer if the index's `max_result_window` is lower."""
         while True:
             size = min(size, self._page_size)
             page = {"size": size, "track_total_hits": False}
             try:
-                replies = self.search([body | page for body in bodies], shard)
+                replies = self.search([page | body for body in bodies], shard, is_local)
                 break
             except Refused as error:
                 window = _WINDOW.search(str(error))

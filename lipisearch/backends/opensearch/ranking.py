@@ -1,8 +1,12 @@
 """The first stage on the cluster. What it finds is fetched into segments in memory."""
 
+from itertools import chain
+from typing import NamedTuple
+
 import numpy as np
 
 from lipisearch.backends.opensearch import layout
+from lipisearch.backends.opensearch.cluster import Page
 from lipisearch.backends.opensearch.fetched import Fetched
 from lipisearch.backends.opensearch.fetched_segments import ids_in
 from lipisearch.backends.opensearch.passage_search import PassageSearch, Scored
@@ -10,7 +14,7 @@ from lipisearch.backends.opensearch.phrase_checks import MOST_READ
 from lipisearch.backends.opensearch.remote_index import BY_SCORE, key_of
 from lipisearch.backends.opensearch.scored_queries import ScoredQueries
 from lipisearch.backends.opensearch.transport import Json
-from lipisearch.kernels.compiler import Array
+from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.queries.weights import WeightedTerms
 from lipisearch.retrieval import top_k
 from lipisearch.retrieval.collectors import Collector
@@ -19,6 +23,17 @@ from lipisearch.retrieval.lexical.scorers import Scorer
 
 _Match = tuple[float, int, int]
 """A score, a segment, and the number of a document or a passage there."""
+
+
+class Shortcuts(NamedTuple):
+    """How a search on the cluster may depart from the exact ranking."""
+
+    is_local: bool = False  # whether each shard uses its own statistics
+    least_weight: float = 0  # of the terms that are sent
+    min_fraction: float = 0  # as `FirstStage.min_fraction`
+
+
+_EXACT = Shortcuts()
 
 
 class RemoteStage(FirstStage):
@@ -30,33 +45,40 @@ class RemoteStage(FirstStage):
         self._queries = ScoredQueries(fetched.index, terms, scorer, match_all)
 
     def collect(self, collector: Collector, required: Array = NO_TERMS) -> None:
+        collector.add(self._fetch(collector.depth, collector.queries.tolist(), _EXACT, required))
+
+    def _fetch(
+        self, k: int, queries: list[int], shortcuts: Shortcuts, required: Array = NO_TERMS
+    ) -> Array:
+        """A row of keys for each of the `queries`, whose documents are then in the segments."""
         fetched = self._fetched
         rows = fetched.index.cluster.within_clause_limit(
-            lambda _: self._paged(collector.depth, collector.queries.tolist(), required),
-            fetched.clause.size,
+            lambda _: self._paged(k, queries, shortcuts, required), fetched.clause.size
         )
-        collector.add(
-            _keys([[(x, *fetched.addresses[key]) for key, x in row.items()] for row in rows])
-        )
+        return _keys([[(x, *fetched.addresses[key]) for key, x in row.items()] for row in rows])
 
-    def _paged(self, k: int, queries: list[int], required: Array) -> list[dict[str, float]]:
+    def _paged(
+        self, k: int, queries: list[int], shortcuts: Shortcuts, required: Array
+    ) -> list[dict[str, float]]:
         """Per query, the scores of its best `k` documents that pass the phrases too."""
         fetched, rows = self._fetched, [dict[str, float]() for _ in queries]
         common = BY_SCORE | fetched.index.packed_field
         pending: dict[int, Json] = {
-            i: self._queries.search(query, fetched.clause, required) | common
-            for i, query in enumerate(queries)
+            i: self._queries.search(x, fetched.clause, required, shortcuts.least_weight) | common
+            for i, x in enumerate(queries)
         }
-        size, read = k, 0
+        size, read, cluster = k, 0, fetched.index.cluster
         while pending and read < k + MOST_READ:
-            pages = fetched.index.cluster.pages(list(pending.values()), size)
+            pages = cluster.pages(list(pending.values()), size, is_local=shortcuts.is_local)
+            if shortcuts.min_fraction:
+                pages = [_near_best(page, shortcuts.min_fraction) for page in pages]
             documents = fetched.new(hit for page in pages for hit in page.hits)
             # Where there are long documents, a batch has only one query.
             fetched.add(self._passages(queries[0]).completed(documents))
             for i, (hits, is_last) in zip(list(pending), pages, strict=True):
                 for hit in hits:
-                    if key_of(hit) in fetched.addresses and len(rows[i]) < k:
-                        rows[i].setdefault(key_of(hit), hit["sort"][0])
+                    if (key := key_of(hit)) in fetched.addresses and len(rows[i]) < k:
+                        rows[i].setdefault(key, hit["sort"][0])
                 if is_last or len(rows[i]) == k:
                     del pending[i]
                 else:
@@ -95,9 +117,21 @@ class RemoteStage(FirstStage):
         return df
 
 
+def _near_best(page: Page, fraction: float) -> Page:
+    hits = [hit for hit in page.hits if hit["sort"][0] >= fraction * page.hits[0]["sort"][0]]
+    return Page(hits, page.is_last or len(hits) < len(page.hits))
+
+
 def _keys(rows: list[list[_Match]]) -> Array:
-    keys = np.zeros((len(rows), max(1, *map(len, rows))), np.int64)
-    for own, matches in zip(keys, rows, strict=True):
-        for rank, (score, segment, number) in enumerate(matches):
-            own[rank] = top_k.key_of(max(score, float(MATCH_ALL_SCORE)), segment, number)
+    matches = np.array(list(chain.from_iterable(rows)), np.float64).reshape(-1, 3)
+    return _rows_of_keys(matches, np.array(list(map(len, rows))), max(1, *map(len, rows)))
+
+
+@kernel
+def _rows_of_keys(matches: Array, lengths: Array, width: int) -> Array:
+    keys, i = np.zeros((len(lengths), width), np.int64), 0
+    for row in range(len(lengths)):
+        for rank in range(lengths[row]):
+            score = max(matches[i, 0], MATCH_ALL_SCORE)
+            keys[row, rank], i = top_k.key_of(score, int(matches[i, 1]), int(matches[i, 2])), i + 1
     return keys

@@ -1,6 +1,6 @@
 """The documents on the cluster that pass a query's conditions."""
 
-from lipisearch.backends.opensearch import layout
+from lipisearch.backends.opensearch import estimating, layout
 from lipisearch.backends.opensearch.clauses import (
     EVERYTHING,
     Clause,
@@ -44,7 +44,12 @@ class RemoteScope:
         self.segments = self._fetched.segments
 
     def first_stage(self, terms: WeightedTerms, scorer: Scorer, match_all: bool) -> RemoteStage:
-        return RemoteStage(self._fetched, terms, scorer, match_all)
+        """Passages compete with documents by their scores, so an index with any stays exact."""
+        index = self._index
+        is_large = index.doc_count >= estimating.FEWEST_PER_SHARD * index.counts.shards
+        is_exact = match_all or not scorer.is_bounded or index.counts.parts[layout.PASSAGE]
+        stage = estimating.EstimatingStage if is_large and not is_exact else RemoteStage
+        return stage(self._fetched, terms, scorer, match_all)
 
     def matches(self, matching: Matching) -> RemoteMatches:
         clause, is_exact = self._phrases.checked(self._clause & self._wanted(matching))

@@ -31,10 +31,12 @@ class ScoredQueries:
             df = index.document_frequencies(blends.members.values)
             self._boosts = member_boosts(blends, df, index.rows, scorer)
 
-    def search(self, query: int, within: Clause, required: Array = NO_TERMS) -> Json:
+    def search(
+        self, query: int, within: Clause, required: Array = NO_TERMS, least_weight: float = 0
+    ) -> Json:
         """The part of a search that finds and scores the documents `within` a clause.
 
-        Beyond the cluster's limit of clauses, the lightest terms are left out.
+        It has the terms above `least_weight` or, beyond the cluster's limit, the heaviest of them.
         """
         terms, weights, blends = self._weighted(query)
         room = self._index.cluster.clause_limit - within.size - 1
@@ -43,7 +45,7 @@ class ScoredQueries:
             within &= with_any_term(self._terms.values[own][required[own]])
             room -= FEWEST_CLAUSES
         kept = np.sort((-weights).argsort(kind="stable")[: max(room, 1)])
-        kept = kept[weights[kept] > 0]
+        kept = kept[weights[kept] > least_weight]
         if not (len(kept) or self._match_all):
             return {"query": NOTHING.query}
         by_blend = defaultdict[int, list[Json]](list)

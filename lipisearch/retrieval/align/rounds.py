@@ -43,17 +43,11 @@ def align(
     so does a long one. One without a close match then gets a closer look, and starts again if it
     has spare words.
     """
-    record, costs = record_of(settings), [(x, costs_of(settings, x)) for x in batch.langs]
-    aligner = _Aligner(batch.analysis, segments, record, costs)
-    depth = min(settings.depth, found.shape[1])
-    first, queries = min(settings.first_depth, depth), np.arange(len(found))
-    for number, segment in enumerate(segments):
-        _set_rows(batch.rows, segment.letters.langs, segment.detected.scripts, number, depth, found)
-    match_names(parts, Round(queries, 0, depth), found)
-    aligner.by_text(batch.letters, parts, Round(queries, 0, first), FIRST_SHORTLIST, found)
-    queries, deeper = _undecided(batch.traits, record, first, found)
+    aligner, queries, deeper = _first_round(batch, parts, segments, settings, found)
     if not len(queries):
         return
+    record, depth = aligner.record, min(settings.depth, found.shape[1])
+    first = min(settings.first_depth, depth)
     aligner.by_text(batch.letters, parts, Round(deeper, first, depth), settings.shortlist, found)
     if not len(queries := _unmatched(settings.close_similarity, queries, found)):
         return
@@ -66,6 +60,34 @@ def align(
     if len(queries := mark_spare_words(batch, (parts, strict), (found, best), queries, settings)):
         match_names(parts, work := Round(queries, 0, depth), found)
         aligner.by_text(batch.letters, parts, work, settings.shortlist, found)
+
+
+def are_settled(
+    batch: QueryBatch, parts: Parts, segments: list[Segment], settings: Settings, first: Array
+) -> Array:
+    """Flag the queries that have a clear winner among their `first` candidates, and need no others.
+
+    A query that names alone explain is not settled, since any candidate may have those names.
+    """
+    _, undecided, _ = _first_round(batch, parts, segments, settings, first)
+    settled: Array = first["similarities"][..., NAMES].max(1) < settings.min_similarity
+    settled[undecided] = False
+    return settled
+
+
+def _first_round(
+    batch: QueryBatch, parts: Parts, segments: list[Segment], settings: Settings, found: Array
+) -> tuple["_Aligner", Array, Array]:
+    """Match all candidates' names, and align the very best. The arrays are `_undecided`'s."""
+    record, costs = record_of(settings), [(x, costs_of(settings, x)) for x in batch.langs]
+    aligner = _Aligner(batch.analysis, segments, record, costs)
+    depth = min(settings.depth, found.shape[1])
+    first, queries = min(settings.first_depth, depth), np.arange(len(found))
+    for number, segment in enumerate(segments):
+        _set_rows(batch.rows, segment.letters.langs, segment.detected.scripts, number, depth, found)
+    match_names(parts, Round(queries, 0, depth), found)
+    aligner.by_text(batch.letters, parts, Round(queries, 0, first), FIRST_SHORTLIST, found)
+    return aligner, *_undecided(batch.traits, record, first, found)
 
 
 class _Aligner(NamedTuple):

@@ -34,6 +34,7 @@ def with_copies(scope: Scope, found: Array, k: int, settings: Settings) -> Array
     weighted = WeightedTerms(*terms, np.ones(len(terms.values)))
     stage = scope.first_stage(weighted, _SCORER, False)
     stage.budget = BUDGET * settings.postings_budget
+    stage.min_fraction = _MIN_SCORE
     similar = stage.likely_best(settings.copies).found
     owners, compared = _worth_comparing(originals, similar)
     if not len(owners):

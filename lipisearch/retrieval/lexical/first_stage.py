@@ -1,6 +1,7 @@
 """The part of the first stage that does not depend on where the postings are stored."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +40,8 @@ class FirstStage(ABC):
 
     budget = 0.0
     """As `Settings.postings_budget`. A back end that cannot keep to one is exact."""
+    min_fraction = 0.0
+    """`likely_best` may leave out the matches below this fraction of their query's best score."""
 
     def __init__(
         self, index: IndexStatistics, segments: list[Segment], terms: WeightedTerms, match_all: bool
@@ -106,14 +109,24 @@ class FirstStage(ABC):
     def likely_best(self, k: int, coverage: Coverage | None = None) -> LikelyBest:
         """Like `best`, but a stage may keep to its `budget`, and so miss some of the best.
 
-        The scores are exact either way. The `coverage` is filled in if it is given.
+        The `coverage` is filled in if it is given.
         """
-        keys = self._best_keys(k)
-        is_estimate = np.zeros(len(keys), bool)
+        keys, is_estimate = self._likely_keys(k)
         if not coverage:
             return LikelyBest(candidates_of(keys), is_estimate)
         found = measured(keys, self._lists(), id_table(self._segments), coverage, k)
         return LikelyBest(found, is_estimate)
+
+    def _likely_keys(self, k: int) -> tuple[Array, Array]:
+        """The keys and the flags of `likely_best`."""
+        return (keys := self._best_keys(k)), np.zeros(len(keys), bool)
+
+    def stop_early(self, settings: Settings, are_settled: Callable[[Array], Array]) -> None:
+        """A stage for which `candidates` are costly may try the best `settings.first_depth` first.
+
+        It then gives no others to the queries that `are_settled` by those.
+        """
+        return
 
     def candidates(self, depth: int, k: int) -> Array:
         """The likely top `depth` documents and passages, with their coverage of the query.
@@ -142,7 +155,7 @@ class FirstStage(ABC):
     def _with_further(self, best: LikelyBest, is_word: Array, depth: int, k: int) -> Array:
         """Append documents with one of the flagged terms to the rows that have fewer than `k`."""
         found = best.found
-        if found.shape[1] < depth or not len(short := _short_of_words(found, k)):
+        if found.shape[1] < depth or not len(short := _short_of_words(*best, k)):
             return found
         others = self._best_keys(k, short, NO_TERMS if self._match_all else is_word)
         rest = np.zeros((len(found), others.shape[1]), np.int64)
@@ -151,15 +164,15 @@ class FirstStage(ABC):
 
 
 @kernel
-def _short_of_words(found: Array, k: int) -> Array:
-    """The queries whose rows are full, but have fewer than `k` candidates with a word."""
+def _short_of_words(found: Array, is_estimate: Array, k: int) -> Array:
+    """The queries that may have more matches, but have fewer than `k` candidates with a word."""
     short, size = np.empty(len(found), np.int64), 0
     for query in range(len(found)):
         count = 0
         for hit in found[query]:
             count += hit.word_coverage + hit.spelling_coverage > 0
         short[size] = query
-        size += count < k and found[query, found.shape[1] - 1].doc >= 0
+        size += count < k and (is_estimate[query] or found[query, found.shape[1] - 1].doc >= 0)
     return short[:size]
 
 
@@ -171,10 +184,11 @@ def _keep_new(known: Array, is_estimate: Array, queries: Array, others: Array, o
     candidate. All scores of its row are then scaled down, by a factor that `k` does not change.
     """
     for i, query in enumerate(queries):
-        slots, size, factor = np.zeros(4 * known.shape[1], _SLOT), 0, 1.0
+        slots, size, factor, last = np.zeros(4 * known.shape[1], _SLOT), 0, 1.0, 0
         for key in known[query]:
             slots[find_slot(slots, key | ~ADDRESS_MASK)].key = key | ~ADDRESS_MASK
-        lowest = score_of(known[query, known.shape[1] - 1])
+            last = key if key else last
+        lowest = score_of(last)
         for key in others[i]:
             if key and not slots[find_slot(slots, key | ~ADDRESS_MASK)].key:
                 if not size and is_estimate[query]:

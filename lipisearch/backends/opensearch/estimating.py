@@ -1,0 +1,53 @@
+"""The default search's first stage on large shards, where it need not be exact BM25.
+
+Most queries are settled by their first few candidates. Their heavier terms are enough to find
+those, and each shard scores by its own statistics, which spares a round of requests to all of them.
+Only the other queries are then sent as they are, for all their candidates.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from lipisearch.backends.opensearch.ranking import RemoteStage, Shortcuts
+from lipisearch.kernels.compiler import Array
+from lipisearch.retrieval.candidates import candidates_of
+from lipisearch.retrieval.collectors import TopK
+from lipisearch.settings import Settings
+
+FEWEST_PER_SHARD = 1000
+"""A shard with so many documents has about the statistics of the whole index."""
+_LEAST_WEIGHT = 0.45
+"""The first round leaves lighter terms out: spellings, the commonest words, unlikely readings."""
+
+
+class EstimatingStage(RemoteStage):
+    _first: tuple[Array, Array] | None = None
+    """The keys of each query's first candidates, and whether those settle it."""
+
+    def stop_early(self, settings: Settings, are_settled: Callable[[Array], Array]) -> None:
+        if self.budget and settings.first_depth < settings.depth:
+            keys = self._estimated(settings.first_depth, _LEAST_WEIGHT)
+            self._first = keys, are_settled(candidates_of(keys))
+
+    def _likely_keys(self, k: int) -> tuple[Array, Array]:
+        if not self.budget:
+            return super()._likely_keys(k)
+        if not self._first:  # as in the search for copies
+            keys = self._estimated(k, 0)
+            return keys, keys[:, -1] > 0
+        first, is_settled = self._first
+        keys = np.zeros((len(first), k), np.int64)
+        keys[is_settled, : first.shape[1]] = first[is_settled]
+        if len(others := (~is_settled).nonzero()[0]):
+            exact = self._best_keys(k, others)
+            keys[others, : exact.shape[1]] = exact
+        return keys, is_settled
+
+    def _estimated(self, k: int, least_weight: float) -> Array:
+        top = TopK(np.arange(len(self._terms.starts) - 1), k)
+        shortcuts = Shortcuts(
+            is_local=True, least_weight=least_weight, min_fraction=self.min_fraction
+        )
+        top.add(self._fetch(k, top.queries.tolist(), shortcuts))
+        return top.keys(self._segments)
