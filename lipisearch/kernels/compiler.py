@@ -1,5 +1,6 @@
 """How kernels are compiled, and the array type that they take."""
 
+import gc
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -38,6 +39,16 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
     @property
     def _numba_type_(self) -> Any:
         return numba.types.Dispatcher(self._callee)
+
+    def compile(self, signature: Any) -> Any:
+        """The compiler makes so many objects that collecting them as it goes takes a tenth more."""
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile(signature)
+        finally:
+            if was_collecting:
+                gc.enable()
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Any:

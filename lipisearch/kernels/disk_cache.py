@@ -5,7 +5,6 @@ kernels that it calls and the constants that it reads, which an upgrade may chan
 """
 
 import glob
-import logging
 import pickle
 import sys
 import uuid
@@ -24,6 +23,8 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
+from lipisearch.kernels.progress import CompilerProgress
+
 _LIBRARIES = ("llvmlite", "math", "numba", "numpy")
 """The digest has the versions of these libraries, instead of their code."""
 _VERSIONS = sys.version, llvmlite.__version__, numba.__version__, np.__version__
@@ -37,8 +38,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
     Loading imports neither Numba's compiler nor SciPy.
     """
 
-    told = False
-    """Whether the user has been told that kernels are being compiled."""
+    _progress = CompilerProgress()
 
     def __init__(self, kernel: Any, role: str = "") -> None:
         """`role` keeps the files of two compilations of one function apart."""
@@ -75,10 +75,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
                 if checksum == xxh3_64_digest(content):
                     rtsys.initialize(context)
                     return self._numba.rebuild(context, pickle.loads(content))
-        if not KernelCache.told:
-            KernelCache.told, when = True, "This happens once per install."
-            when = when if self._numba else "Set NUMBA_CACHE_DIR to a writable folder to keep them."
-            logging.getLogger(__name__).info("Compiling kernels. %s", when)
+        self._progress.starting(is_kept=bool(self._numba))
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from lipisearch.kernels.compiler import Array, kernel
+from lipisearch.kernels.compiler import Array, inline, kernel
+
+
+@inline
+def _put(row: Array, values: tuple[int, int, int, int]) -> None:
+    """Assigning a whole row would compile Numba's message for unequal shapes, which takes 2 s."""
+    for i, value in enumerate(values):
+        row[i] = value
 
 
 @kernel
@@ -12,7 +19,7 @@ def paired_letters(ours: Array, theirs: Array, fold: Array) -> Array:
     """
     paired, runs = np.zeros(len(ours), np.bool_), np.empty(len(theirs) + 1, np.int64)
     pending, count = np.empty((len(ours) + 2, 4), np.int64), 1
-    pending[0] = 0, len(ours), 0, len(theirs)
+    _put(pending[0], (0, len(ours), 0, len(theirs)))
     while count:
         count -= 1
         start, end, low, high = pending[count]
@@ -26,7 +33,7 @@ def paired_letters(ours: Array, theirs: Array, fold: Array) -> Array:
                     size, our_end, their_end = runs[j], i + 1, j + 1
         if size:
             paired[our_end - size : our_end] = True
-            pending[count] = start, our_end - size, low, their_end - size
-            pending[count + 1] = our_end, end, their_end, high
+            _put(pending[count], (start, our_end - size, low, their_end - size))
+            _put(pending[count + 1], (our_end, end, their_end, high))
             count += 2
     return paired

@@ -13,6 +13,7 @@ from numba.core import caching
 
 from lipisearch.kernels import compiler
 from lipisearch.kernels.disk_cache import KernelCache
+from lipisearch.kernels.progress import CompilerProgress
 
 SOURCE = """
 import numpy as np
@@ -30,7 +31,7 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path, monkeypatch, caplog
 
     # Permission bits do not stop root.
     monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", refuse)
-    monkeypatch.setattr(KernelCache, "told", False)
+    monkeypatch.setattr(KernelCache, "_progress", CompilerProgress())
     (tmp_path / "module.py").write_text(SOURCE)
     with caplog.at_level(logging.INFO):
         assert runpy.run_path(str(tmp_path / "module.py"))["twice"](4) == 8
