@@ -215,4 +215,4 @@ class Settings(NamedTuple):
         return {name: x for name, x in self._asdict().items() if x != self._field_defaults[name]}
 
 
-_RANGES = [(name, *get_args(annotation)) for name, annotation in Settings.__annotations__.items()]
+_RANGES: list[Any] = [(name, *get_args(kind)) for name, kind in Settings.__annotations__.items()]

@@ -103,9 +103,8 @@ def docs_reaching(scores: Array, allowed: Array, least: float, flags: Array, out
     for first in range(0, len(words), 8):
         mask = np.uint64(0)
         for i in range(8):
-            mask |= (
-                words[np.uint64(first + i)] * _BYTES_TO_BITS >> np.uint64(56) << np.uint64(8 * i)
-            )
+            byte = words[np.uint64(first + i)] * _BYTES_TO_BITS >> np.uint64(56)
+            mask |= byte << np.uint64(8 * i)
         if size + bits.count_ones(mask) > len(out):
             return -1
         while mask:

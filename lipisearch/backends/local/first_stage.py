@@ -34,6 +34,8 @@ from lipisearch.retrieval.ordering import best_keys
 _FEW_DOCS = 100_000
 """In a smaller index, so many of the documents are candidates that their terms are found faster in
 unpacked lists than in packed ones."""
+_CACHED_SHARE = 1 / 20
+"""Within a budget, a rarer term is unpacked anew, since the caches take a call for each segment."""
 _DEEPER = 4
 """When some of the best documents fail a phrase, this many times more are checked next."""
 
@@ -70,9 +72,9 @@ class LocalFirstStage(FirstStage):
     @cached_property
     def _df(self) -> Array:
         df = self._lists().df
-        if not self._passages:
-            return df
-        return df + self._passages.lists.df * (self._terms.values >> KIND_SHIFT != FIELD)
+        if self._passages:
+            df = df + self._passages.lists.df * (self._terms.values >> KIND_SHIFT != FIELD)
+        return df
 
     @cached_property
     def _scoring(self) -> ScoringTerms:
@@ -106,10 +108,11 @@ class LocalFirstStage(FirstStage):
         if not self.budget or self._match_all or not self._scorer.is_bounded:
             return super().likely_best(k, coverage)
         scoring, lists, factor = self._scoring, self._lists(), self.budget / self._share
-        estimates = budget.within_budget(scoring, lists.df, self._index.doc_count, factor)
+        terms, docs = self._terms.values, self._index.doc_count
+        estimates = budget.within_budget(terms, lists.df, scoring, docs, factor)
         if not np.count_nonzero(is_estimate := estimates.is_used):
             return super().likely_best(k, coverage)
-        lists.unpack(estimates.is_read)
+        lists.unpack(estimates.is_read, _CACHED_SHARE)
         pool = TopK(np.arange(len(is_estimate)), int(budget.POOL * k))
         self._collect(pool, NO_TERMS, estimates)
         # Where the rare terms fill no row, others may, such as those of another language.

@@ -133,7 +133,8 @@ class ArrayFile:
     def load_rows(self, name: str, starts: Array, rows: Array, past: int = 0) -> None:
         """Load `starts[row]:starts[row + 1] + past` of an array, for each of the `rows`."""
         layout = self.layout(name, past)
-        self.load(unloaded_blocks(starts, rows, layout, self.loaded).tolist())
+        if len(blocks := unloaded_blocks(starts, rows, layout, self.loaded)):
+            self.load(blocks.tolist())
 
     def layout(self, name: str, past: int = 0) -> tuple[int, int, int, int, int]:
         """What `unloaded_blocks` needs to know of an array."""

@@ -74,7 +74,7 @@ def _select(word: np.uint64, rank: int) -> int:
     for step in range(6):
         width = 32 >> step
         below = count_ones(word >> np.uint64(position) & np.uint64((1 << width) - 1))
-        is_above = -np.int64(below <= rank)
+        is_above = int(-np.int64(below <= rank))
         position, rank = position + (width & is_above), rank - (below & is_above)
     return position
 

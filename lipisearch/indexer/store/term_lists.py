@@ -44,11 +44,11 @@ class TermLists:
             self._locate()
         self.df, self.cf = _summed(self.entries)
 
-    def unpack(self, wanted: Array) -> None:
-        """Unpack the lists of the flagged terms."""
+    def unpack(self, wanted: Array, share: float = unpacking.KEPT_SHARE) -> None:
+        """Unpack the flagged terms. Those in this `share` of the documents are cached."""
         if self.is_unpacked:
             return
-        least = unpacking.FEWEST_KEPT, unpacking.KEPT_SHARE
+        least = unpacking.FEWEST_KEPT, share
         rare, common, size = _still_packed(self.addresses, self.entries, self.df, wanted, *least)
         # NumPy asks for huge pages, which makes a large array much cheaper than in a kernel.
         self._alive.append(lists := np.empty(size, np.uint32))

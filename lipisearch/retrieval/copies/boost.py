@@ -15,7 +15,7 @@ from lipisearch.retrieval.searchable import Scope
 from lipisearch.settings import Settings
 
 _SCORER = BM25(0.1, 0.3)
-BUDGET = 0.1
+BUDGET = 0.04
 """The second search's part of a budget of postings. A copy has most grams, so a few find it."""
 _MIN_SCORE = 0.15
 """A document below this fraction of the second search's best score is not compared."""

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from lipisearch.indexer.analysis.terms import KIND_SHIFT, TITLE
 from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.retrieval.lexical.estimating import MOST_GAIN, Estimates
 from lipisearch.retrieval.lexical.maxscore import ScoringTerms
@@ -21,37 +22,43 @@ POOL = 2.0
 HEAVY = 0.75
 """A term that can add this fraction of what any other can is read however common it is. It may be
 a singer's name, or a word of a short query."""
+FEW_TITLE_TERMS = 8
+"""A query with no more title terms is likely a title, so they are read however common they are."""
 _SATURATION = 0.4  # BM25's usual k1, for what one member of a blend adds
 
 
-def within_budget(scoring: ScoringTerms, df: Array, docs: int, factor: float) -> Estimates:
+def within_budget(
+    terms: Array, df: Array, scoring: ScoringTerms, docs: int, factor: float
+) -> Estimates:
     """`df` counts each term's postings in an index of so many documents."""
     budget = factor * POSTINGS * math.sqrt(docs), factor * LEAST_POSTINGS
-    return Estimates(*_choose(scoring, df, *budget, EXACT_WITHIN, HEAVY))
+    return Estimates(*_choose(terms, df, scoring, *budget))
 
 
 @kernel
 def _choose(
-    scoring: ScoringTerms, df: Array, per_root: float, least: float, exact: float, heavy: float
+    terms: Array, df: Array, scoring: ScoringTerms, per_root: float, least: float
 ) -> tuple[Array, Array, Array]:
     starts, count = scoring.starts, len(scoring.starts) - 1
     is_used, is_read = np.zeros(count, np.bool_), np.empty(len(df), np.bool_)
     gains, worth = np.zeros(len(df), np.uint16), np.empty(len(df))
     costs = np.empty(len(df), np.int32)
     for query in range(count):
-        first, end, total, best = starts[query], starts[query + 1], 0, 0.0
+        first, end, total, titles, best = starts[query], starts[query + 1], 0, 0, 0.0
         _weigh(scoring, query, worth)
         for term in range(first, end):
             worth[term] *= df[term] > 0
             total, best, is_read[term] = total + df[term], max(best, worth[term]), True
+            titles += terms[term] >> KIND_SHIFT == TITLE
             # The square lets a weighty term go before rarer ones, such as an unlikely reading's.
             costs[term] = np.float32(df[term] / max(worth[term], 1e-9) ** 2).view(np.int32)
         budget = max(per_root * math.sqrt(end - first), least)
-        if total <= exact * budget or not best:
+        if total <= EXACT_WITHIN * budget or not best:
             continue
         highest, sum_read = _highest_cost(costs[first:end], df[first:end], budget), 0.0
         for term in range(first, end):
-            worth[term] *= costs[term] <= highest or worth[term] >= heavy * best
+            is_title = titles <= FEW_TITLE_TERMS and terms[term] >> KIND_SHIFT == TITLE
+            worth[term] *= costs[term] <= highest or worth[term] >= HEAVY * best or is_title
             sum_read += worth[term]
         for term in range(first, end):
             gains[term] = worth[term] / sum_read * MOST_GAIN

@@ -42,7 +42,7 @@ def estimate_segment(
     lengths: Array,
     allowed: Array,
     k: int,
-    floor: float,
+    floor: np.float32,
     room: Room,
 ) -> int:
     """Like `maxscore.score_segment`, given BM25's `shared` constants and one query's terms."""
@@ -54,7 +54,7 @@ def estimate_segment(
     if postings * _DOCS_PER_POSTING < len(scores):
         count = _add_few(entries, gains, start, sums, kept)
     else:
-        start *= floor > 0
+        start = start if floor else 0
         for doc in range(len(sums)):
             sums[doc] = start
         _add(entries, gains, sums[: len(scores)])

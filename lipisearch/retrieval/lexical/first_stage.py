@@ -10,7 +10,7 @@ from lipisearch.indexer.analysis.presets import PRESETS
 from lipisearch.indexer.analysis.terms import KIND_SHIFT, SPELLING, VARIANT
 from lipisearch.indexer.store.segment import Segment, id_table
 from lipisearch.indexer.store.term_lists import TermLists
-from lipisearch.kernels.compiler import Array, kernel
+from lipisearch.kernels.compiler import Array, inner, kernel
 from lipisearch.kernels.hash_table import find_slot
 from lipisearch.queries.analysis import IndexStatistics
 from lipisearch.queries.weights import WeightedTerms
@@ -86,16 +86,10 @@ class FirstStage(ABC):
         candidates anyway, and more would only crowd out the word's spellings in other scripts.
         """
         terms, starts, weights = self._terms[:3]
-        if not (is_variant := terms >> KIND_SHIFT == VARIANT).any():
-            return
         short, room = settings.sound_alike_letters, 0.75 * settings.depth
-        shortness = np.repeat(short / np.maximum(letter_counts, short), np.diff(starts))
-        if (wanted := is_variant & (shortness > 0.5)).any():
-            rareness = room / np.maximum(self._document_frequencies(wanted), room)
-            boosts = wanted * settings.rare_native_weight * shortness**8 * rareness**4
-            # Half goes to the spelling as typed, which is the term before.
-            spellings = np.roll(boosts, -1) * (terms >> KIND_SHIFT == SPELLING)
-            weights += (boosts + spellings) / 2
+        if len(shortness := _shortness(terms, starts, letter_counts, short)):
+            df = self._document_frequencies(shortness > 0)
+            _boost(terms, shortness, df, room, settings.rare_native_weight, weights)
 
     def best(self, k: int, queries: Array | None = None, required: Array = NO_TERMS) -> Array:
         """The top `k` of these queries or of all, as `CANDIDATE` records by (query, rank)."""
@@ -164,6 +158,29 @@ class FirstStage(ABC):
 
 
 @kernel
+def _shortness(terms: Array, starts: Array, letter_counts: Array, short: int) -> Array:
+    """For a variant term, `short` over its query's letters, from 0.5 to 1; else 0.
+
+    It is empty if all would be 0.
+    """
+    shortness, count = np.zeros(len(terms)), 0
+    for query in range(len(starts) - 1):
+        for i in range(starts[query], starts[query + 1]):
+            if terms[i] >> KIND_SHIFT == VARIANT and letter_counts[query] < 2 * short:
+                shortness[i], count = short / max(letter_counts[query], short), len(terms)
+    return shortness[:count]
+
+
+@inner
+def _boost(terms: Array, shortness: Array, df: Array, room: float, most: float, out: Array) -> None:
+    for i in range(len(terms)):
+        half = most * shortness[i] ** 8 * (room / max(df[i], room)) ** 4 / 2
+        out[i] += half
+        if i and terms[i - 1] >> KIND_SHIFT == SPELLING:  # the other half is for the word as typed
+            out[i - 1] += half
+
+
+@kernel
 def _short_of_words(found: Array, is_estimate: Array, k: int) -> Array:
     """The queries that may have more matches, but have fewer than `k` candidates with a word."""
     short, size = np.empty(len(found), np.int64), 0
@@ -186,8 +203,8 @@ def _keep_new(known: Array, is_estimate: Array, queries: Array, others: Array, o
     for i, query in enumerate(queries):
         slots, size, factor, last = np.zeros(4 * known.shape[1], _SLOT), 0, 1.0, 0
         for key in known[query]:
-            slots[find_slot(slots, key | ~ADDRESS_MASK)].key = key | ~ADDRESS_MASK
-            last = key if key else last
+            if key:
+                slots[find_slot(slots, key | ~ADDRESS_MASK)].key, last = key | ~ADDRESS_MASK, key
         lowest = score_of(last)
         for key in others[i]:
             if key and not slots[find_slot(slots, key | ~ADDRESS_MASK)].key:

@@ -46,7 +46,10 @@ class ScoringTerms(NamedTuple):
     blends: ScoringBlends = NOTHING_TO_BLEND
 
 
-NO_SCORING = ScoringTerms(*np.zeros((2, 0), np.int64), *np.zeros((3, 0)), np.float32(0), 0.0)
+_NO_INDICES, _NO_VALUES = np.zeros(0, np.int64), np.zeros(0)
+NO_SCORING = ScoringTerms(
+    _NO_INDICES, _NO_INDICES, _NO_VALUES, _NO_VALUES, _NO_VALUES, np.float32(0), 0.0
+)
 
 
 @kernel
@@ -70,7 +73,7 @@ def score_segment(
     lengths: Array,
     allowed: Array,
     k: int,
-    floor: float,
+    floor: np.float32,
     room: Room,
 ) -> int:
     """Score one query, put documents in `kept`, and return their number. They include all of the
@@ -94,9 +97,12 @@ def score_segment(
             if not is_measured and left >= prune_at * floor:
                 floor, is_measured = max(floor, reached_score(scores, allowed, k, spare)), True
             if left < prune_at * floor:
-                close = floor * (1 - 4 * (len(order) + 1) * _ROUNDING) - left
+                close = np.float64(floor) * (1 - 4 * (len(order) + 1) * _ROUNDING) - left
                 few = kept[: max(len(kept) // _LOOKUP_COST, _MIN_DOCS)]
-                size, prune_at = docs_reaching(scores, allowed, close, flags, few), left / floor / 2
+                size, prune_at = (
+                    docs_reaching(scores, allowed, close, flags, few),
+                    left / np.float64(floor) / 2,
+                )
         if not entry.is_row:
             add_postings(array_at(entry.at, entry.df, np.uint32), lengths, constants, spare, scores)
         elif size < 0:

@@ -10,6 +10,7 @@ from lipisearch import BM25, DFR, Index, Settings
 from lipisearch.backends.local import first_stage
 from lipisearch.backends.local.first_stage import LocalFirstStage
 from lipisearch.indexer import batches
+from lipisearch.indexer.analysis.terms import KIND_SHIFT, TITLE
 from lipisearch.indexer.store import builder
 from lipisearch.queries.analysis import analyze
 from lipisearch.retrieval.candidates import ids_of
@@ -97,7 +98,7 @@ def test_a_tight_budget_reads_few_postings_and_finds_the_best(fresh, queries):
     """Without this, the other tests could pass because all postings are read."""
     stage = stage_of(fresh, queries)
     df = stage._lists().df
-    estimates = budget.within_budget(stage._scoring, df, DOCS, stage.budget)
+    estimates = budget.within_budget(stage._terms.values, df, stage._scoring, DOCS, stage.budget)
     assert estimates.is_used.mean() > 0.7 and df[estimates.is_read].sum() < df.sum() / 2
     found, exact = stage.likely_best(12).found["score"], stage.best(12)["score"]
     assert (found != exact).any() and (found[:, 0] == exact[:, 0]).mean() > 0.9
@@ -155,6 +156,24 @@ def test_a_common_name_is_read_beside_rare_grams(index_of, records):
     rare = [{"id": f"r{i}", "text": f"nadkarnika {i}"} for i in range(200)]
     hits = index_of(*sung, *rare).search("usha nadkarni", settings=TIGHT)
     assert [hit.metadata.get("singer") for hit in hits] == ["Usha Nadkarni"] * 10
+
+
+def test_a_common_name_does_not_crowd_out_the_document_of_that_title(index_of, records):
+    sung = [x | {"singer": "Usha" if i % 3 else "Ravi"} for i, x in enumerate(records)]
+    titled = {"id": "titled", "title": "Usha", "text": records[0]["text"] * 4, "singer": "Ravi"}
+    assert index_of(*sung, titled).search("usha", settings=TIGHT)[0].id == "titled"
+
+
+def test_only_a_short_query_has_all_its_title_terms_read(index_of, records):
+    index = index_of(*(x | {"title": "है की"} for x in records[:600]), *records[600:])
+    for query, is_short in ("है की", True), ("है की बारिश में भीगी सड़क पर अकेले बैठे हैं", False):
+        stage = stage_of(index, [query])
+        terms, df = stage._terms.values, stage._lists().df
+        estimates = budget.within_budget(terms, df, stage._scoring, DOCS, stage.budget)
+        is_common_title = (terms >> KIND_SHIFT == TITLE) & (df == 600)
+        assert (
+            estimates.is_used[0] and estimates.is_read[is_common_title].tolist() == [is_short] * 2
+        )
 
 
 @pytest.mark.parametrize("seed", range(5))
