@@ -23,8 +23,15 @@ K = 10
 _BATCH = 150
 K1, B = 1.2, 0.75
 """tantivy has no other BM25."""
-WARM_UP = ("ek do teen char", "amar tomar", "एक दो तीन", "আমার তোমার", "ekdoteen amartomaar")
-"""Enough for lipisearch to load its models and kernels."""
+WARM_UP = (
+    "ek do teen char",
+    "amar tomar",
+    "एक दो तीन",
+    "আমার তোমার",
+    "ekdoteen amartomaar",
+    "one two three four five six seven",
+)
+"""Enough for lipisearch to load its models, its tables of translations and its kernels."""
 
 Results = list[list[tuple[str, float]]]
 

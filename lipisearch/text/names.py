@@ -81,8 +81,8 @@ def _by_rule(script: Script | None, words: list[str]) -> Iterable[str]:
         inherent = rf"\g<0>{script.letters['a'][0]}"
         respelled = _spelling()("\n".join(normalized("NFD", others)))
         others = _BARE_CONSONANT.sub(inherent, respelled).split("\n")
-    table = _letter_sounds()
-    spelled = (letters.decode("latin-1").translate(table) for letters in letters_of(others))
+    table, rows = _letter_sounds(), letters_of(others) if others else ()
+    spelled = (letters.decode("latin-1").translate(table) for letters in rows)
     text = "\n".join(roman or next(spelled) for roman in plain)
     return _rules(script)(text).split("\n")
 
