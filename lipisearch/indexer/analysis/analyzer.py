@@ -140,9 +140,8 @@ def _read(
 ) -> tuple[Array, ...]:
     """Read texts in one language, and append the new forms to `natives`."""
     decoder = load_common_decoder(lang)
-    spelled, readings = lattice = (load_expansions(lang) if expand else decoder).lattice(
-        tokens.words
-    )
+    source = load_expansions(lang) if expand else decoder
+    spelled, readings = lattice = source.lattice(tokens.words)
     if all(map(script_of, tokens.words[1:])):  # a native word leaves the decoder no choice
         choices = np.zeros(len(tokens.ids), np.int64)
     else:

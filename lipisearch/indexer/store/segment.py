@@ -47,6 +47,13 @@ class Detected(NamedTuple):
     labels: Array
 
 
+_BY_DOC = {"starts": np.int64, "title_lengths": np.uint32, "langs": np.uint8, "scripts": np.uint8}
+_SIZES = "docs", "blocks", "length", "offset", "block_size"
+LETTER_ADDRESSES = np.dtype([(x, np.int64) for x in (*_BY_DOC, "letters", "loaded", *_SIZES)])
+"""Where a segment's `Letters`, its scripts and its flags of loaded blocks are in memory. Then come
+its numbers of documents, blocks and letters, and the letters' offset and block size in the file."""
+
+
 class Store(NamedTuple):
     ids: Array
     """In UTF-8, and sorted, so a document's number is its id's rank."""
@@ -116,6 +123,16 @@ class Segment(InvertedIndex):
     @cached_property
     def detected(self) -> Detected:
         return Detected(*self._arrays(Detected._fields))
+
+    @cached_property
+    def letter_addresses(self) -> tuple[bytes, list[Array]]:
+        """Its `LETTER_ADDRESSES` record, and the arrays that this points into."""
+        (letters, *by_doc), loaded = self.letters, self.file.loaded
+        arrays = [*map(np.asarray, [*by_doc, self.detected.scripts], _BY_DOC.values())]
+        arrays += letters, loaded
+        offset, *_, block_size = self.file.layout("letters")
+        sizes = self.doc_count, len(loaded), len(letters), offset, block_size
+        return np.array([*map(address_of, arrays), *sizes], np.int64).tobytes(), arrays
 
     @cached_property
     def fields(self) -> columns.Columns:

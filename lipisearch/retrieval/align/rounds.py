@@ -20,7 +20,7 @@ from lipisearch.retrieval.align.alignment import (
 from lipisearch.retrieval.align.edit_distance import Costs, costs_of
 from lipisearch.retrieval.align.segmentation import Parts, parts_of
 from lipisearch.retrieval.align.spare_words import mark_spare_words
-from lipisearch.retrieval.align.stretches import Round, Stretches, stretches_of
+from lipisearch.retrieval.align.stretches import Round, StoredLetters, Stretches
 from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE
 from lipisearch.settings import Settings
 
@@ -80,11 +80,10 @@ def _first_round(
 ) -> tuple["_Aligner", Array, Array]:
     """Match all candidates' names, and align the very best. The arrays are `_undecided`'s."""
     record, costs = record_of(settings), [(x, costs_of(settings, x)) for x in batch.langs]
-    aligner = _Aligner(batch.analysis, segments, record, costs)
+    aligner = _Aligner(batch.analysis, StoredLetters(segments), record, costs)
     depth = min(settings.depth, found.shape[1])
     first, queries = min(settings.first_depth, depth), np.arange(len(found))
-    for number, segment in enumerate(segments):
-        _set_rows(batch.rows, segment.letters.langs, segment.detected.scripts, number, depth, found)
+    aligner.letters.set_rows(batch.rows, depth, found)
     match_names(parts, Round(queries, 0, depth), found)
     aligner.by_text(batch.letters, parts, Round(queries, 0, first), FIRST_SHORTLIST, found)
     return aligner, *_undecided(batch.traits, record, first, found)
@@ -92,7 +91,7 @@ def _first_round(
 
 class _Aligner(NamedTuple):
     analysis: Analysis
-    segments: list[Segment]
+    letters: StoredLetters
     record: Array  # of the settings
     costs: list[tuple[int, Costs]]  # of each language that a query is read in
 
@@ -103,7 +102,7 @@ class _Aligner(NamedTuple):
         size = _CANDIDATES_AT_ONCE // (work.end - work.start + 1) + 1
         for i in range(0, len(work.queries), size):
             some = Round(work.queries[i : i + size], work.start, work.end)
-            yield some, stretches_of(self.segments, some, found, located)
+            yield some, self.letters.stretches(some, found, located)
 
     def by_text(
         self, patterns: Ragged, parts: Parts, work: Round, shortlist: int, found: Array
@@ -124,17 +123,6 @@ class _Aligner(NamedTuple):
     def fit(self, parts: Parts, stretches: Stretches, work: Round, found: Array) -> None:
         for lang, costs in self.costs:
             fit_spans(self.analysis, parts, stretches, lang, costs, work, found)
-
-
-@kernel
-def _set_rows(
-    rows: Array, langs: Array, scripts: Array, segment: int, depth: int, found: Array
-) -> None:
-    """Give one segment's candidates their `row` and `script`."""
-    for query in range(len(found)):
-        for hit in found[query, :depth]:
-            if hit.doc >= 0 and hit.segment == segment:
-                hit.row, hit.script = rows[query, langs[hit.doc]], hit.script or scripts[hit.doc]
 
 
 @kernel
