@@ -51,13 +51,13 @@ class Hit:
     def lang(self) -> str:
         """The code of the document's Indic language, or `en` or `other`."""
         segment, doc = self.address
-        return LABELS[segment.detected.labels.item(doc)]
+        return LABELS[int(segment.detected.labels.item(doc))]
 
     @lazy
     def script(self) -> str:
         """The script of most of the document's words."""
         segment, doc = self.address
-        return SCRIPTS[segment.detected.scripts.item(doc)]
+        return SCRIPTS[int(segment.detected.scripts.item(doc))]
 
     @property
     def title(self) -> str:

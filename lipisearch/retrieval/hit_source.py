@@ -84,11 +84,11 @@ class Source:
 
 def mark(hits: Iterable[tuple[Source, int]]) -> None:
     """Work out the `marks` of these hits, which are each given as a source and a rank."""
-    by_batch: dict[int, list[tuple[Source, int]]] = {}
+    by_batch: dict[int, dict[tuple[Source, int], None]] = {}
     for source, rank in hits:
         if rank not in source._marks:
-            by_batch.setdefault(id(source.queries), []).append((source, rank))
-    for alike in by_batch.values():
+            by_batch.setdefault(id(source.queries), {})[source, rank] = None
+    for alike in map(list, by_batch.values()):
         for start in range(0, len(alike), _MOST_AT_ONCE):
             checkpoint()
             _mark_together(alike[start : start + _MOST_AT_ONCE])

@@ -6,19 +6,19 @@ most likely what was meant.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from difflib import SequenceMatcher
-from functools import partial
 from itertools import groupby
 
 import numpy as np
 
 from lipisearch.indexer.analysis.analyzer import read_each
 from lipisearch.indexer.analysis.tokenized import tokenize
+from lipisearch.kernels.compiler import Array
+from lipisearch.kernels.ragged import Ragged
 from lipisearch.queries.explanation import Explanation
 from lipisearch.queries.translation.entries import word_terms
-from lipisearch.retrieval.highlight.resemblance import WORD_FOLD
+from lipisearch.retrieval.highlight.resemblance import WORD_FOLD, reading_masks, word_similarities
 from lipisearch.retrieval.highlight.snippets import SNIPPET_LENGTH
-from lipisearch.retrieval.hit import Hit
+from lipisearch.retrieval.hit import Hit, highlight
 from lipisearch.text.languages import LANGUAGES
 from lipisearch.text.letters import letters_of
 from lipisearch.text.scripts import script_of
@@ -28,8 +28,8 @@ BEST_HITS = 25
 """This is more than a page, since the very best hits often just repeat the query's spelling."""
 _MIN_SCORE = 0.4
 """A hit below this fraction of the best score has only some of the words, in other senses."""
-_MAX_WORDS, _MAX_NATIVES = 16, 64
-"""This many of the query's words are compared with this many of the hits' commonest words."""
+_MAX_NATIVES = 64
+"""The query's words are compared with this many of the hits' commonest words."""
 _MIN_SIMILARITY = 0.7
 
 
@@ -42,44 +42,53 @@ def readings_in_hits(
     readings sound most like it. With `is_unfinished`, the last word's best reading may be only the
     start of it.
     """
-    words = [_sounds(list(word.readings)) for word in explanation.words[:_MAX_WORDS]]
-    found: list[list[str]] = [[] for _ in explanation.words]
-    natives = _highlighted(hits[:BEST_HITS]) if words else []
-    stems_of = partial(_stems, explanation.lang)
-    translations = [stems_of(" ".join(word.translations).split()) for word in explanation.words]
-    for native, sound in zip(natives, _sounds(natives), strict=True):
-        if translated := [i for i, stems in enumerate(translations) if stems & stems_of([native])]:
-            for n in translated:
-                found[n].append(native)
-            continue
-        similarity = np.array([_similarity(sound, readings) for readings in words])
-        if is_unfinished and len(words) == len(found) and sound.startswith(tuple(words[-1][:1])):
-            similarity[-1] = 1
-        for i in np.flatnonzero(similarity >= max(similarity.max(), _MIN_SIMILARITY)):
+    words, lang = explanation.words, explanation.lang
+    found: list[list[str]] = [[] for _ in words]
+    if not (natives := _highlighted(hits) if words else []):
+        return found
+    similarities = _similarities(natives, [list(word.readings) for word in words])
+    if is_unfinished and similarities.shape[1] == len(words):
+        start = tuple(_sounds(list(words[-1].readings)[:1]))
+        similarities[[sound.startswith(start) for sound in _sounds(natives)], -1] = 1
+    translations = [_stems(lang, " ".join(word.translations).split()) for word in words]
+    for native, row in zip(natives, similarities.tolist(), strict=True):
+        own, least = _stems(lang, [native] * any(translations)), max(*row, _MIN_SIMILARITY)
+        translated = [i for i, stems in enumerate(translations) if stems & own]
+        for i in translated or (i for i, similarity in enumerate(row) if similarity >= least):
             found[i].append(native)
     return found
 
 
-def _highlighted(hits: Sequence[Hit]) -> list[str]:
-    """The highlighted words, as their lines read in native script. Better hits count more."""
-    lines = [
-        (text[: 3 * SNIPPET_LENGTH], spans, hit.lang, best.score)
-        for best in hits
+def telling_hits(hits: Sequence[Hit]) -> list[tuple[Hit, float]]:
+    """The hits whose highlights `readings_in_hits` reads, and their weights."""
+    return [
+        (hit, best.score)
+        for best in hits[:BEST_HITS]
         if best.score >= _MIN_SCORE * hits[0].score
         for hit in (best, *best.copies[:1])
-        for text, spans in ((hit.snippet, hit.highlights), (hit.title, hit.title_highlights))
-        if spans and hit.lang in LANGUAGES
+        if hit.lang in LANGUAGES
     ]
-    if not lines:
-        return []
-    texts, highlights, langs, weights = zip(*lines, strict=True)
-    analysis, natives = read_each(tokenize(texts), langs)
-    counts = defaultdict[str, float](float)
-    for row, line in enumerate(analysis.texts.tolist()):
-        forms = analysis.readings[analysis.starts[row] : analysis.starts[row + 1], 0].tolist()
-        for word, form in zip(WORD.finditer(texts[line]), forms, strict=True):
-            if word.span() in highlights[line] and script_of(natives[form]):
-                counts[natives[form]] += weights[line]
+
+
+def _highlighted(hits: Sequence[Hit]) -> list[str]:
+    """The highlighted words, as their lines read in native script. Better hits count more."""
+    telling, counts, to_read = telling_hits(hits), defaultdict[str, float](float), []
+    highlight(hit for hit, _ in telling)
+    for hit, weight in telling:
+        for text, spans in (hit.snippet, hit.highlights), (hit.title, hit.title_highlights):
+            if all(map(script_of, words := [text[start:end] for start, end in spans])):
+                for word in words:
+                    counts[word] += weight
+            else:
+                to_read.append((text[: 3 * SNIPPET_LENGTH], spans, hit.lang, weight))
+    if to_read:
+        texts, highlights, langs, weights = zip(*to_read, strict=True)
+        analysis, natives = read_each(tokenize(texts), langs)
+        for row, line in enumerate(analysis.texts.tolist()):
+            forms = analysis.readings[analysis.starts[row] : analysis.starts[row + 1], 0].tolist()
+            for match, form in zip(WORD.finditer(texts[line]), forms, strict=True):
+                if match.span() in highlights[line] and script_of(natives[form]):
+                    counts[natives[form]] += weights[line]
     return sorted(counts, key=lambda native: -counts[native])[:_MAX_NATIVES]
 
 
@@ -92,6 +101,11 @@ def _sounds(natives: list[str]) -> list[bytes]:
     return [bytes(letter for letter, _ in runs if letter) for runs in folded]
 
 
-def _similarity(sound: bytes, others: list[bytes]) -> float:
-    """The similarity to the closest of the others, from 0 to 1."""
-    return max((SequenceMatcher(None, other, sound).ratio() for other in set(others)), default=0)
+def _similarities(natives: list[str], readings: list[list[str]]) -> Array:
+    """By native word and query word, from 0 to 1. Only a query's first words are compared."""
+    counts = np.array(list(map(len, readings)))
+    is_reading = np.arange(counts.max()) < counts[:, None]
+    numbers = np.where(is_reading, is_reading.cumsum().reshape(is_reading.shape) - 1, -1)
+    letters = Ragged.of_bytes(letters_of([reading for some in readings for reading in some]))
+    masks = reading_masks(numbers, *letters)
+    return word_similarities(*Ragged.of_bytes(letters_of(natives)), masks)

@@ -23,7 +23,6 @@ from lipisearch.kernels.cancellation import Stopped
 from lipisearch.text.languages import language
 from lipisearch.web import schemas
 from lipisearch.web.defaults import NO_DEFAULTS, Defaults
-from lipisearch.web.links import links_of
 from lipisearch.web.origins import origin_of
 from lipisearch.web.replies import KEPT_BYTES, Replies, batch_key, not_found
 from lipisearch.web.routing import ModelRoute
@@ -102,7 +101,7 @@ def create_app(
             )
             if view is None:
                 raise not_found(asked.id)
-            links = links_of(index, replies.site(), view.metadata) if asked.links else {}
+            links = replies.site().links.of(view.metadata) if asked.links else {}
             return schemas.Document.model_validate(view._asdict() | {"links": links})
 
         return await answer(request, _CALLING, reply)
@@ -170,8 +169,9 @@ async def _unless_hung_up(request: Request, result: asyncio.Future[bytes]) -> by
     try:
         return await result
     finally:
-        for pending in (timer, *watchers):
-            pending.cancel()
+        timer.cancel()
+        for watcher in watchers:
+            watcher.cancel()
 
 
 async def _problem(_: Request, error: Exception) -> Response:

@@ -1,7 +1,7 @@
 """The replies to searches, made for many requests at once, and cached until the index changes."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from operator import itemgetter
 from typing import Any
 
@@ -15,9 +15,8 @@ from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.retrieval.browse.options import SearchOptions
 from lipisearch.retrieval.browse.results import Results
 from lipisearch.retrieval.hit import Hit, highlight
-from lipisearch.retrieval.readings_in_hits import BEST_HITS, readings_in_hits
+from lipisearch.retrieval.readings_in_hits import BEST_HITS, readings_in_hits, telling_hits
 from lipisearch.web.defaults import NO_DEFAULTS, Defaults
-from lipisearch.web.links import links_of
 from lipisearch.web.schemas import MAX_OFFSET, Search, Similar, Suggest
 from lipisearch.web.site import Site
 
@@ -93,7 +92,10 @@ class Replies:
         searches = [request for request in requests if isinstance(request, Search)]
         k = max(first.limit + 1, BEST_HITS if first.explain and not first.offset else 1)
         found = self._index.search_many([request.q for request in searches], k, **options)
-        _highlight([hit for results in found for hit in results[: first.limit]])
+        shown = _with_copies(hit for results in found for hit in results[: first.limit])
+        if first.explain and not first.offset:
+            shown += [hit for results in found for hit, _ in telling_hits(results)]
+        highlight(shown)
         return [self._page(*pair, options) for pair in zip(searches, found, strict=True)]
 
     def _suggestions(self, request: Suggest, site: Site) -> dict[str, Any]:
@@ -109,7 +111,7 @@ class Replies:
         hits = self._index.similar(
             request.id, request.limit, filters=request.filter, copies=request.copies
         )
-        _highlight(hits)
+        highlight(_with_copies(hits))
         return {"hits": self._described(hits, request.links)}
 
     def _page(self, request: Search, results: Results, options: SearchOptions) -> dict[str, Any]:
@@ -160,9 +162,9 @@ class Replies:
         for hit in described if with_links else ():
             for one in (hit, *hit.get("copies", ())):
                 checkpoint()
-                one["links"] = links_of(self._index, self._site, one["metadata"])
+                one["links"] = self._site.links.of(one["metadata"])
         return described
 
 
-def _highlight(hits: list[Hit]) -> None:
-    highlight([each for hit in hits for each in (hit, *hit.copies)])
+def _with_copies(hits: Iterable[Hit]) -> list[Hit]:
+    return [each for hit in hits for each in (hit, *hit.copies)]

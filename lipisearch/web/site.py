@@ -10,7 +10,9 @@ from lipisearch.indexer.fields.catalog import FieldInfo
 from lipisearch.indexer.schema import field_name
 from lipisearch.retrieval.browse.facets import any_of
 from lipisearch.retrieval.browse.options import MatchingOptions, SearchOptions
+from lipisearch.retrieval.lazy import lazy
 from lipisearch.web.defaults import Defaults
+from lipisearch.web.links import Links
 from lipisearch.web.schemas import MAX_FIELDS, OFFERED_FACETS, Matching, Search
 
 _MOST_FACETS = 8
@@ -27,15 +29,16 @@ class Site:
 
     def __init__(self, index: Index, defaults: Defaults) -> None:
         self._index, self._defaults = index, defaults
-        self._fields: list[FieldInfo] | None = None
         self._offered: list[str] | None = None
         self._usable: dict[tuple[str, str], bool] = {}
 
-    @property
+    @lazy
     def fields(self) -> list[FieldInfo]:
-        if self._fields is None:
-            self._fields = self._index.fields(MAX_FIELDS)
-        return self._fields
+        return self._index.fields(MAX_FIELDS)
+
+    @lazy
+    def links(self) -> Links:
+        return Links(self._index, self.fields)
 
     def matching_options(self, request: Matching) -> MatchingOptions:
         least, translate = request.min_similarity, request.translate

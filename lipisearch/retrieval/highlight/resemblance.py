@@ -42,8 +42,7 @@ def reading_masks(readings: Array, letters: Array, starts: Array) -> Array:
         for r in range(readings.shape[1]):
             form = readings[w, r]
             if form >= 0 and letters[starts[form]] > LAST_DIGIT:
-                end = min(starts[form + 1], starts[form] + _MOST_LETTERS)
-                masks[w, r, 0] = fold(letters[starts[form] : end], WORD_FOLD, folded)
+                masks[w, r, 0] = _folded(letters, starts[form], starts[form + 1], folded)
                 for i in range(masks[w, r, 0]):
                     masks[w, r, folded[i]] |= 1 << i
     return masks
@@ -59,6 +58,24 @@ def common_letters(word: Array, masks: Array) -> int:
     return int(count_ones(np.uint64(everything - unmatched)))
 
 
+@kernel
+def word_similarities(letters: Array, starts: Array, masks: Array) -> Array:
+    """By word and query word: the fraction of letters in common with the closest reading."""
+    found, spare = np.zeros((len(starts) - 1, len(masks))), np.empty(_MOST_LETTERS, np.uint8)
+    for i in range(len(found)):
+        word = spare[: _folded(letters, starts[i], starts[i + 1], spare)]
+        for w in range(len(masks)):
+            for reading in masks[w]:
+                similarity = 2 * common_letters(word, reading) / max(len(word) + reading[0], 1)
+                found[i, w] = max(found[i, w], similarity)
+    return found
+
+
+@inner
+def _folded(letters: Array, start: int, end: int, out: Array) -> int:
+    return fold(letters[start : min(end, start + _MOST_LETTERS)], WORD_FOLD, out)
+
+
 @inner
 def _compared(
     letters: Array, start: int, end: int, masks: Array, spare: Array
@@ -66,7 +83,7 @@ def _compared(
     """Three sets of query words, as bits: those that the word holds, perhaps joined to others;
     those that it starts as and is a little like; and those that it is much like.
     """
-    folded = spare[: fold(letters[start : min(end, start + _MOST_LETTERS)], WORD_FOLD, spare)]
+    folded = spare[: _folded(letters, start, end, spare)]
     held = similar = close = 0
     for w in range(len(masks)):
         for r in range(masks.shape[1]):
