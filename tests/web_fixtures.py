@@ -11,7 +11,7 @@ import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
 from lipisearch import Index
-from lipisearch.web import server
+from lipisearch.web import sockets
 from lipisearch.web.app import create_app
 from lipisearch.web.warm_up import warm_up
 
@@ -26,7 +26,7 @@ def served():
         def serve(index, **options):
             own = Index.open(index.path)
             warm_up(own)
-            listener = stack.enter_context(server.listening("127.0.0.1", 0))
+            listener = stack.enter_context(sockets.listening("127.0.0.1", 0))
             app = create_app(own, **options)
             config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1)
             running = uvicorn.Server(config)

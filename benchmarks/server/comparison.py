@@ -4,6 +4,7 @@ Each measurement has a new process, which first answers other queries, and then 
 once. Rounds go over the servers in turn.
 """
 
+import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from itertools import product
@@ -36,12 +37,12 @@ class Server(Protocol):
 
 class Ours:
     def __init__(self, folder: Path, workers: int) -> None:
-        self._options = folder, workers
+        self._folder, self._workers = folder, workers
         self.name = "lipisearch" + f", {workers} workers" * (workers > 1)
 
     @contextmanager
     def serving(self) -> Iterator[int]:
-        with serving(_serve, *self._options) as (port, _):
+        with serving(_serve, self._folder, self._workers, workers=self._workers) as (port, _):
             yield port
 
     def path(self, query: str, is_unfinished: bool) -> str:
@@ -49,6 +50,7 @@ class Ours:
 
 
 def _serve(port: int, folder: Path, workers: int) -> None:
+    sys.stdin = None  # uvicorn's workers would reopen it, but do not inherit this process's
     serve(Index.open(folder), "127.0.0.1", port, workers=workers, kept_bytes=0)
 
 

@@ -19,9 +19,10 @@ from benchmarks.server.comparison import CLIENTS
 from benchmarks.server.processes import running, serving
 from benchmarks.speed.timing import memory, rounded
 from lipisearch import Index
-from lipisearch.web import schemas, server
+from lipisearch.web import schemas
 from lipisearch.web.app import create_app
 from lipisearch.web.processes import run
+from lipisearch.web.sockets import listening
 from lipisearch.web.warm_up import warm_up
 
 SLOW_QUERIES = 12
@@ -38,7 +39,7 @@ def _serve(port: int, folder: Path, fixed: int | None = None) -> None:
 
         app.router.routes.insert(0, app.router.routes.pop())
     warm_up(index)
-    run(lambda: app, server.listening("127.0.0.1", port))
+    run(lambda: app, listening("127.0.0.1", port))
 
 
 def _write(folder: Path, texts: list[str], pause: float) -> None:

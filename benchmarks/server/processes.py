@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.context import SpawnProcess
+from pathlib import Path
 
 from benchmarks.server.clients import requested
 
@@ -14,11 +15,16 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-def wait_for(port: int, path: str, is_alive: Callable[[], bool]) -> None:
+def listeners_at(port: int) -> int:
+    return Path("/proc/net/tcp").read_text().count(f":{port:04X} 00000000:0000 0A ")
+
+
+def wait_for(port: int, path: str, is_alive: Callable[[], bool], listeners: int = 1) -> None:
     while is_alive():
-        with suppress(ConnectionRefusedError):
-            requested(port, [path])
-            return
+        if listeners_at(port) >= listeners:
+            with suppress(ConnectionError):
+                requested(port, [path])
+                return
         time.sleep(0.05)
     raise RuntimeError("the server has ended before it answered")
 
@@ -36,8 +42,10 @@ def running(function: Callable[..., None], *arguments: object) -> Iterator[Spawn
 
 
 @contextmanager
-def serving(function: Callable[..., None], *arguments: object) -> Iterator[tuple[int, int]]:
+def serving(
+    function: Callable[..., None], *arguments: object, workers: int = 1
+) -> Iterator[tuple[int, int]]:
     """Call `function(port, *arguments)` in a process. Yields the port and the process's id."""
     with running(function, port := free_port(), *arguments) as process:
-        wait_for(port, "/api/health", process.is_alive)
+        wait_for(port, "/api/health", process.is_alive, workers)
         yield port, process.pid or 0

@@ -1,4 +1,4 @@
-"""Running an app with uvicorn: in this process, or in workers that share its socket."""
+"""Running an app with uvicorn: in this process, or in workers that share its port."""
 
 import multiprocessing
 import pickle
@@ -19,6 +19,7 @@ from uvicorn.supervisors import Multiprocess
 
 from lipisearch.errors import LipisearchError
 from lipisearch.formats.messages import log
+from lipisearch.web.sockets import for_workers
 
 _OPTIONS: dict[str, Any] = {
     "http": "lipisearch.web.protocol:LimitedHttp" if find_spec("httptools") else "h11",
@@ -51,7 +52,8 @@ def run(
         timeout_worker_healthcheck=_SILENT_SECONDS,
         **_OPTIONS,
     )
-    (supervisor := _Supervisor(config, listener, on_ready)).run()
+    with for_workers(listener) as shared:
+        (supervisor := _Supervisor(config, shared, on_ready)).run()
     if any(worker.exitcode == STARTUP_FAILURE for worker in supervisor.processes):
         raise LipisearchError("a worker could not start")
 

@@ -2,7 +2,6 @@
 
 import gc
 import ipaddress
-import socket
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
@@ -16,6 +15,7 @@ from lipisearch.web.defaults import NO_DEFAULTS, Defaults
 from lipisearch.web.origins import ANY_ORIGIN
 from lipisearch.web.processes import run
 from lipisearch.web.replies import KEPT_BYTES
+from lipisearch.web.sockets import listening
 from lipisearch.web.warm_up import warm_up
 
 _OBJECTS_PER_COLLECTION = 100_000
@@ -66,20 +66,6 @@ def _warm_app(create: Callable[[], ASGIApp], index: Index, defaults: Defaults) -
     gc.freeze()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     return create()
-
-
-def listening(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        if not host:  # which would mean every address
-            raise OSError("no address is given")
-        listener = socket.create_server((host, port), family=family, backlog=2048)
-    except (OSError, TypeError) as error:
-        raise LipisearchError(f"cannot listen at {host}:{port}: {error}") from error
-    # Connections inherit this. Without it, a reply's body waits until its head is acknowledged,
-    # which a client that keeps its connection open puts off for 40 ms.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def check_defaults(index: Index, defaults: Defaults) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from lipisearch.web.server import listening
+from lipisearch.web.sockets import listening
 
 pytest_plugins = ["web_fixtures"]
 GUIDE = (Path(__file__).parents[2] / "docs" / "catalogue.md").read_text("utf-8")

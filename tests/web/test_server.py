@@ -13,7 +13,7 @@ import pytest
 from lipisearch import Index
 from lipisearch.kernels.cancellation import checking, checkpoint
 from lipisearch.retrieval import views
-from lipisearch.web import server, time_sharing
+from lipisearch.web import sockets, time_sharing
 from lipisearch.web.replies import Replies
 from lipisearch.web.static_files import FOLDER
 
@@ -65,7 +65,7 @@ def get(url, path):
 
 def test_replies_are_sent_without_waiting_for_acknowledgements():
     with (
-        server.listening("127.0.0.1", 0) as listener,
+        sockets.listening("127.0.0.1", 0) as listener,
         socket.create_connection(listener.getsockname()),
         listener.accept()[0] as accepted,
     ):

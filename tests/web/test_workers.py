@@ -1,4 +1,4 @@
-"""Several workers, as real processes. Linux's /proc lists them."""
+"""Several workers, as real processes. Linux's /proc lists them and their connections."""
 
 import http.client
 import json
@@ -13,6 +13,9 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
+
+from lipisearch.errors import LipisearchError
+from lipisearch.web.sockets import listening
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 PATIENCE = 300
@@ -63,31 +66,49 @@ def get(connection, path, **headers):
     return json.load(reply), reply.headers
 
 
-@contextmanager
-def only(worker, process, port):
-    """A connection to this worker. The others are paused until it has answered."""
-    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)) as connection:
-        with ExitStack() as paused:
-            for other in workers_of(process) - {worker}:
-                os.kill(other, signal.SIGSTOP)
-                paused.callback(os.kill, other, signal.SIGCONT)
-            get(connection, "/api/health")
-        yield connection
+def holds(worker, connection):
+    client = f":{connection.sock.getsockname()[1]:04X}"
+    rows = map(str.split, Path("/proc/net/tcp").read_text().splitlines())
+    inodes = {f"socket:[{row[9]}]" for row in rows if row[2].endswith(client)}
+    for descriptor in Path(f"/proc/{worker}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            if str(descriptor.readlink()) in inodes:
+                return True
+    return False
+
+
+def only(worker, port):
+    """A connection to this worker."""
+
+    def connect():
+        get(connection := http.client.HTTPConnection("127.0.0.1", port, PATIENCE), "/api/health")
+        return connection if holds(worker, connection) else connection.close()
+
+    return closing(eventually(connect))
 
 
 def ids(connection, query):
     return [hit["id"] for hit in get(connection, f"/api/search?q={query}")[0]["hits"]]
 
 
-def test_each_worker_has_the_options_sees_commits_and_is_replaced(songs, tmp_path):
+def test_each_worker_has_clients_and_options_sees_commits_and_is_replaced(songs, tmp_path):
     (synonyms := tmp_path / "synonyms.txt").write_text("zzyzx, gulmohar\n")
     site = {"Host": "songs.example", "Origin": "https://songs.example"}
     options = "--allow-host", site["Host"], "--allow-origin", site["Origin"], "--facets", "kind"
     with started(songs, *options, "--synonyms", synonyms) as (process, port):
         first, second = workers = workers_of(process)
+        with ExitStack() as stack:
+            burst = [http.client.HTTPConnection("127.0.0.1", port, PATIENCE) for _ in range(48)]
+            for connection in burst:
+                stack.enter_context(closing(connection)).connect()
+            shares = [get(x, "/api/health") and holds(first, x) for x in burst]
+            assert 4 < sum(shares) < 44  # by chance, it would fail once in a billion runs
+        with pytest.raises(LipisearchError, match="in use"):
+            listening("127.0.0.1", port)
+
         songs.add([{"id": "new", "text": "gulmohar ke neeche"}])
         for worker in workers:
-            with only(worker, process, port) as connection:
+            with only(worker, port) as connection:
                 reply, headers = get(connection, "/api/search?q=zzyzx", **site)
                 assert reply["hits"][0]["id"] == "new" and list(reply["facets"]) == ["kind"]
                 assert headers["access-control-allow-origin"] == site["Origin"]
@@ -96,7 +117,7 @@ def test_each_worker_has_the_options_sees_commits_and_is_replaced(songs, tmp_pat
         (third,) = eventually(lambda: workers_of(process) - workers)
         songs.delete(["new"])
         for worker in (third, second):
-            with only(worker, process, port) as connection:
+            with only(worker, port) as connection:
                 assert "new" not in ids(connection, "zzyzx") and ids(connection, "chand")
 
         os.killpg(process.pid, signal.SIGINT)  # as Ctrl-C does
@@ -126,7 +147,7 @@ def test_a_worker_that_cannot_start_ends_the_server(songs, tmp_path):
 NO_DELAY = """
 import socket, sys
 from pathlib import Path
-from lipisearch.web import processes, server
+from lipisearch.web import processes, sockets
 
 async def app(scope, receive, send):
     for descriptor in Path("/proc/self/fd").iterdir():
@@ -143,9 +164,9 @@ def make_app():
     return app
 
 if __name__ == "__main__":
-    listener = server.listening("127.0.0.1", 0)
-    print(listener.getsockname()[1], flush=True)
-    processes.run(make_app, listener, 2)
+    listener = sockets.listening("127.0.0.1", 0)
+    port = listener.getsockname()[1]
+    processes.run(make_app, listener, 2, lambda: print(port, flush=True))
 """
 
 
