@@ -3,12 +3,11 @@
 A batch's candidates are one array, indexed by query and then by rank, and usually called `found`.
 """
 
-from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 
-from lipisearch.indexer.store.segment import Letters, Segment, encoded_ids, id_table
+from lipisearch.indexer.store.segment import Segment, encoded_ids, id_table
 from lipisearch.kernels.compiler import Array, inline, kernel
 from lipisearch.retrieval.ordering import rank_keys, room_to_sort
 from lipisearch.retrieval.top_k import address_in, key_of, score_of
@@ -54,15 +53,6 @@ def no_candidates(queries: int, ranks: int) -> Array:
 def joined(*parts: Array) -> Array:
     """Join each query's rows. NumPy copies plain bytes faster than records."""
     return np.hstack([np.ascontiguousarray(x).view(np.uint8) for x in parts]).view(CANDIDATE)
-
-
-def by_segment(segments: list[Segment], found: Array) -> Iterator[tuple[Letters, Array, Array]]:
-    """Group candidates by segment: its letters, loaded, their indices, and their documents."""
-    owners, docs = found["segment"], found["doc"].astype(np.int64)
-    for number in set(owners.tolist()):
-        (indices,) = (owners == number).nonzero()
-        segments[number].check_letters(chosen := docs[indices])
-        yield segments[number].letters, indices, chosen
 
 
 def ids_of(found: Array, segments: list[Segment]) -> list[list[str]]:

@@ -113,7 +113,7 @@ class LocalFirstStage(FirstStage):
         if not np.count_nonzero(is_estimate := estimates.is_used):
             return super().likely_best(k, coverage)
         lists.unpack(estimates.is_read, _CACHED_SHARE)
-        pool = TopK(np.arange(len(is_estimate)), int(budget.POOL * k))
+        pool = TopK(np.arange(len(is_estimate)), budget.pool_size(k, docs))
         self._collect(pool, NO_TERMS, estimates)
         # Where the rare terms fill no row, others may, such as those of another language.
         if len(short := _short_rows(pool.matches, is_estimate, k)):

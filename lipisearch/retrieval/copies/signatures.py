@@ -13,14 +13,14 @@ from lipisearch.indexer.analysis.terms import (
     fold_table,
     grams,
 )
-from lipisearch.indexer.store.segment import Letters, Segment
+from lipisearch.indexer.store.segment import Segment
 from lipisearch.indexer.store.stored_passages import OPENING_LETTERS
 from lipisearch.kernels.bits import count_ones, mark
 from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array, inline, kernel
 from lipisearch.kernels.ragged import Ragged
-from lipisearch.retrieval.candidates import by_segment
 from lipisearch.retrieval.copies import overlap
+from lipisearch.retrieval.copies.openings import openings_of
 from lipisearch.retrieval.copies.overlap import SHINGLE, is_copy, share_enough, shingle_hash
 from lipisearch.text.languages import LANGUAGES
 from lipisearch.text.scripts import SCRIPTS
@@ -49,17 +49,11 @@ class Signatures(NamedTuple):
 
 
 @kernel
-def _text_of(docs: Letters, doc: int) -> Array:
-    start = docs.letter_starts[doc] + docs.title_lengths[doc]
-    return docs.letters[start : min(docs.letter_starts[doc + 1], start + MAX_COMPARED_LETTERS)]
-
-
-@kernel
-def _sign(letters: Letters, rows: Array, docs: Array, out: Signatures) -> None:
-    for i, row in enumerate(rows):
-        consonants, out.langs[row] = out.consonants[row], letters.langs[docs[i]]
-        out.lengths[row] = length = fold(_text_of(letters, docs[i]), SKELETON_FOLD, consonants)
-        _mark_shingles(consonants[:length], out.shingles[row])
+def _sign(texts: Ragged, out: Signatures) -> None:
+    for row in range(len(out.lengths)):
+        text = texts.values[texts.starts[row] : texts.starts[row + 1]]
+        out.lengths[row] = length = fold(text, SKELETON_FOLD, out.consonants[row])
+        _mark_shingles(out.consonants[row][:length], out.shingles[row])
 
 
 @inline
@@ -69,23 +63,22 @@ def _mark_shingles(consonants: Array, bits: Array) -> None:
 
 
 def signatures_of(segments: list[Segment], found: Array) -> Signatures:
+    texts, langs = openings_of(segments, found, MAX_COMPARED_LETTERS)
     signatures = Signatures(
         np.empty((len(found), MAX_COMPARED_LETTERS), np.uint8),
-        np.zeros(len(found), np.int64),
-        np.zeros(len(found), np.uint8),
+        np.empty(len(found), np.int64),
+        langs,
         np.zeros((len(found), (1 << _BITS) // 64), np.uint64),
         *np.zeros((2, len(found))),
     )
-    has_long_texts = any(segment.passages for segment in segments)
-    for letters, rows, docs in by_segment(segments, found):
-        _sign(letters, rows, docs, signatures)
-        if has_long_texts:
-            segment = segments[found["segment"][rows[0]]]
-            signatures.sizes[rows] = sizes = segment.text_lengths(docs)
+    _sign(texts, signatures)
+    if any(segment.passages for segment in segments):
+        for number in set(found["segment"].tolist()):
+            segment, rows = segments[number], found["segment"] == number
+            signatures.sizes[rows] = sizes = segment.text_lengths(docs := found["doc"][rows])
             if segment.passages:
-                signatures.least_sizes[rows] = (
-                    ALMOST_AS_LONG * sizes * segment.passages.is_long[docs]
-                )
+                is_long = segment.passages.is_long[docs]
+                signatures.least_sizes[rows] = ALMOST_AS_LONG * sizes * is_long
     return signatures
 
 
@@ -145,17 +138,18 @@ def groups_of(segments: list[Segment], found: Array, most: int) -> list[list[int
 
 
 @kernel
-def _sample(letters: Letters, rows: Array, docs: Array, samples: Array) -> None:
-    terms = np.empty(MAX_COMPARED_LETTERS, np.int64)
-    for i, row in enumerate(rows):
-        count = grams(_text_of(letters, docs[i]), GRAM_FOLD, GRAM_SIZE, GRAM, terms)
+def _sample(texts: Ragged) -> tuple[Array, Array]:
+    starts, terms = np.zeros_like(texts.starts), np.empty(MAX_COMPARED_LETTERS, np.int64)
+    samples = np.zeros((len(starts) - 1) * SAMPLED_GRAMS, np.int64)
+    for row in range(len(starts) - 1):
+        text = texts.values[texts.starts[row] : texts.starts[row + 1]]
+        count = grams(text, GRAM_FOLD, GRAM_SIZE, GRAM, terms)
         for j in range(SAMPLED_GRAMS if count else 0):
-            samples[row, j] = terms[j * count // SAMPLED_GRAMS]
+            samples[starts[row] + j] = terms[j * count // SAMPLED_GRAMS]
+        starts[row + 1] = starts[row] + SAMPLED_GRAMS
+    return samples, starts
 
 
 def sampled_terms(segments: list[Segment], found: Array) -> Ragged:
     """For each candidate, grams from all over its text, as a query that finds its copies."""
-    samples = np.zeros((len(found), SAMPLED_GRAMS), np.int64)
-    for group in by_segment(segments, found):
-        _sample(*group, samples)
-    return Ragged(samples.ravel(), np.arange(0, samples.size + 1, SAMPLED_GRAMS))
+    return Ragged(*_sample(openings_of(segments, found, MAX_COMPARED_LETTERS)[0]))

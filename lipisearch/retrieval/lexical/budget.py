@@ -17,14 +17,20 @@ POSTINGS, LEAST_POSTINGS = 12.0, 8000.0
 """The budget is the first times the root of `terms * documents`, and at least the second."""
 EXACT_WITHIN = 3.0
 """A query with fewer postings than so many budgets is scored exactly, which is then as fast."""
-POOL = 2.0
-"""So many documents are scored for each candidate, since estimates put them in another order."""
+POOL, LEAST_POOL = 0.1, 2.0
+"""Estimates put documents in another order, so several are scored for each candidate: the first
+times the fourth root of the documents, and at least the second."""
 HEAVY = 0.75
 """A term that can add this fraction of what any other can is read however common it is. It may be
 a singer's name, or a word of a short query."""
 FEW_TITLE_TERMS = 8
 """A query with no more title terms is likely a title, so they are read however common they are."""
 _SATURATION = 0.4  # BM25's usual k1, for what one member of a blend adds
+
+
+def pool_size(k: int, docs: int) -> int:
+    """How many documents are scored to find the best `k` in an index of so many."""
+    return int(k * max(POOL * docs**0.25, LEAST_POOL))
 
 
 def within_budget(
