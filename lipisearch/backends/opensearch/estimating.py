@@ -1,6 +1,6 @@
 """The default search's first stage on large shards, where it need not be exact BM25.
 
-Most queries are settled by their first few candidates. Their heavier terms are enough to find
+Most queries are settled by their first few candidates. About half of their terms are enough to find
 those, and each shard scores by its own statistics, which spares a round of requests to all of them.
 Only the other queries are then sent as they are, for all their candidates.
 """
@@ -17,8 +17,6 @@ from lipisearch.settings import Settings
 
 FEWEST_PER_SHARD = 1000
 """A shard with so many documents has about the statistics of the whole index."""
-_LEAST_WEIGHT = 0.45
-"""The first round leaves lighter terms out: spellings, the commonest words, unlikely readings."""
 
 
 class EstimatingStage(RemoteStage):
@@ -27,14 +25,14 @@ class EstimatingStage(RemoteStage):
 
     def stop_early(self, settings: Settings, are_settled: Callable[[Array], Array]) -> None:
         if self.budget and settings.first_depth < settings.depth:
-            keys = self._estimated(settings.first_depth, _LEAST_WEIGHT)
+            keys = self._estimated(settings.first_depth, is_brief=True)
             self._first = keys, are_settled(candidates_of(keys))
 
     def _likely_keys(self, k: int) -> tuple[Array, Array]:
         if not self.budget:
             return super()._likely_keys(k)
         if not self._first:  # as in the search for copies
-            keys = self._estimated(k, 0)
+            keys = self._estimated(k, is_brief=False)
             return keys, keys[:, -1] > 0
         first, is_settled = self._first
         keys = np.zeros((len(first), k), np.int64)
@@ -44,10 +42,8 @@ class EstimatingStage(RemoteStage):
             keys[others, : exact.shape[1]] = exact
         return keys, is_settled
 
-    def _estimated(self, k: int, least_weight: float) -> Array:
+    def _estimated(self, k: int, is_brief: bool) -> Array:
         top = TopK(np.arange(len(self._terms.starts) - 1), k)
-        shortcuts = Shortcuts(
-            is_local=True, least_weight=least_weight, min_fraction=self.min_fraction
-        )
+        shortcuts = Shortcuts(is_local=True, is_brief=is_brief, min_fraction=self.min_fraction)
         top.add(self._fetch(k, top.queries.tolist(), shortcuts))
         return top.keys(self._segments)

@@ -29,7 +29,7 @@ class Shortcuts(NamedTuple):
     """How a search on the cluster may depart from the exact ranking."""
 
     is_local: bool = False  # whether each shard uses its own statistics
-    least_weight: float = 0  # of the terms that are sent
+    is_brief: bool = False  # as in `ScoredQueries.search`
     min_fraction: float = 0  # as `FirstStage.min_fraction`
 
 
@@ -64,7 +64,7 @@ class RemoteStage(FirstStage):
         fetched, rows = self._fetched, [dict[str, float]() for _ in queries]
         common = BY_SCORE | fetched.index.packed_field
         pending: dict[int, Json] = {
-            i: self._queries.search(x, fetched.clause, required, shortcuts.least_weight) | common
+            i: self._queries.search(x, fetched.clause, required, shortcuts.is_brief) | common
             for i, x in enumerate(queries)
         }
         size, read, cluster = k, 0, fetched.index.cluster

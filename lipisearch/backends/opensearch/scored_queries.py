@@ -9,6 +9,7 @@ from lipisearch.backends.opensearch.clauses import NOTHING, Clause, path_of, wit
 from lipisearch.backends.opensearch.cluster import FEWEST_CLAUSES
 from lipisearch.backends.opensearch.remote_index import RemoteIndex
 from lipisearch.backends.opensearch.transport import Json
+from lipisearch.indexer.analysis import terms as kinds
 from lipisearch.kernels.compiler import Array
 from lipisearch.queries.weights import WeightedTerms
 from lipisearch.retrieval.lexical.blending import TIE_BREAKER, member_boosts
@@ -16,6 +17,10 @@ from lipisearch.retrieval.lexical.first_stage import NO_TERMS
 from lipisearch.retrieval.lexical.scorers import BM25, Scorer
 
 _NO_BLEND = -1
+_BRIEF_WEIGHT = 0.45
+"""Lighter terms, such as spellings and unlikely readings, seldom change the best candidates."""
+_IS_INDIC_WORD = np.isin(range(kinds.FIELD + 1), [kinds.SOUND, kinds.STEM, kinds.SHORT_STEM])
+"""By kind of term. These have most of a query's postings, and grams find the same quotations."""
 
 
 class ScoredQueries:
@@ -32,20 +37,24 @@ class ScoredQueries:
             self._boosts = member_boosts(blends, df, index.rows, scorer)
 
     def search(
-        self, query: int, within: Clause, required: Array = NO_TERMS, least_weight: float = 0
+        self, query: int, within: Clause, required: Array = NO_TERMS, is_brief: bool = False
     ) -> Json:
         """The part of a search that finds and scores the documents `within` a clause.
 
-        It has the terms above `least_weight` or, beyond the cluster's limit, the heaviest of them.
+        If it `is_brief`, it has only the terms that find a quotation. Beyond the cluster's limit of
+        clauses, the lightest terms are left out.
         """
         terms, weights, blends = self._weighted(query)
+        if is_brief:
+            is_word = _IS_INDIC_WORD[terms >> kinds.KIND_SHIFT] & (blends == _NO_BLEND)
+            weights = weights * (~is_word & (weights > _BRIEF_WEIGHT))
         room = self._index.cluster.clause_limit - within.size - 1
         if len(required):
             own = slice(*self._terms.starts[query : query + 2])
             within &= with_any_term(self._terms.values[own][required[own]])
             room -= FEWEST_CLAUSES
         kept = np.sort((-weights).argsort(kind="stable")[: max(room, 1)])
-        kept = kept[weights[kept] > least_weight]
+        kept = kept[weights[kept] > 0]
         if not (len(kept) or self._match_all):
             return {"query": NOTHING.query}
         by_blend = defaultdict[int, list[Json]](list)
