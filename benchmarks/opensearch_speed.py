@@ -79,23 +79,25 @@ def topics_of(data: Path, split: str) -> Topics:
     return Topics(COLLECTION, split, dict(queries), qrels)
 
 
-def segments_of(url: str) -> int | None:
-    """None if there is no such index."""
+def count_of(url: str, kind: str) -> int:
+    """How many `docs` or `segments` an index has, or 0 if there is no such index."""
     try:
-        with urllib.request.urlopen(f"{url}/_stats/segments") as reply:
-            return int(json.load(reply)["_all"]["primaries"]["segments"]["count"])
+        with urllib.request.urlopen(f"{url}/_stats/{kind}") as reply:
+            return int(json.load(reply)["_all"]["primaries"][kind]["count"])
     except HTTPError:
-        return None
+        return 0
 
 
 def load_missing(sides: list[Side], data: Path, scale: int) -> None:
-    if not (missing := [side for side in sides if segments_of(side.url) is None]):
+    """An index whose load was interrupted is loaded again."""
+    documents = scale * len(read_documents(data, COLLECTION))
+    if not (missing := [side for side in sides if count_of(side.url, "docs") < documents]):
         return
     with tempfile.TemporaryDirectory() as scratch:
         source = real = documents_path(data.resolve(), COLLECTION)
         if scale > 1:
             source = Path(scratch) / "docs.jsonl"
-            write_collection(real, source, scale * len(read_documents(data, COLLECTION)))
+            write_collection(real, source, documents)
         for side in missing:
             run(side.checkout, LOAD, source, input=side.url)
 
@@ -131,7 +133,7 @@ def measure(data: Path, url: str, before: Path | None, scale: int, rounds: int, 
         judged = topics._replace(qrels={qid: topics.qrels[qid] for qid in found[side.name]})
         score = f"{judged.evaluate(found[side.name]).means[MEASURE]:.4f}" if scale == 1 else None
         cells = (_with_range(x[side.name, way]) for x in (rates, cpu) for way in WAYS)
-        return [side.name, segments_of(side.url), *cells, score]
+        return [side.name, count_of(side.url, "segments"), *cells, score]
 
     columns = (f"{what} {way}" for what in ("queries/s", "CPU ms") for way in WAYS)
     print_table((f"{scale}× {COLLECTION}", "segments", *columns, MEASURE), map(row, sides))
