@@ -19,7 +19,7 @@ def serve(
     port: Port = PORT,
     workers: Annotated[
         int,
-        Option(min=1, max=256, metavar="N", help="Processes that answer; one per core at most."),
+        Option(min=1, max=256, metavar="N", help="Processes, up to one for each core."),
     ] = 1,
     allow_host: Annotated[
         list[str] | None,

@@ -19,8 +19,9 @@ from lipisearch.retrieval.highlight.layout import Match
 from lipisearch.retrieval.highlight.marks import Marks, marks_of
 from lipisearch.retrieval.query_parts import Queries
 
-_READ_AHEAD, _MOST_AT_ONCE = 10, 100
-_USED = "segment", "doc", "spans", "similarities"
+_READ_AHEAD = 10
+_MOST_AT_ONCE = 100
+"""So many hits are highlighted between two checkpoints."""
 
 
 class Source:
@@ -62,7 +63,8 @@ class Source:
 
     def _prepared(self, ranks: list[int]) -> Iterator[tuple[Excerpt, Match]]:
         chosen = self.candidates.take(ranks)
-        numbers, docs, spans, similarities = (chosen[name].tolist() for name in _USED)
+        numbers, docs = chosen["segment"].tolist(), chosen["doc"].tolist()
+        spans, similarities = chosen["spans"].tolist(), chosen["similarities"].tolist()
         for number in set(numbers):
             own = [doc for doc, other in zip(docs, numbers, strict=True) if other == number]
             self.segments[number].check_letters(np.array(own))

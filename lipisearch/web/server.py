@@ -52,12 +52,8 @@ def serve(
         if ANY_ORIGIN in origins:
             reach += " Any web site can read them through its visitors' browsers."
         message = f"Serving {len(index):,} documents at http://{name}:{port}/{reach}"
-        run(
-            partial(_warm_app, create, index, defaults),
-            listener,
-            workers,
-            partial(log.info, message),
-        )
+        make_app = partial(_warm_app, create, index, defaults)
+        run(make_app, listener, workers, partial(log.info, message))
 
 
 def _warm_app(create: Callable[[], ASGIApp], index: Index, defaults: Defaults) -> ASGIApp:

@@ -44,6 +44,15 @@ def _steps(runs: list[str]) -> list[bytes]:
 _cached_steps = BatchCache(_steps, 50_000)
 
 
+def _steps_in(runs: list[str]) -> list[bytes]:
+    """A text without spaces is one long run, and such runs would fill the memory."""
+    if max(map(len, runs)) <= _LONGEST_CACHED:
+        return _cached_steps(runs)
+    short = iter(_cached_steps([run for run in runs if len(run) <= _LONGEST_CACHED]))
+    long = iter(_steps([run for run in runs if len(run) > _LONGEST_CACHED]))
+    return [next(short if len(run) <= _LONGEST_CACHED else long) for run in runs]
+
+
 def placed_words(
     text: str, ends: Array, states: Array, pieces: Array, langs: Array, terms: Ragged
 ) -> Array:
@@ -51,8 +60,7 @@ def placed_words(
 
     `states` and `pieces` are from `words.scanned`. `langs` and `terms` have each hit's own.
     """
-    runs = text.replace("\n", " ").split(" ")
-    steps = (_cached_steps if max(map(len, runs)) <= _LONGEST_CACHED else _steps)(runs)
+    steps = _steps_in(text.replace("\n", " ").split(" "))
     words, doubtful = _placed(unpacked(steps, _STEP), ends, states, pieces, *terms)
     if len(doubtful):
         _match_stems(text, words, doubtful, langs, terms)

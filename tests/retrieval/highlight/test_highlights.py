@@ -32,6 +32,7 @@ def shown(text, spans):
         ("पहली पंक्ति\n  फिर चाँद की रात आई\nअंत", "chand ki raat", "फिर [चाँद] [की] [रात] आई"),
         ("ek din\r\nTeri Yaad aayi!\r\n", "तेरी याद", "[Teri] [Yaad] aayi!"),
         ("🙂 আমার গা\u09dcি, নতুন", "gari", "🙂 আমার [গা\u09dcি], নতুন"),
+        ("la-" * 20 + "dil, mera dil", "dil mera", "la-" * 20 + "[dil], [mera] [dil]"),
         ("mera dilsa koi", "dil sa", "mera [dilsa] koi"),
         ("सुबह की धूप\nशाम की छाँव\nरात", "dhoop shaam", "सुबह की [धूप]\n[शाम] की छाँव"),
         ("the train\nlate food, cold tea\nbye", "tea food hot", "late [food], cold [tea]"),
