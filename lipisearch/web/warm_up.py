@@ -25,10 +25,16 @@ from lipisearch.web.schemas import MAX_TEXT, OFFERED_FACETS, Search, Similar, Su
 _AS_THE_PAGE_ASKS: dict[str, Any] = dict.fromkeys(("prefix", "collapse", "explain", "links"), True)
 _NAMES = "name", "names"
 _LINE, _NATIVE_LINE = "dil ki baat suno chandni raat mein", "दिल की बात सुनो चाँदनी रात में"
+_VERSE = (
+    "barish ke baad galiyon mein kagaz ki kashti tairti rahi\n"
+    "purane darakht ke neeche bachche der tak khelte rahe\n"
+    "shaam dhale mandir ki ghantiyan door se sunai deti rahin"
+)
+"""It is long enough for its copies to be recognized."""
 _QUERIES = (
     *("", "di", _LINE, _NATIVE_LINE, "ekdoteen amartomaar bhalo", "amar band dil ki baat lyrics"),
     *("how many people live in the city", "kahani sheher", "title:dil", f'"{_LINE}"'),
-    '"dil ki" baat -raat',
+    *('"dil ki" baat -raat', "दिल", "kagaz ki kashti"),
 )
 _FILTERS = "singer:amar year:>1990 note:baat code:A-1 date:2000-01 lang:hi"
 _OPTIONS: tuple[dict[str, Any], ...] = (
@@ -100,7 +106,7 @@ def _rehearse(create: Callable[[str], Index]) -> None:
 
 
 def _records() -> Iterator[dict[str, Any]]:
-    texts = _LINE, _NATIVE_LINE, f"{_LINE}\nphir milenge", "ekdoteen", "शहर की कहानी", "लोग"
+    texts = _LINE, _NATIVE_LINE, f"{_LINE}\n{_VERSE}", _VERSE, "ekdoteen", "शहर की कहानी", "लोग"
     for number, text in enumerate(texts * _COPIES):
         yield {
             "id": number,
