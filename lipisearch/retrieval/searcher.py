@@ -106,7 +106,8 @@ class Retriever:
             mark_names(parts.names, stage, first)
             return are_settled(batch, parts, scope.segments, settings, first)
 
-        stage.stop_early(settings, are_settled_by)
+        if not self.feedback:  # whose added terms must count, however well the query aligns
+            stage.stop_early(settings, are_settled_by)
         found = stage.candidates(settings.depth, k)
         checkpoint()
         mark_names(parts.names, stage, found)

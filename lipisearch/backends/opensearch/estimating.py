@@ -29,11 +29,11 @@ class EstimatingStage(RemoteStage):
             self._first = keys, are_settled(candidates_of(keys))
 
     def _likely_keys(self, k: int) -> tuple[Array, Array]:
-        if not self.budget:
-            return super()._likely_keys(k)
-        if not self._first:  # as in the search for copies
+        if self.budget and self.min_fraction:  # the search for copies
             keys = self._estimated(k, is_brief=False)
             return keys, keys[:, -1] > 0
+        if not self._first:
+            return super()._likely_keys(k)
         first, is_settled = self._first
         keys = np.zeros((len(first), k), np.int64)
         keys[is_settled, : first.shape[1]] = first[is_settled]

@@ -132,6 +132,6 @@ def _rows_of_keys(matches: Array, lengths: Array, width: int) -> Array:
     keys, i = np.zeros((len(lengths), width), np.int64), 0
     for row in range(len(lengths)):
         for rank in range(lengths[row]):
-            score = max(matches[i, 0], MATCH_ALL_SCORE)
+            score = float(max(matches[i, 0], MATCH_ALL_SCORE))
             keys[row, rank], i = top_k.key_of(score, int(matches[i, 1]), int(matches[i, 2])), i + 1
     return keys

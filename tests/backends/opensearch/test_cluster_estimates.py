@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lipisearch import DFR, Index, Settings, Unavailable
+from lipisearch import DFR, RM3, Index, Settings, Unavailable
 from lipisearch.backends.opensearch import estimating
 
 EXACT = {"settings": Settings(postings_budget=0)}
@@ -69,8 +69,10 @@ def test_a_query_gets_the_same_hits_alone_and_in_a_batch(remote, sample_queries)
     assert [scored(remote.search(query, 30)) for query in queries] == list(map(scored, together))
 
 
-@pytest.mark.parametrize("options", [{"align": False}, {"scorer": DFR(model="G")}])
-def test_the_baselines_stay_exact(watched, options):
+@pytest.mark.parametrize(
+    "options", [{"align": False}, {"scorer": DFR(model="G")}, {"feedback": RM3()}]
+)
+def test_the_baselines_and_feedback_stay_exact(watched, options):
     index, sizes = watched
     assert index.search(LINE, 30, **options) and [24] not in sizes
 
