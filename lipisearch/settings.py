@@ -51,7 +51,7 @@ class Settings(NamedTuple):
     other_reading_power: Factor = 0.2
     """The terms of a reading are weighted by this power of its odds against the best reading."""
 
-    # First stage: how much of a folder's index it reads to choose the candidates for alignment.
+    # First stage: how much of the index it reads to choose the candidates for alignment.
     postings_budget: Weight = 1.0
     """The factor on the number of postings that it reads. At 0 it reads all, and is exact."""
 

@@ -14,7 +14,6 @@ from lipisearch.indexer.store.term_lists import TermLists
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.queries.weights import WeightedTerms
 from lipisearch.retrieval.candidates import candidates_of, no_candidates
-from lipisearch.retrieval.collectors import Collector, TopK
 from lipisearch.retrieval.lexical import budget, maxscore
 from lipisearch.retrieval.lexical.blending import scoring_blends
 from lipisearch.retrieval.lexical.coverage import Coverage, no_coverage
@@ -113,21 +112,19 @@ class LocalFirstStage(FirstStage):
         if not np.count_nonzero(is_estimate := estimates.is_used):
             return super().likely_best(k, coverage)
         lists.unpack(estimates.is_read, _CACHED_SHARE)
-        pool = TopK(np.arange(len(is_estimate)), budget.pool_size(k, docs))
-        self._collect(pool, NO_TERMS, estimates)
+        size = budget.pool_size(k, docs)
+        pool = self._checked(np.arange(len(is_estimate)), size, NO_TERMS, estimates)
         # Where the rare terms fill no row, others may, such as those of another language.
-        if len(short := _short_rows(pool.matches, is_estimate, k)):
+        if len(short := _short_rows(pool, is_estimate, k)):
             exact, is_estimate[short] = self._best_keys(k, short), False
-            width = max(exact.shape[1], pool.matches.shape[1])
-            pool.add(np.pad(pool.matches, ((0, 0), (0, width - pool.matches.shape[1]))))
-            pool.matches[short] = np.pad(exact, ((0, 0), (0, width - exact.shape[1])))
-        measures = id_table(self._segments), coverage or no_coverage(scoring.starts)
-        return LikelyBest(
-            measured(pool.matches, lists, *measures, k, pool.depth, scoring), is_estimate
-        )
+            width = max(exact.shape[1], pool.shape[1])
+            pool = np.pad(pool, ((0, 0), (0, width - pool.shape[1])))
+            pool[short] = np.pad(exact, ((0, 0), (0, width - exact.shape[1])))
+        ids, coverage = id_table(self._segments), coverage or no_coverage(scoring.starts)
+        return LikelyBest(measured(pool, lists, ids, coverage, k, size, scoring), is_estimate)
 
     def _passage_keys(self, found: Array, depth: int) -> Array | None:
-        """As in `collect`, only the documents of the best passages are checked for phrases."""
+        """As in `_checked`, only the documents of the best passages are checked for phrases."""
         if not (passages := self._passages):
             return None
         floors = np.full(len(found), 2 * MATCH_ALL_SCORE)
@@ -148,9 +145,9 @@ class LocalFirstStage(FirstStage):
         self._lists(unpacked=self._index.doc_count <= _FEW_DOCS)
         return self._df
 
-    def collect(self, collector: Collector, required: Array = NO_TERMS) -> None:
-        self._unpack(collector.queries)
-        self._collect(collector, required, NO_ESTIMATES)
+    def _matches(self, queries: Array, k: int, required: Array) -> Array:
+        self._unpack(queries)
+        return self._checked(queries, k, required, NO_ESTIMATES)
 
     def _unpack(self, queries: Array) -> None:
         """Unpack all terms of these queries."""
@@ -159,25 +156,27 @@ class LocalFirstStage(FirstStage):
             is_asked = np.bincount(queries, minlength=len(starts) - 1) > 0
             lists.unpack(is_asked.repeat(np.diff(starts)))
 
-    def _collect(self, collector: Collector, required: Array, estimates: Estimates) -> None:
-        """Only the best documents are checked for phrases, until that would be most of them."""
-        pending, queries, depth = self._pending, collector.queries, collector.depth
+    def _checked(self, queries: Array, k: int, required: Array, estimates: Estimates) -> Array:
+        """Like `_matches`, from unpacked terms.
 
-        def matches(k: int) -> Array:
+        Only the best documents are checked for phrases, until that would be most of them.
+        """
+        pending, depth = self._pending, k
+
+        def matches(count: int) -> Array:
             scored = self._scoring, self._lists(), self._allowed
-            return matching_keys(*scored, queries, k, required, estimates)
+            return matching_keys(*scored, queries, count, required, estimates)
 
-        def best(k: int) -> Array:
-            return best_keys(matches(k), self._segments, k)
+        def best(count: int) -> Array:
+            return best_keys(matches(count), self._segments, count)
 
         while pending and pending.count > _DEEPER * depth * len(queries):
-            if pending.check(candidates_of(keys := best(collector.depth))):
-                collector.add(keys)
-                return
+            if pending.check(candidates_of(keys := best(k))):
+                return keys
             pending.check(candidates_of(best(depth := _DEEPER * depth)))
         if pending:
             pending.check()
-        collector.add(matches(collector.depth))
+        return matches(k)
 
     def threshold(self, values: list[Array], k: int) -> float:
         """See `dense.fusing.Stage`. Only the best documents are checked for phrases."""

@@ -12,7 +12,7 @@ import numpy as np
 from lipisearch.backends.opensearch.ranking import RemoteStage, Shortcuts
 from lipisearch.kernels.compiler import Array
 from lipisearch.retrieval.candidates import candidates_of
-from lipisearch.retrieval.collectors import TopK
+from lipisearch.retrieval.ordering import best_keys
 from lipisearch.settings import Settings
 
 FEWEST_PER_SHARD = 1000
@@ -43,7 +43,6 @@ class EstimatingStage(RemoteStage):
         return keys, is_settled
 
     def _estimated(self, k: int, is_brief: bool) -> Array:
-        top = TopK(np.arange(len(self._terms.starts) - 1), k)
+        queries = list(range(len(self._terms.starts) - 1))
         shortcuts = Shortcuts(is_local=True, is_brief=is_brief, min_fraction=self.min_fraction)
-        top.add(self._fetch(k, top.queries.tolist(), shortcuts))
-        return top.keys(self._segments)
+        return best_keys(self._fetch(k, queries, shortcuts), self._segments, k)

@@ -17,7 +17,6 @@ from lipisearch.backends.opensearch.transport import Json
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.queries.weights import WeightedTerms
 from lipisearch.retrieval import top_k
-from lipisearch.retrieval.collectors import Collector
 from lipisearch.retrieval.lexical.first_stage import MATCH_ALL_SCORE, NO_TERMS, FirstStage
 from lipisearch.retrieval.lexical.scorers import Scorer
 
@@ -44,8 +43,8 @@ class RemoteStage(FirstStage):
         self._fetched, self._size = fetched, fetched.index.rows
         self._queries = ScoredQueries(fetched.index, terms, scorer, match_all)
 
-    def collect(self, collector: Collector, required: Array = NO_TERMS) -> None:
-        collector.add(self._fetch(collector.depth, collector.queries.tolist(), _EXACT, required))
+    def _matches(self, queries: Array, k: int, required: Array) -> Array:
+        return self._fetch(k, queries.tolist(), _EXACT, required)
 
     def _fetch(
         self, k: int, queries: list[int], shortcuts: Shortcuts, required: Array = NO_TERMS

@@ -15,10 +15,9 @@ from lipisearch.kernels.hash_table import find_slot
 from lipisearch.queries.analysis import IndexStatistics
 from lipisearch.queries.weights import WeightedTerms
 from lipisearch.retrieval.candidates import candidates_of, joined, keys_of
-from lipisearch.retrieval.collectors import Collector, TopK
 from lipisearch.retrieval.lexical.coverage import NONE, SPELLINGS, Coverage, measures_of, worth_of
 from lipisearch.retrieval.lexical.rescoring import measured
-from lipisearch.retrieval.ordering import NO_IDS
+from lipisearch.retrieval.ordering import NO_IDS, best_keys
 from lipisearch.retrieval.passage_hits import with_passages
 from lipisearch.retrieval.top_k import ADDRESS_MASK, key_of, score_of
 from lipisearch.settings import Settings
@@ -51,8 +50,11 @@ class FirstStage(ABC):
         self._size = index.doc_count  # what document frequencies are counted among
 
     @abstractmethod
-    def collect(self, collector: Collector, required: Array = NO_TERMS) -> None:
-        """Hand the matches to the collector. If `required` flags terms, a match must have one."""
+    def _matches(self, queries: Array, k: int, required: Array) -> Array:
+        """For each of these queries, a row of `top_k` keys that include those of its best `k`.
+
+        They are in any order, and padded with zeros. If `required` flags terms, a match has one.
+        """
 
     @abstractmethod
     def _document_frequencies(self, wanted: Array) -> Array:
@@ -96,9 +98,8 @@ class FirstStage(ABC):
         return candidates_of(self._best_keys(k, queries, required))
 
     def _best_keys(self, k: int, queries: Array | None = None, required: Array = NO_TERMS) -> Array:
-        top = TopK(np.arange(len(self._terms.starts) - 1) if queries is None else queries, k)
-        self.collect(top, required)
-        return top.keys(self._segments)
+        queries = np.arange(len(self._terms.starts) - 1) if queries is None else queries
+        return best_keys(self._matches(queries, k, required), self._segments, k)
 
     def likely_best(self, k: int, coverage: Coverage | None = None) -> LikelyBest:
         """Like `best`, but a stage may keep to its `budget`, and so miss some of the best.
