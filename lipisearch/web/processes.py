@@ -9,7 +9,6 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from importlib.util import find_spec
 from typing import Any, cast
 
 import uvicorn
@@ -19,10 +18,11 @@ from uvicorn.supervisors import Multiprocess
 
 from lipisearch.errors import LipisearchError
 from lipisearch.formats.messages import log
+from lipisearch.web.protocol import LimitedHttp
 from lipisearch.web.sockets import for_workers
 
 _OPTIONS: dict[str, Any] = {
-    "http": "lipisearch.web.protocol:LimitedHttp" if find_spec("httptools") else "h11",
+    "http": LimitedHttp,
     "ws": "none",
     "access_log": False,  # queries are private
     "log_config": None,
