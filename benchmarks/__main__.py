@@ -44,7 +44,8 @@ def main() -> int:
             accuracy.print_dakshina(args.data, args.split, args.models)
         if "speed" in args.only:
             work = comparison.workload(args.data, Path(scratch))
-            report("Ratio", comparison.measure(args.data, work, peers=(), threads=1), 2)
+            ratios = comparison.measure_default(args.data, work, threads=1)
+            report("Ratio", ratios + comparison.measure_peers(args.data, work, (), threads=1), 2)
     return any(figure.missed for figure in figures)
 
 

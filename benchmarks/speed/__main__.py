@@ -9,7 +9,7 @@ from benchmarks.speed import comparison, interfaces, scale
 from benchmarks.speed.peers import PEERS
 from benchmarks.speed.plot import write_plot
 
-PARTS = ("peers", "interfaces", "scale")
+PARTS = ("default", "peers", "interfaces", "scale")
 
 
 def main() -> None:
@@ -25,8 +25,10 @@ def main() -> None:
     figures: list[Figure] = []
     with tempfile.TemporaryDirectory() as scratch:
         work = comparison.workload(args.data, Path(scratch))
+        if "default" in args.only:
+            figures += comparison.measure_default(args.data, work, args.threads)
         if "peers" in args.only:
-            figures += comparison.measure(args.data, work, args.peers, args.threads)
+            figures += comparison.measure_peers(args.data, work, args.peers, args.threads)
         if "interfaces" in args.only:
             figures += interfaces.measure(args.data, work.folder, args.threads)
         if "scale" in args.only:

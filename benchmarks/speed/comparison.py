@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from statistics import median
@@ -82,48 +83,68 @@ def _agreement(ours: Row, theirs: Row) -> float:
     return float(np.mean([len(a) == len(b) and np.allclose(a, b, 1e-5, 0) for a, b in scores]))
 
 
-def measure(data: Path, work: Workload, peers: Sequence[str], threads: int) -> list[Figure]:
-    """Print each engine's medians, and return the ratios. bm25s and tantivy always take part."""
-    timing.apart(work.write_documents, list(TERMS))
+def _print_rows(data: Path, rows: dict[Engine, Row], preset: str) -> None:
+    topics = _topics(data, "test")
+    cells = (
+        (
+            engine.name + f" ({engine.sample} queries)" * bool(engine.sample),
+            *timing.cells(_median(row.built), _median(row.searched)),
+            f"{_ndcg(row, topics):.3f}",
+        )
+        for engine, row in rows.items()
+        if engine.preset == preset
+    )
+    print_table((TERMS[preset].capitalize(), *timing.COLUMNS, MEASURE), cells)
+
+
+def _searching(
+    rows: dict[Engine, Row], ours: Engine, theirs: Engine, target: float | None, how: str = ""
+) -> Figure:
+    rate = attrgetter("singly" if how else "batched")
+    name = f"search{how}: {ours.name} over {theirs.name} on {TERMS[theirs.preset]}"
+    above, below = (map(rate, rows[x].searched) for x in (ours, theirs))
+    return ratio_of(name, above, below, target)
+
+
+def _building(
+    rows: dict[Engine, Row], ours: Engine, theirs: Engine, target: float | None
+) -> Figure:
+    name = f"build: {ours.name} over {theirs.name} on {TERMS[theirs.preset]}"
+    above, below = ([each.seconds for each in rows[x].built] for x in (theirs, ours))
+    return ratio_of(name, above, below, target)
+
+
+def measure_default(data: Path, work: Workload, threads: int) -> list[Figure]:
+    """The whole product beside tantivy, which is given the product's own terms."""
+    timing.apart(work.write_documents, [DEFAULT])
+    whole, alike = Default(work, DEFAULT, threads), Tantivy(work, DEFAULT, threads)
+    with timing.cores(threads):
+        rows = _rows([whole, alike])
+    _print_rows(data, rows, DEFAULT)
+    sizes = [rows[x].built[0].size for x in (alike, whole)]
+    return [
+        _searching(rows, whole, alike, 2),
+        _searching(rows, whole, alike, 1, ", singly"),
+        _building(rows, whole, alike, 1),
+        Figure("size: tantivy over lipisearch", sizes[0] / sizes[1]),
+    ]
+
+
+def measure_peers(data: Path, work: Workload, peers: Sequence[str], threads: int) -> list[Figure]:
+    """BM25 on 2- to 6-grams in every engine. bm25s and tantivy always take part."""
+    timing.apart(work.write_documents, [GRAMS])
     kinds: list[type[Engine]] = [Bm25s, Tantivy, *(PEERS[name] for name in peers)]
     others = {kind: kind(work, GRAMS, threads) for kind in kinds}
     terms, text = ReadyTerms(work, GRAMS, threads), ReadyText(work, GRAMS, threads)
-    whole, alike = Default(work, DEFAULT, threads), Tantivy(work, DEFAULT, threads)
+    whole = Default(work, DEFAULT, threads)
     with timing.cores(threads):
-        rows = _rows([terms, text, others[Bm25s], whole, *list(others.values())[1:], alike])
-    topics = _topics(data, "test")
-    for preset, title in TERMS.items():
-        cells = (
-            (
-                engine.name + f" ({engine.sample} queries)" * bool(engine.sample),
-                *timing.cells(_median(rows[engine].built), _median(rows[engine].searched)),
-                f"{_ndcg(rows[engine], topics):.3f}",
-            )
-            for engine in rows
-            if engine.preset == preset
-        )
-        print_table((title.capitalize(), *timing.COLUMNS, MEASURE), cells)
+        rows = _rows([terms, text, others[Bm25s], whole, *list(others.values())[1:]])
+    _print_rows(data, rows, GRAMS)
     print(f"BM25 scores equal bm25s's for {_agreement(rows[terms], rows[others[Bm25s]]):.1%}.\n")
-
-    def searching(ours: Engine, theirs: Engine, target: float | None, how: str = "") -> Figure:
-        rate = attrgetter("singly" if how else "batched")
-        name = f"search{how}: {ours.name} over {theirs.name} on {TERMS[theirs.preset]}"
-        above, below = (map(rate, rows[x].searched) for x in (ours, theirs))
-        return ratio_of(name, above, below, target)
-
-    def building(ours: Engine, theirs: Engine, target: float | None) -> Figure:
-        name = f"build: {ours.name} over {theirs.name} on {TERMS[theirs.preset]}"
-        above, below = ([each.seconds for each in rows[x].built] for x in (theirs, ours))
-        return ratio_of(name, above, below, target)
-
+    searching, building = partial(_searching, rows), partial(_building, rows)
     searcher = max(others.values(), key=lambda engine: _median(rows[engine].searched).batched)
     builder = min(others.values(), key=lambda engine: _median(rows[engine].built).seconds)
-    sizes = [rows[x].built[0].size for x in (alike, whole)]
     return [
-        searching(whole, alike, 2),
-        searching(whole, alike, 1, ", singly"),
-        building(whole, alike, 1),
-        Figure("size: tantivy over lipisearch", sizes[0] / sizes[1]),
         searching(terms, searcher, 2),
         searching(whole, others[Tantivy], 2)._replace(first_step=0.5),
         building(terms, builder, 2),

@@ -60,6 +60,8 @@ class Workload(NamedTuple):
 
     def write_documents(self, presets: Sequence[str]) -> None:
         documents = read_documents(self.source)
+        for path in (self.native, *(self.folder / f"{x}.txt" for x in ("ids", *presets))):
+            path.unlink(missing_ok=True)
 
         def analyzed(batch: list[Document]) -> tuple[list[Document], _Analyzed]:
             return batch, _analyzed([(d.title, d.text) for d in batch], presets)
