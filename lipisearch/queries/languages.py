@@ -25,8 +25,9 @@ from lipisearch.text.scripts import needs_models
 MUCH_ENGLISH = 0.25
 """If more than this fraction of the documents are English, a query may be in any language, since
 it is translated to find them."""
-_ASKED_IN = np.append(np.exp(HEAD_STARTS.clip(max=0) / 4), 1)
-"""By language: how much the English documents count for it then."""
+_ASKED_IN = np.append(0.3 * np.exp(HEAD_STARTS.clip(max=0)), 1)
+"""By language: how much the English documents count for it then. It is little, since one of ten
+languages is likely to fit any name in an English query."""
 _FLATTENING = 0.3
 """The exponent of a language's odds in the weight of its terms."""
 _RELATIVE_COST, _SCRIPT_COST = 2.0, 2.0

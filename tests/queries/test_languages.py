@@ -106,6 +106,13 @@ def test_a_query_to_english_documents_may_be_in_any_language():
     assert read_in("kuzhanthaigal vilaiyadugirargal", hi=100, en=5) == ["hi"]
 
 
+def test_a_name_that_fits_a_language_which_the_index_lacks_leaves_a_query_english():
+    choice = choice_of(np.array([100 * (code in ("hi", "en")) for code in (*LANGUAGES, "en")]))
+    texts = tokenize(["Ubuntu installer images for old machines"], choice.codes)
+    (english,), _ = choice.probabilities(texts, Settings(), True)
+    assert english > 0.7
+
+
 def test_a_stray_document_makes_no_search_load_its_language(tmp_path):
     texts = [*["चाँद की रात", "আমার নৌকো"] * 150, TEXTS["roman-ta"]]
     index = Index.create(tmp_path / "index")
