@@ -16,7 +16,7 @@ from lipisearch.kernels.batching import batches
 from lipisearch.kernels.compiler import Array, kernel
 from lipisearch.kernels.ragged import Ragged
 from lipisearch.text.letters import WORD_START
-from lipisearch.text.tokens import WORD
+from lipisearch.text.tokens import LINE_BREAK, Tokens
 
 BATCH_BYTES = 2 << 20
 BATCH_DOCS = 4096
@@ -49,8 +49,8 @@ def analyze(analyzer: Analyzer, documents: list[Document]) -> Batch:
     texts = tokenize((f"{d.title}\n{d.text}" for d in documents), trained_languages())
     reading = read_each(texts, [document.lang for document in documents])
     order, langs = reading.analysis.texts, reading.analysis.langs
+    title_words = _title_words(texts.tokens, documents)[order]
     documents, scripts = [documents[i] for i in order.tolist()], texts.scripts[order]
-    title_words = np.array([len(WORD.findall(d.title)) for d in documents])
     letters, terms = analyzer.letters_and_terms(reading, title_words)
     titles = _prefix_lengths(letters, title_words)
     labels = labels_of(texts, langs[order.argsort()])[order]
@@ -65,6 +65,14 @@ def analyze(analyzer: Analyzer, documents: list[Document]) -> Batch:
         [document.file_digest for document in documents],
         passages_of(analyzer, documents, reading, title_words, letters, fields.terms),
     )
+
+
+def _title_words(tokens: Tokens, documents: list[Document]) -> Array:
+    """How many words each title has. A line break follows it among the tokens."""
+    inner = np.array([document.title.count(LINE_BREAK) for document in documents], np.int64)
+    breaks, starts = np.flatnonzero(tokens.ids == 0), tokens.starts[:-1]
+    counts: Array = breaks[breaks.searchsorted(starts) + inner] - starts - inner
+    return counts
 
 
 @kernel

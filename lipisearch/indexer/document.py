@@ -11,6 +11,7 @@ from lipisearch.limits import MAX_DOCUMENT, MAX_ID, MAX_NESTING
 
 _ALSO_IN_IDS = re.compile("[\u200c\u200d\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 """Joiners, and Unicode's other spaces. File names have them, but `isprintable` refuses them."""
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 NO_FILE, UNKNOWN_FILE = 0, 1
 """The `file_digest` of a document whose id was not made from a file's name, and that of a document
@@ -45,12 +46,13 @@ class Document(NamedTuple):
     @classmethod
     def of(cls, record: object, origin: str) -> "Document":
         """Check a mapping with `id`, `text` and perhaps `title`; other fields are metadata."""
-        if not isinstance(record, Mapping):
+        if not isinstance(record, (dict, Mapping)):
             raise LipisearchError(f'{origin}: expected an object with "id" and "text"')
         for field in ("id", "text"):
             if field not in record:
                 raise LipisearchError(f'{origin}: no "{field}" field among {list(record)[:10]}')
-        identifier, _, _ = (_string(record, f, origin) for f in ("id", "title", "text"))
+        identifier = _string(record, "id", origin)
+        searchable(record, origin)
         if len(identifier) > MAX_ID:
             raise LipisearchError(f"{origin}: the id is longer than {MAX_ID} characters")
         if not is_id(identifier):
@@ -68,7 +70,7 @@ class Document(NamedTuple):
         cls, record: Mapping[str, Any], origin: str, lang: str | None, file_digest: int = NO_FILE
     ) -> "Document":
         """Like `of`, for a stored record. It is not checked, as the limits may have been others."""
-        stored = json.dumps(dict(record), ensure_ascii=False).encode()
+        stored = _as_json(dict(record)).encode()
         fields = list(fields_of(record))
         title, text = searchable(record)
         return cls(str(record["id"]), title, text, fields, stored, origin, lang, "", file_digest)
@@ -76,16 +78,18 @@ class Document(NamedTuple):
 
 def is_id(text: str) -> bool:
     """Whether an index takes `text` for an id."""
-    return len(text) <= MAX_ID and bool(text.strip()) and _ALSO_IN_IDS.sub("", text).isprintable()
+    is_printable = text.isprintable() or _ALSO_IN_IDS.sub("", text).isprintable()
+    return len(text) <= MAX_ID and bool(text.strip()) and is_printable
 
 
-def searchable(record: Mapping[str, Any]) -> tuple[str, str]:
-    """The title and text of a stored record."""
-    return _string(record, "title", "stored document"), _string(record, "text", "stored document")
+def searchable(record: Mapping[str, Any], origin: str = "stored document") -> tuple[str, str]:
+    """The title and text of a record."""
+    return _string(record, "title", origin), _string(record, "text", origin)
 
 
 def _string(record: Mapping[str, Any], field: str, origin: str) -> str:
-    value = record.get(field)
+    if type(value := record.get(field)) is str:
+        return value
     if value is None:
         return ""
     if isinstance(value, bool) or not isinstance(value, str | int):
@@ -95,13 +99,13 @@ def _string(record: Mapping[str, Any], field: str, origin: str) -> str:
 
 def _check_size(record: Mapping[str, Any], origin: str) -> None:
     """Walks the record level by level, so that it also ends for one that contains itself."""
-    size, level = 0, list[object]([record])
-    for _ in range(MAX_NESTING + 1):
+    size, level = len(record), [*record, *record.values()]
+    for _ in range(MAX_NESTING):
         inner: list[object] = []
         for value in level:
             if isinstance(value, str):
                 size += len(value)
-            elif isinstance(value, Mapping | list | tuple):
+            elif isinstance(value, (list, tuple, Mapping)):
                 size += len(value)
                 inner += [*value, *value.values()] if isinstance(value, Mapping) else value
             if size > MAX_DOCUMENT:

@@ -27,7 +27,7 @@ def metadata_of(record: Mapping[str, Any]) -> dict[str, Any]:
 
 def fields_of(record: Mapping[str, Any]) -> Iterator[Entry]:
     """The metadata, flattened. An array gives an entry for each item, an object `outer.inner`."""
-    pending = [(name, value, False) for name, value in metadata_of(record).items()]
+    pending = [(name, value, False) for name, value in record.items() if name not in NOT_METADATA]
     while pending:
         name, value, is_item = pending.pop()
         if type(value) is not str:

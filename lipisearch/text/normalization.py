@@ -52,8 +52,8 @@ def normalized(form: Literal["NFC", "NFD"], words: list[str]) -> list[str]:
 
 def plain_roman(word: str) -> str:
     """`word` in the letters a to z, with no letter three times in a row; empty if not Roman."""
-    plain = word
-    if not (word.isascii() and word.isalpha() and word.islower()):
+    plain = word.lower()
+    if not (word.isascii() and word.isalpha() and word[1:] == plain[1:]):
         if _INDIC_START.match(word) or len(word) > _LONGEST_NORMALIZED:
             return ""
         plain = everyday_spelling(normalize("NFKC", word)).lower()

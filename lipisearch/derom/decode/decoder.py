@@ -9,7 +9,7 @@ import numpy as np
 
 from lipisearch.derom import modelfiles
 from lipisearch.derom.decode.chat import ChatReadings
-from lipisearch.derom.decode.lattice import READINGS, Entry, Lattice, list_readings
+from lipisearch.derom.decode.lattice import MARGIN, READINGS, Entry, Lattice, list_readings
 from lipisearch.derom.decode.marked_spellings import rerank_by_marks
 from lipisearch.derom.decode.register import register_shifts
 from lipisearch.derom.decode.viterbi import decode
@@ -37,6 +37,8 @@ class Decoder:
 
     heeds_capitals = True
     """Whether capitals inside a word may be marks of ITRANS."""
+    margin = MARGIN
+    """By how many nats a word's context may overrule its likeliest reading."""
 
     def __init__(
         self, models: ModelSet, method: type[Transliterator] = Discriminative, chat: bool = False
@@ -57,7 +59,8 @@ class Decoder:
     def choose(self, lattice: Lattice, ids: Array, context: float | None = None) -> Array:
         """For each token of `ids`, the index of its best reading in `lattice.natives`."""
         weight = self.tuning.context.item() if context is None else context
-        return decode(ids, lattice.readings, self.shifts(lattice, ids), self.models.words, weight)
+        shifts = self.shifts(lattice, ids)
+        return decode(ids, lattice.readings, shifts, self.models.words, weight, self.margin)
 
     def shifts(self, lattice: Lattice, ids: Array) -> Array:
         """By token and reading: the change in score for the register of the line."""

@@ -88,6 +88,7 @@ class CommonDecoder(Decoder):
     """Reads the words that its table lacks by the `Quick` method."""
 
     heeds_capitals = False  # a search for `userid` must find `userId`
+    margin = 3.0  # context overrules more than this for one word in 500
 
     def __init__(self, models: ModelSet) -> None:
         super().__init__(models, Quick)

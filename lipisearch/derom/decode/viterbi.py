@@ -45,6 +45,7 @@ def _decode_line(
     shifts: Array,
     model: LanguageModel,
     weight: float,
+    margin: float,
     scratch: tuple[Array, Array],
     choices: Array,
 ) -> None:
@@ -56,6 +57,8 @@ def _decode_line(
         here, floor, size = readings[word], paths[best].score - MARGIN, end
         best = end
         for r in range(here.count):
+            if here.scores[r] < here.scores[0] - margin:
+                break
             first_new, emission = size, here.scores[r] + shifts[t, r]
             for p in range(first, end):
                 if paths[p].score < floor:
@@ -76,11 +79,12 @@ def _decode_line(
 
 @kernel
 def decode(
-    ids: Array, readings: Array, shifts: Array, model: LanguageModel, weight: float
+    ids: Array, readings: Array, shifts: Array, model: LanguageModel, weight: float, margin: float
 ) -> Array:
     """Each token's best reading. `ids` index `readings`; id 0 ends a line.
 
     A path scores its readings and `shifts`, plus `weight` times log P(word | context) / P(word).
+    A reading that is more than `margin` below its word's best is not tried.
     """
     choices = np.zeros(len(ids), np.int64)
     paths = np.empty(1 + min(len(ids), _LONGEST_LINE) * _MAX_PATHS, _PATH)
@@ -91,7 +95,7 @@ def decode(
             if has_choice:
                 line = slice(start, t)
                 _decode_line(
-                    ids[line], readings, shifts[line], model, weight, scratch, choices[line]
+                    ids[line], readings, shifts[line], model, weight, margin, scratch, choices[line]
                 )
             start, has_choice = t + (word == 0), False
         has_choice |= readings[word].count > 1

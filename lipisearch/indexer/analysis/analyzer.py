@@ -31,7 +31,7 @@ from lipisearch.text.languages import LANGUAGES, language
 from lipisearch.text.scripts import script_of
 from lipisearch.text.tokens import Tokens
 
-VERSION = 6
+VERSION = 7
 """Raise this when a change to the code alters the letters, terms or passages of any text."""
 _PAIR = np.dtype("V16")
 

@@ -33,7 +33,8 @@ class Layout(NamedTuple):
 
     def sources(self, names: Iterable[str]) -> dict[str, list[str]]:
         """For each role, which of the fields `names` fill it."""
-        return _sources(tuple(map(self.named, USUAL_NAMES)), tuple(names))
+        text = self.text if isinstance(self.text, str) else tuple(self.text or ())
+        return _sources(self.id, self.title, text, tuple(names))
 
     def is_header(self, cells: list[str]) -> bool:
         """Whether these names, of columns or of an object's members, include an id and a text."""
@@ -56,15 +57,14 @@ class Layout(NamedTuple):
         sources = self.sources(record)
         if not (sources["id"] and sources["text"]):
             raise LipisearchError(f"{origin}: {self.missing(list(record))}")
-        used = {name for names in sources.values() for name in names}
-        ours = {
-            role: _value([record[x] for x in names]) for role, names in sources.items() if names
-        }
-        rest = {
-            free_name(name, record) if name in sources else name: value
-            for name, value in record.items()
-            if name not in used
-        }
+        ours, rest = {}, dict(record)
+        for role, names in sources.items():
+            if names:
+                ours[role] = _value(record, names)
+            for name in names:
+                rest.pop(name, None)
+        if not rest.keys().isdisjoint(sources):
+            rest = {free_name(x, record) if x in sources else x: y for x, y in rest.items()}
         return ours | rest
 
 
@@ -75,11 +75,14 @@ def free_name(name: str, taken: Container[str]) -> str:
 
 
 @lru_cache(256)
-def _sources(named: tuple[tuple[str, ...], ...], names: tuple[str, ...]) -> dict[str, list[str]]:
+def _sources(
+    id: str | None, title: str | None, text: Sequence[str], names: tuple[str, ...]
+) -> dict[str, list[str]]:
     """An exact name is preferred to one that differs in case or punctuation."""
     by_key = {column_key(name): name for name in reversed(names)} | {name: name for name in names}
-    sources = {}
-    for (role, usual), given in zip(USUAL_NAMES.items(), named, strict=True):
+    sources, layout = {}, Layout(id, title, text)
+    for role, usual in USUAL_NAMES.items():
+        given = layout.named(role)
         found = [by_key.get(name) or by_key.get(column_key(name)) for name in given or usual]
         sources[role] = list(filter(None, found))[: len(given) or 1]
     return sources
@@ -100,8 +103,11 @@ def _hoisted(record: dict[str, Any]) -> dict[str, Any]:
     return record if taken & set(map(column_key, inner)) else outer | inner
 
 
-def _value(values: list[Any]) -> Any:
-    """Lists of lines are joined, and pandas's `7.0` is `7`."""
+def _value(record: dict[str, Any], names: list[str]) -> Any:
+    """Several fields or a list of lines are joined, and pandas's `7.0` is `7`."""
+    if len(names) == 1 and type(record[names[0]]) is str:
+        return record[names[0]]
+    values = [record[name] for name in names]
     parts = [part for value in values for part in (value if isinstance(value, list) else [value])]
     parts = [
         int(x) if isinstance(x, float) and x.is_integer() else x for x in parts if x is not None

@@ -23,8 +23,9 @@ def total_context_score(words):
     return total
 
 
+@pytest.mark.parametrize("margin", [6.0, 1.5])
 @pytest.mark.parametrize("seed", range(25))
-def test_viterbi_finds_the_best_sequence(seed):
+def test_viterbi_finds_the_best_sequence_of_readings_within_the_margin(seed, margin):
     tokens = Tokens.of([np.random.default_rng(seed).choice(CHOICES, 5).tolist()])
     readings = HINDI.lattice(tokens.words).readings
     line, shifts = (
@@ -38,8 +39,9 @@ def test_viterbi_finds_the_best_sequence(seed):
             line["ids"][rows]
         )
 
-    best = max(map(score, product(*map(range, line["count"]))))
-    found = decode(tokens.ids, readings, shifts, HINDI.models.words, 0.6)[:-1]
+    tried = (np.flatnonzero(x["scores"][: x["count"]] >= x["scores"][0] - margin) for x in line)
+    best = max(map(score, product(*tried)))
+    found = decode(tokens.ids, readings, shifts, HINDI.models.words, 0.6, margin)[:-1]
     assert score(found) == pytest.approx(best, abs=1e-4)
 
 
