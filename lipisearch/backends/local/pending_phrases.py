@@ -1,5 +1,7 @@
 """Checking phrases late. A check reads the document's letters, so it waits until that one ranks."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from lipisearch.indexer.analysis.presets import PRESETS
@@ -7,10 +9,15 @@ from lipisearch.indexer.snapshot import Snapshot
 from lipisearch.kernels.compiler import Array
 from lipisearch.queries.syntax import Phrase
 from lipisearch.retrieval.filter.phrases import PhraseMatcher
+from lipisearch.retrieval.filter.rare_languages import HeldLanguages
+
+_READING = 5000
+"""Reading a phrase in the rare languages takes about as long as checking so many documents."""
+_LANGUAGES = WeakKeyDictionary[Snapshot, HeldLanguages]()
 
 
 class PendingPhrases:
-    """Tracks the `count` allowed documents that may still fail a required or excluded phrase.
+    """Tracks the allowed documents that may still fail a required or excluded phrase.
 
     `allowed` has flags for each segment. A document that fails is cleared there.
     """
@@ -21,23 +28,60 @@ class PendingPhrases:
         self._segments, self._allowed, self._phrases = snapshot.segments, allowed, []
         self._has_skeletons = PRESETS[snapshot.preset].has_skeletons
         self._unchecked = [np.zeros_like(docs) for docs in allowed]
+        self._languages = _LANGUAGES.get(snapshot) or _LANGUAGES.setdefault(
+            snapshot, HeldLanguages(snapshot.segments)
+        )
+        self._unread: list[tuple[int, Array]] = []  # segments, and documents in rare languages
         for phrase, is_required in phrases:
-            possible = _possible(snapshot, matcher := PhraseMatcher(phrase))
+            possible = self._possible(matcher := PhraseMatcher(phrase), is_required)
             self._phrases.append((matcher, is_required, possible))
             for docs, unchecked, may_have in zip(allowed, self._unchecked, possible, strict=True):
                 if is_required:
                     docs &= may_have
                 unchecked |= may_have
                 unchecked &= docs
-        self.count = sum(map(np.count_nonzero, self._unchecked))
+        self.in_scope = sum(map(np.count_nonzero, allowed))
+        """How many documents are allowed before any is checked."""
+        for matcher in (matcher for matcher, is_required, _ in self._phrases if not is_required):
+            for number, lang, docs in self._languages.common:
+                allowed[number] &= ~(docs & matcher.surely_having(self._segments[number], lang))
+                self._unchecked[number] &= allowed[number]
+        self._count = sum(map(np.count_nonzero, self._unchecked))
+
+    @property
+    def count(self) -> int:
+        """The work of checking all that are left, in documents."""
+        must_read = any(self._unchecked[number][docs].any() for number, docs in self._unread)
+        return int(self._count + _READING * must_read)
+
+    def _possible(self, phrase: PhraseMatcher, is_required: bool) -> list[Array]:
+        """For each segment, flags for the documents that may have the phrase.
+
+        An excluded phrase is read in a rare language only if a document of it ranks. A required
+        one has few hits, so nearly any document ranks, and those of rare languages are checked now.
+        """
+        if not self._has_skeletons:
+            return [np.ones(segment.doc_count, bool) for segment in self._segments]
+        possible = [np.zeros(segment.doc_count, bool) for segment in self._segments]
+        for number, lang, docs in self._languages.common:
+            for terms in phrase.clauses(lang):
+                docs = docs & self._segments[number].having(terms)
+            possible[number] |= docs
+        for number, docs in self._languages.rare_candidates(phrase, self._allowed):
+            if is_required:
+                possible[number] |= phrase.having(self._segments[number], docs, True)
+            else:
+                possible[number][docs] = True
+                self._unread.append((number, docs))
+        return possible
 
     def check(self, found: Array | None = None) -> bool:
         """Check these candidates, or else all documents. Returns whether they all pass."""
         all_pass = True
-        for number, unchecked in enumerate(self._unchecked if self.count else ()):
+        for number, unchecked in enumerate(self._unchecked if self._count else ()):
             docs = np.flatnonzero(unchecked) if found is None else _docs_in(number, found)
             docs = docs[unchecked[docs]]
-            unchecked[docs], self.count = False, self.count - len(docs)
+            unchecked[docs], self._count = False, self._count - len(docs)
             for matcher, is_required, possible in self._phrases:
                 segment, scanned = self._segments[number], docs[possible[number][docs]]
                 having = matcher.having(segment, scanned, self._has_skeletons)[docs]
@@ -49,18 +93,3 @@ class PendingPhrases:
 def _docs_in(segment: int, found: Array) -> Array:
     docs = found["doc"][(found["segment"] == segment) & (found["doc"] >= 0)]
     return np.unique(docs).astype(np.int64)
-
-
-def _possible(snapshot: Snapshot, phrase: PhraseMatcher) -> list[Array]:
-    """For each segment, flags for the documents whose terms allow them to have the phrase."""
-    if not PRESETS[snapshot.preset].has_skeletons:
-        return [np.ones(segment.doc_count, bool) for segment in snapshot.segments]
-    possible = []
-    for segment in snapshot.segments:
-        possible.append(np.zeros(segment.doc_count, bool))
-        for lang in np.flatnonzero(np.bincount(segment.letters.langs)).tolist():
-            docs = segment.letters.langs == lang
-            for terms in phrase.clauses(lang):
-                docs &= segment.having(terms)
-            possible[-1] |= docs
-    return possible

@@ -41,6 +41,7 @@ class LocalScope:
         self.pending = PendingPhrases(snapshot, self._allowed, phrases) if phrases else None
         # Phrases are checked as far as k asks, so this is counted before any is.
         count = sum(map(np.count_nonzero, self._allowed)) if conditions else snapshot.doc_count
+        count = self.pending.in_scope if self.pending else count
         self._share = max(count, 1) / max(snapshot.doc_count, 1)
 
     def first_stage(self, terms: WeightedTerms, scorer: Scorer, match_all: bool) -> LocalFirstStage:

@@ -5,9 +5,9 @@ the stored text must also agree, spelling variants aside: `"दिन"` finds `d
 """
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cache, partial
-from itertools import chain, filterfalse, groupby, islice, pairwise
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache, partial
+from itertools import chain, filterfalse, islice, pairwise
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -23,6 +23,7 @@ from lipisearch.indexer.analysis.terms import SKELETON_FOLD, SKELETON_SIZE, writ
 from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.indexer.document import searchable
 from lipisearch.indexer.store.segment import Letters, Segment
+from lipisearch.kernels.batch_cache import BatchCache
 from lipisearch.kernels.cancellation import checkpoint
 from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.ragged import Ragged, starts_of
@@ -32,9 +33,12 @@ from lipisearch.retrieval.filter.phrase_regions import Regions, in_rounds, regio
 from lipisearch.retrieval.filter.phrase_scan import Options, scan
 from lipisearch.retrieval.filter.skeletons import skeleton_clauses
 from lipisearch.text.languages import ENGLISH, LANGUAGES
+from lipisearch.text.letters import letters_of
 from lipisearch.text.normalization import alternations, plain_roman, plain_word, variant_keys
 from lipisearch.text.scripts import needs_models, script_of
 from lipisearch.text.tokens import EMOJI, UNSPACED, WORD
+
+_CACHED_WORDS = 1000
 
 
 class _Option(NamedTuple):
@@ -44,6 +48,14 @@ class _Option(NamedTuple):
     spelling: int  # the option counts in the documents that have this term
     by_sound: bool  # whether it counts in the other documents too
     is_roman: bool  # then it never counts by sound in an English one: `ship` is not `sheep`
+    sound: int  # the sound term of these letters
+
+
+class Trace(NamedTuple):
+    """A document with a word has the sounds of some of these letters, or one of these terms."""
+
+    letters: set[bytes]
+    spellings: Array
 
 
 class PhraseMatcher:
@@ -54,17 +66,48 @@ class PhraseMatcher:
         size = math.ceil(sum(0.1 if EMOJI.match(x) or UNSPACED.match(x) else 1 for x in typed))
         if size > MAX_PHRASE:
             raise LipisearchError(f"a phrase has at most {MAX_PHRASE} words, not {size:,}")
-        self._in_title, self._words = phrase.in_title, cache(partial(_options, typed))
-        self._needs_text = any(script_of(word) or EMOJI.match(word) for word in typed)
+        self._in_title, self._typed = phrase.in_title, typed
+        self._words = cache(partial(_read, typed))
+        self._has_emoji = any(map(EMOJI.match, typed))
+        self._needs_text = self._has_emoji or any(map(script_of, typed))
         self.clauses = cache(self._clauses)
         self._agrees = cache(partial(_is_spelled_alike, tuple(typed)))
-        self._variant = None  # a document with this term has the phrase, and need not be read
-        if len(typed) == 1 and script_of(typed[0]) and not phrase.in_title:
-            self._variant = written_terms(typed)[:, 1].copy()
+        self._word = typed[0] if len(typed) == 1 and not phrase.in_title else ""
+
+    @cached_property
+    def _written(self) -> Array:
+        """The terms of a single word as it is typed, and of a native word's Roman spellings."""
+        if script_of(self._word):
+            terms = written_terms([self._word, *usual_spellings([self._word])[0]])
+            return np.append(terms[0, 1], terms[1:, 0])
+        return written_terms([self._word])[:, 0].copy()
+
+    def surely_having(self, segment: Segment, lang: int) -> Array:
+        """Flags for the documents whose terms prove that they have a phrase of one word.
+
+        They hold for the documents that were read in this language.
+        """
+        if not (plain_roman(self._word) or script_of(self._word)):
+            return np.zeros(segment.doc_count, bool)
+        found = segment.having(self._written)
+        if not self._needs_text:
+            sounds = [x.sound for x in self._words(lang)[0] if x.by_sound]
+            found |= segment.having(np.array(sounds, np.int64)) & _not_english(segment)
+        return found
 
     def _clauses(self, lang: int) -> list[Array]:
         """Sets of skeleton terms. A document in this language needs one from each to match."""
         return skeleton_clauses([[x.letters for x in word] for word in self._words(lang)])
+
+    def traces(self, lang: int) -> Iterator[Trace]:
+        """Those of the words whose options in a language are known without reading them."""
+        script = list(LANGUAGES.values())[lang].scripts[0]
+        for word in self._typed:
+            if script_of(word) and not needs_models(script_of(word), script):
+                yield _native_trace(word)
+            elif options := _option_cache(lang).peek(word):
+                spellings = {x.spelling for x in options if not x.by_sound}
+                yield Trace({x.letters for x in options if x.by_sound}, np.fromiter(spellings, int))
 
     def reach(self, lang: int) -> int:
         """The most consonants that a match can span, since a text may write each of them twice."""
@@ -77,12 +120,12 @@ class PhraseMatcher:
         With `has_skeletons`, the terms of passages say which parts of a long text to scan.
         """
         found = np.zeros(segment.doc_count, bool)
-        if self._variant is not None:
-            found[docs] = segment.having(self._variant)[docs]
-            docs = docs[~found[docs]]
-        for lang in range(len(LANGUAGES)):
+        langs = segment.letters.langs[docs]
+        for lang in np.bincount(langs).nonzero()[0].tolist():
             checkpoint()
-            chosen = docs[segment.letters.langs[docs] == lang]
+            chosen = docs[langs == lang]
+            found[chosen] = is_sure = self.surely_having(segment, lang)[chosen]
+            chosen = chosen[~is_sure]
             if segment.passages and len(long := chosen[segment.passages.is_long[chosen]]):
                 found[self._in_documents(segment, long, lang, True)] = True
                 if not self._in_title and len(long := np.sort(long[~found[long]])):
@@ -129,7 +172,7 @@ class PhraseMatcher:
         words = self._words(lang)
         options = [option for word in words for option in word]
         allowed = cache(partial(_allowed, segment, docs))
-        by_option = np.array([allowed(*option[1:]) for option in options])
+        by_option = np.array([allowed(x.spelling, x.by_sound, x.is_roman) for x in options])
         forms = Ragged.of_bytes([option.letters for option in options])
         scanned = Options(forms, starts_of(words), by_option)
         return scan(letters, rows, in_title, scanned, self._needs_text)
@@ -143,14 +186,20 @@ class PhraseMatcher:
         """The documents whose stored text confirms one of their `matches`, where it has to."""
         if not self._needs_text:
             return np.asarray(doc_of(matches[:, 0]))
-        passed = set()
-        for row, own in groupby(matches.tolist(), itemgetter(0)):
+        passed, firsts = set(), np.flatnonzero(np.diff(matches[:, 0], prepend=-1))
+        for first, end in pairwise([*firsts.tolist(), len(matches)]):
             checkpoint()
-            if doc_of(row) not in passed:
-                fields = list(map(_Words, fields_of(row)))
-                if any(self._agrees(fields[field].between(*span)) for _, field, *span in own):
-                    passed.add(doc_of(row))
+            doc = doc_of(row := matches.item(first, 0))
+            if doc not in passed and self._confirms(fields_of(row), matches[first:end]):
+                passed.add(doc)
         return np.fromiter(passed, np.int64)
+
+    def _confirms(self, texts: Sequence[str], matches: Array) -> bool:
+        """A text in ASCII shares no Indic script with the phrase, so its sounds have decided."""
+        if not self._has_emoji and all(map(str.isascii, texts)):
+            return True
+        fields = list(map(_Words, texts))
+        return any(self._agrees(fields[x].between(*span)) for _, x, *span in matches.tolist())
 
 
 class _Words:
@@ -164,22 +213,33 @@ class _Words:
         return tuple(self._read[first:end])
 
 
-def _options(words: list[str], lang: int) -> list[list[_Option]]:
+def _read(words: list[str], lang: int) -> list[list[_Option]]:
+    checkpoint()
+    return _option_cache(lang)(words)
+
+
+@cache
+def _option_cache(lang: int) -> BatchCache[list[_Option]]:
+    """Each word is read on its own, so its options are the same in any phrase."""
+    return BatchCache(partial(_options, lang), _CACHED_WORDS)
+
+
+def _options(lang: int, words: list[str]) -> list[list[_Option]]:
     """Each word's options: all readings of the word, its variants and its Roman spellings.
 
     A Roman spelling counts only where it is typed, unless letters alone cannot find the word in
     this language's script.
     """
-    checkpoint()
     variants = [[word, *alternations(word)] for word in words]
     spellings = [same + more for same, more in zip(variants, usual_spellings(words), strict=True)]
     analysis = read_in(tokenize(chain.from_iterable(spellings)), [lang], MAX_READINGS).analysis
     forms, written = analysis.readings.tolist(), analysis.written[:, 0].tolist()
     likely = (is_likely(analysis) & (analysis.spoken[analysis.readings, 0] != 0)).tolist()
+    letters, sounds = analysis.forms.row, analysis.spoken[:, 0].tolist()
     script = list(LANGUAGES.values())[lang].scripts[0]
     return [
         [
-            _Option(analysis.forms.row(form).tobytes(), written[w], by_sound and sure, is_roman)
+            _Option(letters(form).tobytes(), written[w], by_sound and sure, is_roman, sounds[form])
             for w in range(first, end)
             for by_sound in [w < first + len(same) or needs_models(script_of(same[0]), script)]
             for form, sure in zip(forms[w], likely[w], strict=True)
@@ -190,8 +250,21 @@ def _options(words: list[str], lang: int) -> list[list[_Option]]:
     ]
 
 
+@lru_cache(_CACHED_WORDS)
+def _native_trace(word: str) -> Trace:
+    """Its variants are their own readings in every language."""
+    variants = [word, *alternations(word)]
+    spellings = written_terms([*variants, *usual_spellings([word])[0]])[:, 0].copy()
+    return Trace(set(letters_of(variants)), spellings)
+
+
+def _not_english(segment: Segment) -> Array:
+    flags: Array = segment.detected.labels != LABELS.index(ENGLISH)
+    return flags
+
+
 def _allowed(segment: Segment, docs: Array, spelling: int, by_sound: bool, is_roman: bool) -> Array:
-    allowed: Array = (segment.detected.labels[docs] != LABELS.index(ENGLISH)) | (not is_roman)
+    allowed: Array = _not_english(segment)[docs] | (not is_roman)
     allowed &= by_sound
     return allowed if allowed.all() else allowed | segment.having(np.array([spelling]))[docs]
 

@@ -3,12 +3,13 @@
 import random
 from functools import partial
 
+import numpy as np
 import pytest
 
 from lipisearch.backends.local import first_stage
 from lipisearch.backends.local.scope import LocalScope
 from lipisearch.queries.syntax import Phrase, Query
-from lipisearch.retrieval.filter import phrases
+from lipisearch.retrieval.filter import phrases, rare_languages
 from lipisearch.text.tokens import WORD
 
 SONGS = [
@@ -177,3 +178,54 @@ def test_reading_only_some_documents_for_a_phrase_changes_nothing(index_of, seed
 def test_skeletons_rule_documents_out_unread(sample_index):
     scope = LocalScope(sample_index._snapshot, Query("", (Phrase("chand ki raat hai"),)))
     assert 0 < scope.pending.count < 10
+
+
+STRAYS = {
+    "bn": ["amar janalay brishti pore", "দিল কি বাত, এই রাত"],
+    "ta": ["kulir kaatru veesum raat", "குளிர் காற்று வீசும்"],
+    "te": ["nuvvu naaku nachavu dil se"],
+    "mr": ["माझ्या मनाची रात", "mazya manachi baat"],
+    "ur": ["چاند کی رات ہے"],
+}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_shortcuts_for_rare_languages_and_single_words_change_nothing(
+    index_of, sample_records, seed, monkeypatch
+):
+    rng, texts = random.Random(seed), [x["text"] for x in sample_records[:40]]
+    strays = [text for own in STRAYS.values() for text in own]
+    index = index_of(*texts, "where the ship and the sheep meet")
+    for lang, own in STRAYS.items():
+        index.add([{"id": f"{lang}{n}", "text": text} for n, text in enumerate(own)], lang=lang)
+    others = ["kulir katru", "कुलिर काट्रु", "dil ki bat", "चाँद की रात", "मनाची", "sheep", "दिल से"]
+    queries = []
+    for text in rng.choices(strays + others, k=40) + rng.choices(texts, k=15):
+        words = WORD.findall(text)
+        phrase = " ".join(words[rng.randrange(len(words)) :][: rng.randint(1, 3)])
+        queries += [f'raat {minus}"{phrase}"' for minus in ("", "-")]
+
+    def search():
+        return [[(hit.id, hit.score) for hit in index.search(query, 50)] for query in queries]
+
+    monkeypatch.setattr(rare_languages, "LARGEST_SHARE", 0.1)
+    phrases._option_cache.cache_clear()
+    unread, known = search(), search()
+    index.add([{"id": "x", "text": "x"}])  # a new snapshot counts its languages again
+    index.delete(["x"])
+    monkeypatch.setattr(rare_languages, "LARGEST_SHARE", 0)
+    monkeypatch.setattr(
+        phrases.PhraseMatcher, "surely_having", lambda _, x, __: np.zeros(x.doc_count, bool)
+    )
+    assert unread == known == search()
+    assert sum(id[:2] in STRAYS for hits in known[::2] for id, _ in hits) > 15
+
+
+def test_a_rare_language_is_read_only_if_a_document_of_it_may_match(index_of, monkeypatch):
+    index = index_of(*(f"चाँद की रात {n}" for n in range(200)), lang="hi")
+    index.add([{"id": "te", "text": "nuvvu naaku nachavu"}], lang="te")
+    read, options = [], phrases._read
+    monkeypatch.setattr(phrases, "_read", lambda *x: read.append(x[1]) or options(*x))
+    assert len(index.search('"चाँद की रात"')) == len(index.search("चाँद -barish")) == 10
+    assert len(set(read)) == 1
+    assert [hit.id for hit in index.search('"nuvvu naaku"')] == ["te"] and len(set(read)) == 2
