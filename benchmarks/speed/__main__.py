@@ -20,6 +20,7 @@ def main() -> None:
         "--peers", choices=PEERS, nargs="*", default=PEERS, help="beside bm25s and tantivy"
     )
     parser.add_argument("--threads", type=int, default=1, help="for every engine (default: 1)")
+    parser.add_argument("--documents", type=int, help="at scale, only so many short documents")
     parser.add_argument("--plot", type=Path, default="speed.svg", help="default: speed.svg")
     args = parser.parse_args()
     figures: list[Figure] = []
@@ -32,7 +33,7 @@ def main() -> None:
         if "interfaces" in args.only:
             figures += interfaces.measure(args.data, work.folder, args.threads)
         if "scale" in args.only:
-            figures += scale.measure(args.data, work, args.threads)
+            figures += scale.measure(args.data, work, args.threads, args.documents)
     print_figures("Ratio", figures, 2)
     write_plot(figures, args.plot)
 

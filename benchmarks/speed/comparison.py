@@ -49,7 +49,7 @@ def workload(data: Path, scratch: Path) -> Workload:
     return work
 
 
-def _median(rounds: list[_Figures]) -> _Figures:
+def median_of(rounds: list[_Figures]) -> _Figures:
     return type(rounds[0])(*map(median, zip(*rounds, strict=True)))
 
 
@@ -88,7 +88,7 @@ def _print_rows(data: Path, rows: dict[Engine, Row], preset: str) -> None:
     cells = (
         (
             engine.name + f" ({engine.sample} queries)" * bool(engine.sample),
-            *timing.cells(_median(row.built), _median(row.searched)),
+            *timing.cells(median_of(row.built), median_of(row.searched)),
             f"{_ndcg(row, topics):.3f}",
         )
         for engine, row in rows.items()
@@ -142,8 +142,8 @@ def measure_peers(data: Path, work: Workload, peers: Sequence[str], threads: int
     _print_rows(data, rows, GRAMS)
     print(f"BM25 scores equal bm25s's for {_agreement(rows[terms], rows[others[Bm25s]]):.1%}.\n")
     searching, building = partial(_searching, rows), partial(_building, rows)
-    searcher = max(others.values(), key=lambda engine: _median(rows[engine].searched).batched)
-    builder = min(others.values(), key=lambda engine: _median(rows[engine].built).seconds)
+    searcher = max(others.values(), key=lambda engine: median_of(rows[engine].searched).batched)
+    builder = min(others.values(), key=lambda engine: median_of(rows[engine].built).seconds)
     return [
         searching(terms, searcher, 2),
         searching(whole, others[Tantivy], 2)._replace(first_step=0.5),

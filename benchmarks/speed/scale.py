@@ -5,19 +5,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.query_sets import MEASURE, QUERY_SETS, documents_path, load
-from benchmarks.report import Figure, print_table
+from benchmarks.report import Figure, print_table, ratio_of
 from benchmarks.speed import timing
-from benchmarks.speed.comparison import COLLECTION
+from benchmarks.speed.comparison import COLLECTION, median_of
 from benchmarks.speed.engines import Default
 from benchmarks.speed.peers import Tantivy
 from benchmarks.speed.synthetic import judgments, write_collection
 from benchmarks.speed.workload import Workload
 from lipisearch import Index, Settings
 from lipisearch.indexer.analysis.presets import DEFAULT
-from lipisearch.indexer.snapshot import Snapshot
 
-MEMORY_LIMIT_MB = 2000
-QUERIES = 1000
+MAX_MB = 2000
+QUERIES, ROUNDS = 1000, 3
 
 
 class Size(NamedTuple):
@@ -27,7 +26,11 @@ class Size(NamedTuple):
     targets: tuple[float, float, float] = (1, 1, 1)  # over tantivy: a batch, singly, the build
 
 
-SIZES = (Size("10× hi-songs", 219_560, None), Size("a million", 1_000_000, 6, (5, 3, 2)))
+def short_documents(count: int) -> Size:
+    return Size(f"{count:,} short documents", count, 6, (5, 3, 2))
+
+
+SIZES = (Size("10× hi-songs", 219_560, None), short_documents(1_000_000))
 
 
 def _opening(folder: Path) -> tuple[float, float]:
@@ -61,41 +64,42 @@ def _accuracy(data: Path, size: Size, folder: Path) -> list[tuple[str, ...]]:
     return rows
 
 
-def measure(data: Path, real: Workload, threads: int) -> list[Figure]:
-    """Linearity is judged against a tenth of each collection."""
-    rows, accuracy, figures = [], [], []
-    for size in SIZES:
-        name, documents, lines, _ = size
-        small, few_words = _made(real, documents // 10, lines)
-        with timing.cores(threads):
-            tenth = timing.build(Default(small, DEFAULT, threads))
-        work, words = _made(real, documents, lines)
-        timing.apart(work.write_documents, [DEFAULT])
-        engines = Default(work, DEFAULT, threads), Tantivy(work, DEFAULT, threads)
-        with timing.cores(threads):
-            ours, theirs = built = [timing.build(engine) for engine in engines]
-            searched = [timing.search(engine, QUERIES)[0] for engine in engines]
-            opening, read = timing.apart(_opening, engines[0].folder)
-        accuracy += timing.apart(_accuracy, data, size, engines[0].folder)
-        for engine, build, search in zip(engines, built, searched, strict=True):
-            rows.append((f"{name}, {engine.name}", *timing.cells(build, search)))
-        print(f"{name}: {documents:,} documents, {words:,} words.", end=" ")
-        letters = sum(len(x.letters.letters) for x in Snapshot(engines[0].folder).segments) / 1e6
-        print(f"Opening takes {opening:.0f} ms and reads {read:.1f} MB.", end=" ")
-        print(f"The letters for alignment take {letters:.0f} MB.\n")
-        ratios = {
-            "build time a word, a tenth's over the whole's": (
-                tenth.seconds / few_words / (ours.seconds / words)
-            ),
-            f"{MEMORY_LIMIT_MB:,} MB over the build's peak": MEMORY_LIMIT_MB / ours.memory,
-            "default search over tantivy": searched[0].batched / searched[1].batched,
-            "the same, one query at a time": searched[0].singly / searched[1].singly,
-            "default build over tantivy": theirs.seconds / ours.seconds,
-            "tantivy's size over ours": theirs.size / ours.size,
-        }
-        targets = (1, 1, *size.targets, 1)
-        for (what, ratio), target in zip(ratios.items(), targets, strict=True):
-            figures.append(Figure(f"{name}: {what}", ratio, None, target))
-    print_table(("Default terms", *timing.COLUMNS), rows)
+def _measure(data: Path, real: Workload, threads: int, size: Size) -> list[Figure]:
+    """Each engine builds once. Linearity is judged against a tenth of the collection."""
+    name, documents, lines, (in_batch, singly, building) = size
+    small, few_words = _made(real, documents // 10, lines)
+    with timing.cores(threads):
+        tenth = timing.build(Default(small, DEFAULT, threads))
+    work, words = _made(real, documents, lines)
+    timing.apart(work.write_documents, [DEFAULT])
+    engines = Default(work, DEFAULT, threads), Tantivy(work, DEFAULT, threads)
+    with timing.cores(threads):
+        ours, theirs = built = [timing.build(engine) for engine in engines]
+        rounds = [[timing.search(x, QUERIES)[0] for x in engines] for _ in range(ROUNDS)]
+        opening, read = timing.apart(_opening, engines[0].folder)
+    searched = [list(own) for own in zip(*rounds, strict=True)]
+    sides = zip(engines, built, searched, strict=True)
+    rows = ((x.name, *timing.cells(build, median_of(own))) for x, build, own in sides)
+    print_table((name, *timing.COLUMNS), rows)
+    print(f"There are {words:,} words. Opening takes {opening:.0f} ms and reads {read:.1f} MB.")
+    print(f"The index's size over tantivy's is {ours.size / theirs.size:.3f}.\n")
+    accuracy = timing.apart(_accuracy, data, size, engines[0].folder)
     print_table((MEASURE, "default", "exact first stage"), accuracy)
-    return figures
+    batched = [[x.batched for x in own] for own in searched]
+    single = [[x.singly for x in own] for own in searched]
+    linearity = tenth.seconds / few_words / (ours.seconds / words)
+    figures = (
+        ratio_of("default search over tantivy", batched[0], batched[1], in_batch),
+        ratio_of("the same, one query at a time", single[0], single[1], singly),
+        ratio_of("default build over tantivy", [theirs.seconds], [ours.seconds], building),
+        Figure("tantivy's size over ours", theirs.size / ours.size, None, 1),
+        Figure("build time a word, a tenth's over the whole's", linearity, None, 1),
+        Figure(f"{MAX_MB:,} MB over the build's peak", MAX_MB / ours.memory, None, 1),
+    )
+    return [figure._replace(name=f"{name}: {figure.name}") for figure in figures]
+
+
+def measure(data: Path, real: Workload, threads: int, documents: int | None) -> list[Figure]:
+    """Given a number of `documents`, only a collection of so many short ones is measured."""
+    sizes = [short_documents(documents)] if documents else SIZES
+    return [figure for size in sizes for figure in _measure(data, real, threads, size)]
