@@ -34,10 +34,6 @@ class BatchCache(Generic[_Value]):
         with self._lock:
             return self._added(words)
 
-    def peek(self, word: str) -> _Value | None:
-        """The word's value if it is cached. Nothing is computed."""
-        return self._recent.get(word, self._older.get(word))
-
     def _added(self, words: Sequence[str]) -> list[_Value]:
         recent, older = self._recent, self._older
         new = list(dict.fromkeys(filterfalse(recent.__contains__, words)))

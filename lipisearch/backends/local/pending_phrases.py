@@ -67,7 +67,8 @@ class PendingPhrases:
             for terms in phrase.clauses(lang):
                 docs = docs & self._segments[number].having(terms)
             possible[number] |= docs
-        for number, docs in self._languages.rare_candidates(phrase, self._allowed):
+        rare = self._languages.rare_candidates(phrase.typed, self._allowed, is_required)
+        for number, docs in rare:
             if is_required:
                 possible[number] |= phrase.having(self._segments[number], docs, True)
             else:

@@ -5,8 +5,8 @@ the stored text must also agree, spelling variants aside: `"दिन"` finds `d
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache, partial
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
 from itertools import chain, filterfalse, islice, pairwise
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -33,12 +33,11 @@ from lipisearch.retrieval.filter.phrase_regions import Regions, in_rounds, regio
 from lipisearch.retrieval.filter.phrase_scan import Options, scan
 from lipisearch.retrieval.filter.skeletons import skeleton_clauses
 from lipisearch.text.languages import ENGLISH, LANGUAGES
-from lipisearch.text.letters import letters_of
 from lipisearch.text.normalization import alternations, plain_roman, plain_word, variant_keys
 from lipisearch.text.scripts import needs_models, script_of
 from lipisearch.text.tokens import EMOJI, UNSPACED, WORD
 
-_CACHED_WORDS = 1000
+CACHED_WORDS = 1000
 
 
 class _Option(NamedTuple):
@@ -51,13 +50,6 @@ class _Option(NamedTuple):
     sound: int  # the sound term of these letters
 
 
-class Trace(NamedTuple):
-    """A document with a word has the sounds of some of these letters, or one of these terms."""
-
-    letters: set[bytes]
-    spellings: Array
-
-
 class PhraseMatcher:
     """Finds one phrase. Its words are read in a language when that is first needed."""
 
@@ -66,7 +58,7 @@ class PhraseMatcher:
         size = math.ceil(sum(0.1 if EMOJI.match(x) or UNSPACED.match(x) else 1 for x in typed))
         if size > MAX_PHRASE:
             raise LipisearchError(f"a phrase has at most {MAX_PHRASE} words, not {size:,}")
-        self._in_title, self._typed = phrase.in_title, typed
+        self._in_title, self.typed = phrase.in_title, typed
         self._words = cache(partial(_read, typed))
         self._has_emoji = any(map(EMOJI.match, typed))
         self._needs_text = self._has_emoji or any(map(script_of, typed))
@@ -78,7 +70,7 @@ class PhraseMatcher:
     def _written(self) -> Array:
         """The terms of a single word as it is typed, and of a native word's Roman spellings."""
         if script_of(self._word):
-            terms = written_terms([self._word, *usual_spellings([self._word])[0]])
+            terms = written_terms([self._word, *spellings_of([self._word])[0][1]])
             return np.append(terms[0, 1], terms[1:, 0])
         return written_terms([self._word])[:, 0].copy()
 
@@ -98,16 +90,6 @@ class PhraseMatcher:
     def _clauses(self, lang: int) -> list[Array]:
         """Sets of skeleton terms. A document in this language needs one from each to match."""
         return skeleton_clauses([[x.letters for x in word] for word in self._words(lang)])
-
-    def traces(self, lang: int) -> Iterator[Trace]:
-        """Those of the words whose options in a language are known without reading them."""
-        script = list(LANGUAGES.values())[lang].scripts[0]
-        for word in self._typed:
-            if script_of(word) and not needs_models(script_of(word), script):
-                yield _native_trace(word)
-            elif options := _option_cache(lang).peek(word):
-                spellings = {x.spelling for x in options if not x.by_sound}
-                yield Trace({x.letters for x in options if x.by_sound}, np.fromiter(spellings, int))
 
     def reach(self, lang: int) -> int:
         """The most consonants that a match can span, since a text may write each of them twice."""
@@ -213,6 +195,15 @@ class _Words:
         return tuple(self._read[first:end])
 
 
+def _spellings(words: list[str]) -> list[tuple[list[str], list[str]]]:
+    variants = ([word, *alternations(word)] for word in words)
+    return list(zip(variants, usual_spellings(words), strict=True))
+
+
+spellings_of = BatchCache(_spellings, CACHED_WORDS)
+"""For each word: it and its variants, and the Roman spellings of a native one."""
+
+
 def _read(words: list[str], lang: int) -> list[list[_Option]]:
     checkpoint()
     return _option_cache(lang)(words)
@@ -221,7 +212,7 @@ def _read(words: list[str], lang: int) -> list[list[_Option]]:
 @cache
 def _option_cache(lang: int) -> BatchCache[list[_Option]]:
     """Each word is read on its own, so its options are the same in any phrase."""
-    return BatchCache(partial(_options, lang), _CACHED_WORDS)
+    return BatchCache(partial(_options, lang), CACHED_WORDS)
 
 
 def _options(lang: int, words: list[str]) -> list[list[_Option]]:
@@ -230,8 +221,8 @@ def _options(lang: int, words: list[str]) -> list[list[_Option]]:
     A Roman spelling counts only where it is typed, unless letters alone cannot find the word in
     this language's script.
     """
-    variants = [[word, *alternations(word)] for word in words]
-    spellings = [same + more for same, more in zip(variants, usual_spellings(words), strict=True)]
+    variants, romans = zip(*spellings_of(words), strict=True)
+    spellings = [same + more for same, more in zip(variants, romans, strict=True)]
     analysis = read_in(tokenize(chain.from_iterable(spellings)), [lang], MAX_READINGS).analysis
     forms, written = analysis.readings.tolist(), analysis.written[:, 0].tolist()
     likely = (is_likely(analysis) & (analysis.spoken[analysis.readings, 0] != 0)).tolist()
@@ -248,14 +239,6 @@ def _options(lang: int, words: list[str]) -> list[list[_Option]]:
         for same, (first, end) in zip(variants, pairwise(starts_of(spellings)), strict=True)
         for is_roman in [bool(plain_roman(same[0]))]
     ]
-
-
-@lru_cache(_CACHED_WORDS)
-def _native_trace(word: str) -> Trace:
-    """Its variants are their own readings in every language."""
-    variants = [word, *alternations(word)]
-    spellings = written_terms([*variants, *usual_spellings([word])[0]])[:, 0].copy()
-    return Trace(set(letters_of(variants)), spellings)
 
 
 def _not_english(segment: Segment) -> Array:

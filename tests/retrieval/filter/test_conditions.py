@@ -209,16 +209,15 @@ def test_shortcuts_for_rare_languages_and_single_words_change_nothing(
         return [[(hit.id, hit.score) for hit in index.search(query, 50)] for query in queries]
 
     monkeypatch.setattr(rare_languages, "LARGEST_SHARE", 0.1)
-    phrases._option_cache.cache_clear()
-    unread, known = search(), search()
+    found = search()
     index.add([{"id": "x", "text": "x"}])  # a new snapshot counts its languages again
     index.delete(["x"])
     monkeypatch.setattr(rare_languages, "LARGEST_SHARE", 0)
     monkeypatch.setattr(
         phrases.PhraseMatcher, "surely_having", lambda _, x, __: np.zeros(x.doc_count, bool)
     )
-    assert unread == known == search()
-    assert sum(id[:2] in STRAYS for hits in known[::2] for id, _ in hits) > 15
+    assert found == search()
+    assert sum(id[:2] in STRAYS for hits in found[::2] for id, _ in hits) > 15
 
 
 def test_a_rare_language_is_read_only_if_a_document_of_it_may_match(index_of, monkeypatch):
