@@ -15,13 +15,16 @@ from lipisearch.kernels.compiler import Array
 from lipisearch.retrieval.candidates import NAMES, TEXT, TITLE
 from lipisearch.retrieval.dense.nearness import Nearness, Neighbours
 from lipisearch.retrieval.highlight.excerpts import Excerpt, Span, excerpt_of, sentence_of, whole_of
-from lipisearch.retrieval.highlight.layout import Match
+from lipisearch.retrieval.highlight.layout import BY_CHANCE, Match
 from lipisearch.retrieval.highlight.marks import Marks, marks_of
 from lipisearch.retrieval.query_parts import Queries
 
 _READ_AHEAD = 10
 _MOST_AT_ONCE = 100
 """So many hits are highlighted between two checkpoints."""
+_ALL_NAMES, _WORSE = 0.9, 0.2
+"""If a hit's names alone have the first as their similarity, a title or text that is worse by the
+second resembles the query only by chance."""
 
 
 class Source:
@@ -71,6 +74,9 @@ class Source:
         for i, (rank, doc) in enumerate(zip(ranks, docs, strict=True)):
             segment = self.segments[numbers[i]]
             lang, label = segment.letters.langs.item(doc), segment.detected.labels.item(doc)
+            if (of_names := similarities[i][NAMES]) >= _ALL_NAMES:
+                for source in (x for x in (TITLE, TEXT) if similarities[i][x] < of_names - _WORSE):
+                    spans[i][source], similarities[i][source] = [0, 0], BY_CHANCE
             match = Match(self.query, lang, label, *spans[i][TITLE], *similarities[i][:NAMES])
             yield self._excerpt(rank, segment, doc, tuple(spans[i][TEXT])), match
 

@@ -21,6 +21,8 @@ class Match(NamedTuple):
     text_similarity: float
 
 
+BY_CHANCE = -1.0
+"""As a similarity, this means that only words with a term of the query are marked."""
 EXCERPT = np.dtype(
     [
         ("letters", np.int64),  # how many it has, the title's included

@@ -11,7 +11,7 @@ import numpy as np
 from lipisearch.indexer.analysis.terms import GRAM_FOLD, LAST_DIGIT, SOUND_FOLD, fold
 from lipisearch.kernels.bits import count_ones
 from lipisearch.kernels.compiler import Array, inner, kernel
-from lipisearch.retrieval.highlight.layout import MATCHED
+from lipisearch.retrieval.highlight.layout import BY_CHANCE, MATCHED
 from lipisearch.text.letters import LETTERS
 
 WORD_FOLD = np.where(GRAM_FOLD > 0, GRAM_FOLD, SOUND_FOLD)
@@ -105,7 +105,7 @@ def mark_resembling(
 
     `similarity` is what alignment found there, even if it was too low for its span to be kept.
     """
-    if similarity < _FAIRLY_ALIGNED and len(masks) > _KEYWORDS:
+    if similarity == BY_CHANCE or (similarity < _FAIRLY_ALIGNED and len(masks) > _KEYWORDS):
         return
     count, missing, spare = len(states), (1 << len(masks)) - 1, np.empty(_MOST_LETTERS, np.uint8)
     held = np.zeros(count + 2, np.int64)  # with room for a neighbour at each end

@@ -111,6 +111,18 @@ def test_a_hit_tells_the_parts_of_the_query(index):
     assert (parts(copy), copy.metadata_highlights) == (parts(hit), hit.metadata_highlights)
 
 
+def test_a_word_that_only_resembles_a_matched_name_is_not_marked(index_of):
+    singer = {"singer": "Lalten Toli"}
+    index = index_of(
+        {"id": "like", "text": "पहली बारिश\nसूखी तुलसी आँगन में", **singer},
+        {"id": "has", "text": "pehli baarish\nek toli aayi", **singer},
+    )
+    hits = {hit.id: hit for hit in index.search("lalten toli")}
+    assert (hits["like"].snippet, hits["like"].highlights) == ("पहली बारिश", [])
+    assert hits["like"].metadata_highlights == {"singer": ["Lalten Toli"]}
+    assert (hits["has"].snippet, hits["has"].highlights) == ("ek toli aayi", [(3, 7)])
+
+
 def test_scattered_words_count_as_text(index):
     (hit,) = index.search("majhi kinare rocket", 1)
     assert parts(hit) == [("majhi kinare", "text", None), ("rocket", None, None)]
