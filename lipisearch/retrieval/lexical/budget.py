@@ -17,7 +17,7 @@ POSTINGS, LEAST_POSTINGS = 12.0, 8000.0
 """The budget is the first times the root of `terms * documents`, and at least the second."""
 EXACT_WITHIN = 3.0
 """A query with fewer postings than so many budgets is scored exactly, which is then as fast."""
-POOL, LEAST_POOL = 0.1, 2.0
+POOL, LEAST_POOL = 0.065, 2.0
 """Estimates put documents in another order, so several are scored for each candidate: the first
 times the fourth root of the documents, and at least the second."""
 HEAVY = 0.75
