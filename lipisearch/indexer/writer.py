@@ -31,6 +31,7 @@ from lipisearch.indexer.vectors.choice import EncoderChoice, check_same, chosen
 from lipisearch.indexer.vectors.encoding import vectors_of
 from lipisearch.indexer.vectors.model_files import EncoderId
 from lipisearch.kernels.compiler import Array
+from lipisearch.kernels.garbage import collecting_rarely
 from lipisearch.kernels.threads import ahead
 
 Progress = Callable[[int], object]
@@ -199,6 +200,7 @@ def _commit(
     erase_all_but(folder, {segment.name for segment in segments}, must_erase)
 
 
+@collecting_rarely()
 def _build(
     folder: Path,
     batches: Iterable[list[Document]],

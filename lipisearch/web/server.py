@@ -10,6 +10,7 @@ from starlette.types import ASGIApp
 from lipisearch.errors import LipisearchError
 from lipisearch.formats.messages import log
 from lipisearch.index import Index
+from lipisearch.kernels.garbage import OBJECTS_PER_COLLECTION
 from lipisearch.web.app import LOOPBACK, create_app
 from lipisearch.web.defaults import NO_DEFAULTS, Defaults
 from lipisearch.web.origins import ANY_ORIGIN
@@ -17,9 +18,6 @@ from lipisearch.web.processes import run
 from lipisearch.web.replies import KEPT_BYTES
 from lipisearch.web.sockets import listening
 from lipisearch.web.warm_up import warm_up
-
-_OBJECTS_PER_COLLECTION = 100_000
-"""Python's default of 700 would collect garbage several times in each batch of searches."""
 
 
 def serve(
@@ -60,7 +58,7 @@ def _warm_app(create: Callable[[], ASGIApp], index: Index, defaults: Defaults) -
     """Each process that answers requests starts with this."""
     warm_up(index, defaults)
     gc.freeze()
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     return create()
 
 

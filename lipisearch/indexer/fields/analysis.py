@@ -1,9 +1,9 @@
 """Analyzing the metadata of a batch of documents. Nothing here depends on a field's type."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, pairwise, repeat
+from itertools import chain, count, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from lipisearch.indexer.fields.terms import Scale, field_terms, scale_term, text
 from lipisearch.indexer.schema import Entry
 from lipisearch.kernels.batch_cache import BatchCache
 from lipisearch.kernels.compiler import Array
-from lipisearch.kernels.ragged import Ragged, starts_of
+from lipisearch.kernels.ragged import Ragged, ranges, starts_of
 from lipisearch.text.tokens import WORD
 
 _LONGEST_STORED = 200
@@ -62,7 +62,7 @@ class AnalyzedFields(NamedTuple):
         values = self.values(row)
         counts = Counter(field for field, _ in {(x.field, x.text) for x in values})
         shapes = {(x.field, x.shape) for x in values} | {(field, Shape.ANY) for field in counts}
-        return shapes | {(field, Shape.SEVERAL) for field, count in counts.items() if count > 1}
+        return shapes | {(field, Shape.SEVERAL) for field, n in counts.items() if n > 1}
 
     def numbers(self, row: int) -> set[tuple[int, float]]:
         """Each number of a document, after its `scale_term`."""
@@ -71,12 +71,13 @@ class AnalyzedFields(NamedTuple):
 
 
 def analyze_fields(documents: Sequence[Sequence[Entry]]) -> AnalyzedFields:
-    numbers: dict[Entry, int] = {}
-    rows = [[numbers.setdefault(entry, len(numbers)) for entry in row] for row in documents]
-    distinct = list(map(value_of, numbers))
+    numbers = defaultdict[Entry, int](count().__next__)
+    values = np.fromiter(map(numbers.__getitem__, chain.from_iterable(documents)), np.int64)
+    rows, distinct = Ragged(values, starts_of(documents)), list(map(value_of, numbers))
     terms = _terms_of(distinct, [text for _, text, _ in numbers])
-    by_document = [list(chain.from_iterable(map(terms.__getitem__, row))) for row in rows]
-    return AnalyzedFields(distinct, _ragged(rows), _ragged(by_document))
+    starts, ends = terms.starts[values], terms.starts[values + 1]
+    bounds = np.append(0, (ends - starts).cumsum())[rows.starts]
+    return AnalyzedFields(distinct, rows, Ragged(terms.values[ranges(starts, ends)], bounds))
 
 
 def value_of(entry: Entry) -> Value:
@@ -107,7 +108,7 @@ _scale_term = lru_cache(1024)(scale_term)
 _word_keys = BatchCache(lambda words: map(word_key, words))
 
 
-def _terms_of(values: list[Value], full_texts: list[str]) -> list[list[int]]:
+def _terms_of(values: list[Value], full_texts: list[str]) -> Ragged:
     """The terms of each value. A number has no words, since its digits may be grouped."""
     pairs = zip(values, full_texts, strict=True)
     words: list[list[str]] = [
@@ -121,9 +122,4 @@ def _terms_of(values: list[Value], full_texts: list[str]) -> list[list[int]]:
         keys += [(field, text_key(part, True)) for part in parts]
         keys += zip(repeat(field, len(row)), word_keys, strict=False)
         ends.append(len(keys))
-    terms = field_terms(keys).tolist()
-    return [terms[start:end] for start, end in pairwise(ends)]
-
-
-def _ragged(rows: list[list[int]]) -> Ragged:
-    return Ragged(np.fromiter(chain.from_iterable(rows), np.int64), starts_of(rows))
+    return Ragged(field_terms(keys), np.array(ends))

@@ -3,6 +3,7 @@
 from functools import partial
 
 from lipisearch.kernels.cancellation import checkpoint
+from lipisearch.kernels.garbage import collecting_rarely
 from lipisearch.limits import MAX_GROUPED, MAX_GROUPS, MAX_K
 from lipisearch.queries.syntax import Query
 from lipisearch.retrieval.browse.collapse import collapsed, first_depth
@@ -16,6 +17,7 @@ from lipisearch.retrieval.hit import Hit
 from lipisearch.retrieval.lazy import lazy
 
 
+@collecting_rarely()
 def pages_of(
     plan: Plan, queries: list[Query], offset: int, k: int, facet_size: int
 ) -> list[Results]:
