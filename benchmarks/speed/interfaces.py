@@ -21,7 +21,7 @@ from lipisearch.indexer.readers import read_documents
 
 COLLECTIONS = {"hi": "hi-songs", "bn": "bn-songs"}
 DEPENDENCIES = (
-    "filelock, numba, numpy, onnxruntime, pydantic.type_adapter, pydantic.types, regex, "
+    "cramjam, filelock, numba, numpy, onnxruntime, pydantic.type_adapter, pydantic.types, regex, "
     "rich.console, Stemmer, typer, xxhash"
 )
 """What a `search` imports. Typer loads pydantic when it reads the arguments."""

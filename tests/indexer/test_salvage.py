@@ -65,7 +65,7 @@ def test_one_destroyed_record_costs_only_itself(index):
 @pytest.mark.parametrize("name", ["records", "record_starts", "ids", "langs", "stream"])
 def test_a_flipped_bit_costs_nothing(name, index):
     before, file = documents(index.path), only_segment(index).file
-    flip(file.path, sum(file.span(name)) // 2)
+    flip(file.path, file.block_offsets[sum(file.span(name)) // 2 // arrayfile.BLOCK] + 9)
     assert reindex(index.path) == len(before)
     assert documents(index.path) == before
 
@@ -98,7 +98,7 @@ def test_only_records_that_are_hit_are_lost_and_all_are_accounted_for(seed, inde
 def test_a_record_that_is_lost_with_its_id_is_placed_between_its_neighbours(index_of):
     file = only_segment(index := index_of("ek", "do", "teen", "chaar")).file
     overwrite(file.path, file.path.read_bytes().index(b"teen"), b"????")
-    os.truncate(file.path, file.span("ids")[0])
+    os.truncate(file.path, file.span("records")[1])
     after, (error,) = salvaged(index.path)
     assert list(after) == ["0", "1", "3"] and "between '1' and '3'" in error
 

@@ -170,7 +170,8 @@ def test_a_search_reads_and_scans_no_more_of_a_longer_book(index_of, monkeypatch
     path = index_of(book(lines=8000, layout=layout)).path
     index, read, scanned = Index(path), [], []
     (segment,) = index._backend().segments
-    spans = [segment.file.span(name) for name in ("letters", "records")]
+    blocks = [arrayfile.blocks_between(*segment.file.span(x)) for x in ("letters", "records")]
+    spans = [segment.file.block_offsets[[x.start, x.stop]].tolist() for x in blocks]
     real_read, real_scan = openfile.OpenFile.read, phrases.scan
 
     def noting_read(file, start, end):

@@ -2,10 +2,13 @@
 
 | part | holds |
 |---|---|
-| arrays | little-endian, each padded to 64 bytes |
-| sums | the XXH3 of each `BLOCK` of the arrays, as uint64 |
-| directory | JSON: the arrays' size, the sums' XXH3, and each array's type, offset and length |
+| arrays | little-endian, each padded to 64 bytes, and cut into blocks of `BLOCK` bytes |
+| table | the XXH3 of each block as it is stored, and then the end of each compressed one |
+| directory | JSON: the sizes of these parts, the table's XXH3, and where each array is |
 | last 8 bytes | the directory's length |
+
+The first blocks are *plain*. Each of the others is compressed on its own, with Zstandard. An
+array's offset counts the bytes before compression, so a plain one has the same offset in the file.
 
 The directory's own XXH3 is the file's digest, which whoever opens the file must know.
 
@@ -16,11 +19,13 @@ it, as `cp` does, would kill its readers with SIGBUS, or change bytes after they
 import json
 import mmap
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
-from xxhash import xxh3_64, xxh3_64_hexdigest, xxh3_64_intdigest
+from cramjam import zstd
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from lipisearch.errors import DamagedIndex, LipisearchError
 from lipisearch.indexer.store.openfile import OpenFile
@@ -28,6 +33,8 @@ from lipisearch.kernels.compiler import Array, kernel
 
 BLOCK = 1 << 14
 _ALIGNMENT = 64
+_LEVEL = 1
+"""Zstandard's. Higher levels take much longer, and save about 2% of the letters."""
 _LONGEST_DIRECTORY = 1 << 16
 
 
@@ -38,29 +45,46 @@ class Pieces(NamedTuple):
     pieces: Iterable[Array]
 
 
-def write_arrays(file: BinaryIO, arrays: Mapping[str, Array | Pieces]) -> str:
+_Arrays = Mapping[str, Array | Pieces]
+
+
+def write_arrays(file: BinaryIO, plain: _Arrays, compressed: _Arrays | None = None) -> str:
     """Fill an empty file, and return its digest."""
-    locations, hashes, size = {}, list[xxh3_64](), 0
+    locations, size, stored, plain_blocks = {}, 0, 0, 0
+    sums, ends, rest = list[int](), list[int](), bytearray()
 
-    def write(data: memoryview) -> None:
-        nonlocal size
-        file.write(data)
-        while data:
-            if size % BLOCK == 0:
-                hashes.append(xxh3_64())
-            hashes[-1].update(part := data[: BLOCK - size % BLOCK])
-            data, size = data[len(part) :], size + len(part)
+    def write_blocks(data: memoryview, is_compressed: bool) -> None:
+        nonlocal stored
+        blocks = [data[start : start + BLOCK] for start in range(0, len(data), BLOCK)]
+        if is_compressed:
+            blocks = [memoryview(zstd.compress(block, _LEVEL)) for block in blocks]
+            ends.extend(stored + end for end in accumulate(map(len, blocks)))
+        sums.extend(map(xxh3_64_intdigest, blocks))
+        stored += file.write(b"".join(blocks) if is_compressed else data)
 
-    for name, array in arrays.items():
+    def write(data: memoryview, is_plain: bool) -> None:
+        """What does not fill a block waits in `rest`. A block with any plain byte is plain."""
+        nonlocal size, plain_blocks, rest
+        size, room = size + len(data), -len(rest) % BLOCK
+        plain_blocks = -(-size // BLOCK) if is_plain else plain_blocks
+        rest += data[:room]
+        if len(data) >= room:
+            write_blocks(memoryview(rest), len(sums) >= plain_blocks)
+            end = len(data) - size % BLOCK
+            write_blocks(data[room:end], not is_plain)
+            rest = bytearray(data[end:])
+
+    for name, array in {**plain, **(compressed or {})}.items():
         dtype, offset = array.dtype.newbyteorder("<"), size
         for piece in array.pieces if isinstance(array, Pieces) else [array]:
-            write(np.ascontiguousarray(piece, dtype).view(np.uint8).data)
+            write(np.ascontiguousarray(piece, dtype).view(np.uint8).data, name in plain)
         locations[name] = dtype.str, offset, (size - offset) // dtype.itemsize
-        write(memoryview(bytes(-size % _ALIGNMENT)))
-    sums = np.array([block.intdigest() for block in hashes], "<u8").tobytes()
-    fields = {"size": size, "sums": xxh3_64_hexdigest(sums), "arrays": locations}
-    directory = json.dumps(fields).encode()
-    file.write(sums + directory + len(directory).to_bytes(8, "little"))
+        write(memoryview(bytes(-size % _ALIGNMENT)), name in plain)
+    write_blocks(memoryview(rest), len(sums) >= plain_blocks)
+    table = np.array(sums + ends, "<u8").tobytes()
+    sizes = {"size": size, "stored": stored, "compressed": len(ends)}
+    directory = json.dumps(sizes | {"sums": xxh3_64_hexdigest(table), "arrays": locations}).encode()
+    file.write(table + directory + len(directory).to_bytes(8, "little"))
     return xxh3_64_hexdigest(directory)
 
 
@@ -103,8 +127,13 @@ class ArrayFile:
         start, end = directory_span(self.source)
         fields = json.loads(self._verified(start, end, int(digest, 16), "cut short or altered"))
         self._size, self._locations = fields["size"], fields["arrays"]
-        sums = self._verified(self._size, start, int(fields["sums"], 16), "cut short or altered")
-        self._sums = np.frombuffer(sums, "<u8")
+        stored, compressed = fields.get("stored", self._size), fields.get("compressed", 0)
+        table = self._verified(stored, start, int(fields["sums"], 16), "cut short or altered")
+        self._sums, ends = np.split(np.frombuffer(table, "<u8"), [len(table) // 8 - compressed])
+        self._plain_blocks = len(self._sums) - compressed
+        plain = np.minimum(BLOCK * np.arange(self._plain_blocks + 1), self._size)
+        self.block_offsets = np.append(plain, ends.astype(np.int64))
+        """Where each block starts in the file, and where the last ends."""
         self._loaded = np.zeros(len(self._sums), bool)
         self.loaded = np.frombuffer(self._loaded.data.toreadonly(), bool)  # a flag for each block
         # An anonymous map takes memory only for the pages that are written.
@@ -117,7 +146,7 @@ class ArrayFile:
         return int(self._locations[name][2])
 
     def span(self, name: str) -> tuple[int, int]:
-        """The offsets in the file at which an array starts and ends."""
+        """The offsets at which an array starts and ends. For a plain one, they are the file's."""
         dtype, offset, length = self._locations[name]
         return offset, offset + length * int(dtype[2:])
 
@@ -156,14 +185,14 @@ class ArrayFile:
         return b"".join(blocks)[first % BLOCK :][: end - start]
 
     def unchecked_bytes(self, name: str, start: int, end: int) -> bytes:
-        """Part of an array of bytes, straight from the file, for a caller that checks it itself."""
+        """Part of a plain array of bytes, for a caller that checks it itself."""
         offset = self._locations[name][1]
         return self._bytes(offset + start, offset + end)
 
     def check(self, blocks: Iterable[int] | None = None) -> None:
         """Compare these blocks of the file, or else all of them, with their checksums."""
-        for _ in self._read(range(len(self._sums)) if blocks is None else blocks):
-            pass
+        for block in range(len(self._sums)) if blocks is None else blocks:
+            self._stored(block)
 
     def load(self, blocks: Iterable[int]) -> None:
         missing = [block for block in blocks if not self._loaded[block]]
@@ -171,11 +200,15 @@ class ArrayFile:
             self._memory[block * BLOCK : block * BLOCK + len(data)] = data
             self._loaded[block] = True
 
-    def _read(self, blocks: Iterable[int]) -> Iterator[bytes]:
+    def _read(self, blocks: Iterable[int]) -> Iterator[memoryview]:
         for block in blocks:
-            start, end = block * BLOCK, min((block + 1) * BLOCK, self._size)
-            problem = "altered in the block at byte {:,}"
-            yield self._verified(start, end, self._sums.item(block), problem)
+            stored = self._stored(block)
+            yield memoryview(stored if block < self._plain_blocks else zstd.decompress(stored))
+
+    def _stored(self, block: int) -> bytes:
+        start, end = self.block_offsets.item(block), self.block_offsets.item(block + 1)
+        problem = "altered in the block at byte {:,}"
+        return self._verified(start, end, self._sums.item(block), problem)
 
     def _verified(self, start: int, end: int, checksum: int, problem: str) -> bytes:
         """These bytes of the file, if they have this checksum. `problem` may name their start."""

@@ -118,15 +118,15 @@ class SegmentBuilder:
     def write(self, path: Path) -> Segment:
         """Write the segment to a new file, and sync that to the disk."""
         with created(path) as file:
-            digest = self._write(file)
+            digest = self._write(file, compress=True)
         return Segment(path, digest)
 
     def in_memory(self) -> Segment:
         file = io.BytesIO()
-        digest = self._write(file)
+        digest = self._write(file, compress=False)
         return Segment(Path(), digest, Content(file.getvalue()))
 
-    def _write(self, file: BinaryIO) -> str:
+    def _write(self, file: BinaryIO, compress: bool) -> str:
         ids = encoded(self.ids)
         order = ids.argsort()
         docs, postings = order.argsort(), self._documents.postings(order)
@@ -143,7 +143,8 @@ class SegmentBuilder:
         arrays = {name: array for part in parts for name, array in part._asdict().items()}
         if self._encoder:
             arrays |= vector_arrays(self._encoder, [self._vectors[i] for i in order.tolist()])
-        return write_segment(file, arrays | self._passage_arrays(docs) | self._fields.arrays(docs))
+        arrays |= self._passage_arrays(docs) | self._fields.arrays(docs)
+        return write_segment(file, arrays, compress)
 
     def _passage_arrays(self, new_docs: Array) -> dict[str, Array]:
         if not self._places:

@@ -18,7 +18,7 @@ from lipisearch.indexer.store.records import FIRST_FORMAT, OLDER_LANGS
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.indexer.vectors.model_files import EncoderId
 
-FORMAT = 5
+FORMAT = 6
 FILE = "lipisearch.json"
 PENDING_FILE = "lipisearch.json.pending"
 LOCK_FILE = "lipisearch.lock"

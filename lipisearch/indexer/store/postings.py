@@ -4,13 +4,20 @@ Terms are sorted, in blocks of `BLOCK_TERMS`. Each block starts at a 64-bit word
 
 | part | holds |
 |---|---|
-| widths | 6 bits each for the three fields of an entry |
+| header | the order of the gaps' code in 6 bits, and the length of the entries in 12 |
 | entries | per term: its gap from the previous term, `df - 1`, and `cf - df` |
-| lists | per term: its documents in Elias-Fano form, then their frequencies in unary |
+| lists | per term: its documents in Elias-Fano form, then their frequencies |
 
-`df` counts a term's documents and `cf` its occurrences. Elias-Fano (Vigna 2013) keeps the low bits
-of each document as they are. Then, for the `i`th document, it sets the bit at `i` plus the rest.
-Frequencies are a bit per occurrence, set for a document's last. They are left out if all are 1.
+`df` counts a term's documents and `cf` its occurrences. An entry's numbers are in exponential
+Golomb codes, of order 0 for the counts and for the first term's gap, which is 0. The three unary
+parts come first, so that one read gives the entry's length.
+
+Elias-Fano (Vigna 2013) keeps the low bits of each of a list's rising numbers as they are. Then, for
+the `i`th number, it sets the bit at `i` plus the rest.
+
+An occurrence after a document's first is a *repeat*. If repeats are few, the frequencies are an
+Elias-Fano list with the position of each repeat's document among the term's. Otherwise they are
+a bit per occurrence, set for a document's last.
 """
 
 from collections.abc import Sequence
@@ -30,8 +37,10 @@ _AHEAD = 6
 """A look-up prefetches the block of the term that comes this many later."""
 _KEYS_AT_ONCE = 8
 """Few frequencies are higher, so the loop that repeats a key seldom has its end mispredicted."""
-_WIDTH_BITS = 6
-_ENTRIES = 3 * _WIDTH_BITS
+_ORDER_BITS, _LENGTH_BITS = 6, 12
+_HEADER_BITS = _ORDER_BITS + _LENGTH_BITS
+_DOCS_PER_REPEAT = 3
+"""Repeats are listed if a term has at least so many documents for each."""
 
 LIST = np.dtype([("term", np.int64), ("at", np.int64), ("cf", np.int32), ("df", np.int32)])
 """Where a term's packed postings start in the stream, in bits, and their counts."""
@@ -71,12 +80,11 @@ def room_for(docs: int, with_unions: bool) -> Unpacked:
 def invert(keys: Array, lengths: Array) -> Postings:
     """Build postings from sorted *keys*: a `term << DOC_BITS | document` for every occurrence."""
     count = _distinct(keys)
-    blocks = -(-count // BLOCK_TERMS)
-    fields, terms = np.zeros((blocks, BLOCK_TERMS, 3), np.int64), np.empty(blocks, np.int64)
-    _count(keys, terms, fields.reshape(-1, 3))
-    starts = _block_starts(fields, len(lengths))
+    fields, terms = np.empty((count, 3), np.int64), np.empty(-(-count // BLOCK_TERMS), np.int64)
+    _count(keys, terms, fields)
+    starts, headers = _block_starts(fields, len(lengths))
     postings = Postings(terms, starts, np.zeros(starts[-1] + 1, np.uint64), lengths)
-    _encode(keys, fields, postings)
+    _encode(keys, fields, headers, postings)
     return postings
 
 
@@ -114,7 +122,7 @@ def _distinct(keys: Array) -> int:
 
 @inner
 def _count(keys: Array, block_terms: Array, fields: Array) -> None:
-    """Fill each entry's fields. Those past the last term repeat it, and are never looked up."""
+    """Fill each entry's three numbers."""
     first, last, df, entry = 0, 0, 0, 0
     for i, key in enumerate(keys):
         following = keys[i + 1] if i + 1 < len(keys) else ~key
@@ -129,69 +137,118 @@ def _count(keys: Array, block_terms: Array, fields: Array) -> None:
 
 
 @inline
-def layout_of(df: int, cf: int, docs: int) -> tuple[int, int, int]:
-    """A list's low bits per document, and the lengths of its high bits and its frequencies."""
-    low = bits.width_of(docs) - bits.width_of(df)
-    low -= df << low > docs
-    return low, df + (docs - 1 >> low), cf if cf > df else 0
+def layout_of(count: int, limit: int) -> tuple[int, int]:
+    """For up to `limit` numbers below it: the low bits of each, and the length of all high bits."""
+    low = bits.width_of(limit) - bits.width_of(count)
+    low -= count << low > limit
+    return low, count + (limit - 1 >> low)
+
+
+@inline
+def lists_repeats(df: int, cf: int) -> bool:
+    """Whether a term's frequencies are a list of its repeats, which may be empty."""
+    return _DOCS_PER_REPEAT * (cf - df) <= df
+
+
+@inline
+def list_size(count: int, limit: int) -> int:
+    """The bits of an Elias-Fano list. An empty one has none."""
+    low, highs = layout_of(count, limit)
+    return low * count + highs
+
+
+@inline
+def frequencies_size(df: int, cf: int) -> int:
+    listed = list_size(min(cf - df, df), df)
+    return listed if lists_repeats(df, cf) else cf
 
 
 @inline
 def _size(df: int, cf: int, docs: int) -> int:
-    low, highs, frequencies = layout_of(df, cf, docs)
-    return low * df + highs + frequencies
+    return list_size(df, docs) + frequencies_size(df, cf)
 
 
 @inline
-def _widths(block: Array) -> tuple[int, int, int]:
-    steps = dfs = repeats = 0
-    for i in range(BLOCK_TERMS):
-        steps, dfs, repeats = steps | block[i, 0], dfs | block[i, 1], repeats | block[i, 2]
-    return bits.width_of(steps), bits.width_of(dfs), bits.width_of(repeats)
+def _order(block: Array) -> int:
+    """The order that suits a block's gaps. No entry's unary parts may then have over 63 bits."""
+    total = least = 0
+    for i in range(1, len(block)):
+        width, counts = bits.width_of(block[i, 0]), (block[i, 1] + 1) * (block[i, 2] + 1)
+        total, least = total + width, max(least, width + bits.width_of(counts) - 60)
+    return max(total // max(len(block) - 1, 1), least)
+
+
+@inline
+def _zeros(value: int, order: int) -> int:
+    """How many zeros a number's code starts with. After their one come `order` more bits."""
+    return bits.width_of(value + (1 << order)) - 1 - order
 
 
 @kernel
-def _block_starts(fields: Array, docs: int) -> Array:
-    starts = np.zeros(len(fields) + 1, np.uint32)
-    for b, block in enumerate(fields):
-        size = _ENTRIES + BLOCK_TERMS * sum(_widths(block))
-        for i in range(BLOCK_TERMS):
-            size += _size(block[i, 1] + 1, block[i, 1] + 1 + block[i, 2], docs)
-        starts[b + 1] = starts[b] + (size + 63) // 64
-    return starts
+def _block_starts(fields: Array, docs: int) -> tuple[Array, Array]:
+    """The blocks' headers come second."""
+    count = -(-len(fields) // BLOCK_TERMS)
+    starts, headers = np.zeros(count + 1, np.uint32), np.empty(count, np.int64)
+    for b in range(count):
+        block = fields[BLOCK_TERMS * b : BLOCK_TERMS * (b + 1)]
+        order, entries, lists = _order(block), 0, 0
+        for i in range(len(block)):
+            own, df, repeats = order * (i > 0), block[i, 1] + 1, block[i, 2]
+            zeros = _zeros(block[i, 0], own) + _zeros(df - 1, 0) + _zeros(repeats, 0)
+            entries, lists = entries + 2 * zeros + 3 + own, lists + _size(df, df + repeats, docs)
+        headers[b] = entries << _ORDER_BITS | order
+        starts[b + 1] = starts[b] + (_HEADER_BITS + entries + lists + 63) // 64
+    return starts, headers
 
 
 @inner
-def _encode(keys: Array, fields: Array, out: Postings) -> None:
-    docs, first = len(out.lengths), 0
-    for b, block in enumerate(fields):
-        at, widths = 64 * int(np.int64(out.block_starts[b])), _widths(block)
-        for width in widths:
-            bits.write(out.stream, at, width)
-            at += _WIDTH_BITS
-        for i in range(BLOCK_TERMS):
-            for field, width in enumerate(widths):
-                bits.write(out.stream, at, block[i, field])
-                at += width
-        for i in range(BLOCK_TERMS):
-            df, cf = block[i, 1] + 1, block[i, 1] + 1 + block[i, 2]
-            _encode_list(keys[first : first + cf], df, docs, out.stream, at)
-            first, at = first + cf, at + _size(df, cf, docs)
+def _encode(keys: Array, fields: Array, headers: Array, out: Postings) -> None:
+    docs, first, stream = len(out.lengths), 0, out.stream
+    for b, header in enumerate(headers):
+        entry, order = 64 * int(np.int64(out.block_starts[b])), 0
+        bits.write(stream, entry, header)
+        entry += _HEADER_BITS
+        at = entry + (header >> _ORDER_BITS)
+        for i in range(BLOCK_TERMS * b, min(BLOCK_TERMS * (b + 1), len(fields))):
+            df, cf = fields[i, 1] + 1, fields[i, 1] + 1 + fields[i, 2]
+            entry = _encode_entry(fields[i, 0], df, cf, order, stream, entry)
+            _encode_list(keys[first : first + cf], df, docs, stream, at)
+            first, at, order = first + cf, at + _size(df, cf, docs), header & (1 << _ORDER_BITS) - 1
+
+
+@inline
+def _encode_entry(gap: int, df: int, cf: int, order: int, stream: Array, at: int) -> int:
+    """Write one term's entry, and return its end."""
+    a, b, c = _zeros(gap, order), _zeros(df - 1, 0), _zeros(cf - df, 0)
+    bits.write(stream, at, (1 | (2 | 4 << c) << b) << a)
+    at += a + b + c + 3
+    bits.write(stream, at, gap + (1 << order) ^ 1 << a + order)
+    bits.write(stream, at + a + order, df ^ 1 << b | (cf - df + 1 ^ 1 << c) << b)
+    return at + a + order + b + c
 
 
 @inline
 def _encode_list(keys: Array, df: int, docs: int, stream: Array, at: int) -> None:
     """Write one term's list. A repeated key sets the same bits again, which saves a branch."""
-    low, highs, frequencies = layout_of(df, len(keys), docs)
-    high_at, i = at + low * df, 0
+    low, highs = layout_of(df, docs)
+    end, i = at + low * df + highs, 0
+    is_unary, repeats = not lists_repeats(df, len(keys)), len(keys) - df
+    repeat_low = layout_of(min(repeats, df), df)[0]
     for j, key in enumerate(keys):
-        doc = int(np.int64(key)) & MAX_DOCS - 1
-        bits.write(stream, at + low * i, doc & (1 << low) - 1)
-        bits.mark(stream, high_at + (doc >> low) + i, 1)
+        _encode_number(int(np.int64(key)) & MAX_DOCS - 1, i, df, low, stream, at)
         is_last = j + 1 == len(keys) or keys[j + 1] != key
-        if frequencies:
-            bits.mark(stream, high_at + highs + j, is_last)
+        if is_unary:
+            bits.mark(stream, end + j, is_last)
+        elif not is_last:
+            _encode_number(i, j - i, repeats, repeat_low, stream, end)
         i += is_last
+
+
+@inline
+def _encode_number(number: int, i: int, count: int, low: int, stream: Array, at: int) -> None:
+    """Write the `i`th number of the Elias-Fano list that starts `at` this bit."""
+    bits.write(stream, at + low * i, number & (1 << low) - 1)
+    bits.mark(stream, at + low * count + (number >> low) + i, 1)
 
 
 @kernel
@@ -242,25 +299,28 @@ def _read_block(
 ) -> int:
     """Append the block's `LIST`s of the terms from `low` up to `high`; return the new size."""
     docs, stream = len(postings.lengths), postings.stream
-    entry, term = 64 * int(np.int64(postings.block_starts[block])), postings.block_terms[block]
-    step_bits = bits.read(stream, entry, _WIDTH_BITS)
-    df_bits = bits.read(stream, entry + _WIDTH_BITS, _WIDTH_BITS)
-    repeat_bits = bits.read(stream, entry + 2 * _WIDTH_BITS, _WIDTH_BITS)
-    entry, width = entry + _ENTRIES, step_bits + df_bits + repeat_bits
-    at = entry + BLOCK_TERMS * width
-    for position in range(BLOCK_TERMS):
-        step = bits.read(stream, entry, step_bits)
-        term += step
-        if term >= high or (position and not step):
+    start, term = 64 * int(np.int64(postings.block_starts[block])), postings.block_terms[block]
+    header, entry, order = bits.read(stream, start, _HEADER_BITS), start + _HEADER_BITS, 0
+    end = start + _HEADER_BITS + (header >> _ORDER_BITS)
+    at = end
+    while entry < end:
+        unary = np.uint64(bits.read(stream, entry, 63))
+        second = unary & unary - np.uint64(1)
+        a, both = bits.lowest(unary), bits.lowest(second)
+        last = bits.lowest(second & second - np.uint64(1))
+        b, c, entry = both - a - 1, last - both - 1, entry + last + 1
+        term += (bits.read(stream, entry, a + order) | 1 << a + order) - (1 << order)
+        if term >= high:
             break
-        counts = bits.read(stream, entry + step_bits, df_bits + repeat_bits)
-        df = (counts & (1 << df_bits) - 1) + 1
-        cf = df + (counts >> df_bits)
+        counts = bits.read(stream, entry + a + order, b + c)
+        df = counts & (1 << b) - 1 | 1 << b
+        cf = df + (counts >> b | 1 << c) - 1
         if term >= low:
             found = lists[size]
             found.term, found.at, found.cf, found.df = term, at, cf, df
             size += 1
-        entry, at = entry + width, at + _size(df, cf, docs)
+        entry, at = entry + order + last - 2, at + _size(df, cf, docs)
+        order = header & (1 << _ORDER_BITS) - 1
     return size
 
 
@@ -273,21 +333,32 @@ def packed(found: np.void) -> Packed:
 def read_list(postings: Postings, found: Packed, docs: Array, frequencies: Array) -> int:
     """Write one list's documents and their frequencies; return how many there are."""
     stream, (at, df, cf) = postings.stream, found
-    low, highs, unary = layout_of(df, cf, len(postings.lengths))
-    bits.ones(stream, at + low * df, highs, docs)
-    for first in range(0, df, 4):
-        lows, out = bits.read(stream, at + low * first, 63), docs[first:]
-        for i in range(4):
-            out[i] = np.int64(out[i]) - first - i << low | lows >> low * i & (1 << low) - 1
-    if unary:
-        bits.ones(stream, at + low * df + highs, unary, frequencies)
+    end = at + list_size(df, len(postings.lengths))
+    if lists_repeats(df, cf):
+        for i in range(df):
+            frequencies[i] = 1
+        if cf > df:
+            _read_numbers(stream, end, cf - df, df, docs)
+            for i in range(cf - df):
+                frequencies[docs[i]] += 1
+    else:
+        bits.ones(stream, end, cf, frequencies)
         last = -1
         for i in range(df):
             frequencies[i], last = frequencies[i] - last, frequencies[i]
-    else:
-        for i in range(df):
-            frequencies[i] = 1
+    _read_numbers(stream, at, df, len(postings.lengths), docs)
     return int(df)
+
+
+@inline
+def _read_numbers(stream: Array, at: int, count: int, limit: int, numbers: Array) -> None:
+    """Unpack an Elias-Fano list."""
+    low, highs = layout_of(count, limit)
+    bits.ones(stream, at + low * count, highs, numbers)
+    for first in range(0, count, 4):
+        lows, out = bits.read(stream, at + low * first, 63), numbers[first:]
+        for i in range(4):
+            out[i] = np.int64(out[i]) - first - i << low | lows >> low * i & (1 << low) - 1
 
 
 @inner

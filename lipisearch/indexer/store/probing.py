@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from lipisearch.indexer.store.postings import Packed, Postings, layout_of
+from lipisearch.indexer.store.postings import (
+    DOC_BITS,
+    MAX_DOCS,
+    Packed,
+    Postings,
+    frequencies_size,
+    layout_of,
+    lists_repeats,
+)
 from lipisearch.kernels import bits
 from lipisearch.kernels.bits import count_ones
 from lipisearch.kernels.compiler import Array, inline, inner, prefetch
@@ -10,44 +18,68 @@ from lipisearch.kernels.compiler import Array, inline, inner, prefetch
 _ZEROS, _ONES = ~np.uint64(0), np.uint64(0)  # what a word is XORed with, to count these as ones
 _LINE_BITS, _PREFETCHED_BITS = 512, 8192  # of the processor's cache; then it sees the pattern
 _AT_ONCE = 3
-"""So many documents with the same high bits are compared without a branch. Few lists have more."""
+"""So many numbers with the same high bits are compared without a branch. Few lists have more."""
 
 
 @inner
 def probe(postings: Postings, found: Packed, docs: Array, spare: Array, out: Array) -> None:
     """Write the frequency in each of the rising `docs` to `out`. `spare` has two rows as long.
 
-    The documents with the high bits `h` are the run of ones that follows the `h`th zero.
+    The numbers with the high bits `h` are the run of ones that follows the `h`th zero.
     """
     stream, (at, df, cf) = postings.stream, found
-    low, highs, unary = layout_of(df, cf, len(postings.lengths))
-    high_at, mask, places, having = at + low * df, (1 << low) - 1, spare[0], spare[1]
+    (low, highs), places, having = layout_of(df, len(postings.lengths)), spare[0], spare[1]
     for i in range(len(docs)):
         places[i], out[i] = docs[i] >> low, 0
-    _skip(stream, high_at, _ZEROS, places, len(docs))
-    size = 0
+    _skip(stream, at + low * df, _ZEROS, places, len(docs))
+    size, end = 0, at + low * df + highs
     for i in range(len(docs)):
-        first, wanted, place = places[i] - (docs[i] >> low), docs[i] & mask, 0
-        count = _run(stream, high_at + places[i], _ZEROS, df - first)
-        lows = bits.read(stream, at + low * first, 63)
-        for j in range(_AT_ONCE):
-            place |= (j + 1) * ((j < count) & (lows >> low * j & mask == wanted))
-        for j in range(_AT_ONCE, count):
-            place |= (j + 1) * (bits.read(stream, at + low * (first + j), low) == wanted)
-        places[size], having[size] = first + place - 1, i
-        size += place > 0
-    if unary:
-        _skip(stream, high_at + highs, _ONES, places, size)
-    for i in range(size):
-        out[having[i]] = 1 + _run(stream, high_at + highs + places[i], _ONES, min(unary, 0xFFFE))
+        position, times = _find(stream, at, df, low, places[i], docs[i])
+        having[size], size = position << DOC_BITS | i, size + times
+    is_listed, low = lists_repeats(df, cf), layout_of(min(cf - df, df), df)[0]
+    if cf == df:
+        for i in range(size):
+            out[having[i] & MAX_DOCS - 1] = 1
+    elif is_listed:
+        for i in range(size):
+            places[i] = having[i] >> DOC_BITS >> low
+        _skip(stream, end + low * (cf - df), _ZEROS, places, size)
+        for i in range(size):
+            repeats = _find(stream, end, cf - df, low, places[i], having[i] >> DOC_BITS)[1]
+            out[having[i] & MAX_DOCS - 1] = 1 + repeats
+    else:
+        for i in range(size):
+            places[i] = having[i] >> DOC_BITS
+        _skip(stream, end, _ONES, places, size)
+        for i in range(size):
+            repeats = _run(stream, end + places[i], _ONES, min(cf, 0xFFFE))
+            out[having[i] & MAX_DOCS - 1] = 1 + repeats
+
+
+@inline
+def _find(stream: Array, at: int, count: int, low: int, run: int, number: int) -> tuple[int, int]:
+    """In an Elias-Fano list: a number's position, if it is there once, and how often it is there.
+
+    `run` is where the numbers with its high bits start among the list's high bits.
+    """
+    first, mask, offset, times = run - (number >> low), (1 << low) - 1, 0, 0
+    length = _run(stream, at + low * count + run, _ZEROS, count - first)
+    lows = bits.read(stream, at + low * first, 63)
+    for j in range(_AT_ONCE):
+        is_same = (j < length) & (lows >> low * j & mask == number & mask)
+        offset, times = offset + j * is_same, times + is_same
+    for j in range(_AT_ONCE, length):
+        is_same = bits.read(stream, at + low * (first + j), low) == number & mask
+        offset, times = offset + j * is_same, times + is_same
+    return first + offset, times
 
 
 @inline
 def prefetch_for_probe(postings: Postings, found: Packed, docs: Array) -> None:
     """Start to load what `probe` will read. The low bits are guessed to be spread evenly."""
     at, df, cf = found
-    low, highs, unary = layout_of(df, cf, len(postings.lengths))
-    for offset in range(0, min(highs + unary, _PREFETCHED_BITS), _LINE_BITS):
+    low, highs = layout_of(df, len(postings.lengths))
+    for offset in range(0, min(highs + frequencies_size(df, cf), _PREFETCHED_BITS), _LINE_BITS):
         prefetch(postings.stream, at + low * df + offset >> 6)
     bits_per_doc = low * df / len(postings.lengths)
     for doc in docs:

@@ -20,7 +20,6 @@ from lipisearch.indexer.fields import columns
 from lipisearch.indexer.store import records, stored_passages, stored_vectors
 from lipisearch.indexer.store.arrayfile import ArrayFile, Content, Pieces, write_arrays
 from lipisearch.indexer.store.inverted import InvertedIndex
-from lipisearch.indexer.store.postings import Postings
 from lipisearch.indexer.store.records import HEADER_SIZE
 from lipisearch.indexer.store.stored_passages import StoredPassages
 from lipisearch.kernels.addresses import address_of, array_at
@@ -62,18 +61,14 @@ class Store(NamedTuple):
     record_starts: Array
 
 
-_FILE_ORDER = (
-    *Postings._fields,
-    *stored_passages.ARRAYS,
-    *("records", "record_starts"),
-    *stored_vectors.ARRAYS,
-    *(f"{name}_codes" for name in CODES),
-    *(*Letters._fields, *Detected._fields, *columns.ARRAYS, "ids"),
-)
-"""The records lie away from both ends and from the ids, so that one accident seldom hits both."""
+_PLAIN = "ids", "stream", "passage_stream", "records", stored_vectors.ROWS
+"""These are not compressed. Postings and vectors are dense already, and repair reads the others.
+The records lie away from both ends and from the ids, so that one accident seldom hits both."""
 
 
-def write_segment(file: BinaryIO, arrays: Mapping[str, Array | Pieces]) -> str:
+def write_segment(
+    file: BinaryIO, arrays: Mapping[str, Array | Pieces], compress: bool = True
+) -> str:
     """Write the arrays of all of a segment's parts, and return the file's digest.
 
     An array of `CODES` is stored as the codes that occur, and each document's index among those.
@@ -83,7 +78,9 @@ def write_segment(file: BinaryIO, arrays: Mapping[str, Array | Pieces]) -> str:
         by_document = encoded(list(codes))[np.asarray(arrays[name])]
         used, indexes = np.unique(by_document, return_inverse=True)
         stored[f"{name}_codes"], stored[name] = used, indexes.astype(np.uint8)
-    return write_arrays(file, {name: stored[name] for name in _FILE_ORDER if name in stored})
+    plain = {name: stored.pop(name) for name in _PLAIN if name in stored}
+    others = {name: stored[name] for name in sorted(stored)}
+    return write_arrays(file, plain, others) if compress else write_arrays(file, plain | others)
 
 
 def encoded(ids: list[str]) -> Array:

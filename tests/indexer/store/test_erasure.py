@@ -89,7 +89,7 @@ def test_a_damaged_segment_is_not_rewritten(array, index_of, sample_records, mon
     index = index_of(*sample_records, SECRET)
     (segment,) = segments(index)
     damaged = bytearray(segment.file.path.read_bytes())
-    damaged[segment.file.span(array)[0] + 3] ^= 1
+    damaged[segment.file.block_offsets[segment.file.span(array)[0] // 64] + 3] ^= 1
     segment.file.path.write_bytes(damaged)
     with pytest.raises(DamagedIndex, match="reindex --skip-bad"):
         index.delete([SECRET["id"]])

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lipisearch.indexer.analysis.terms import KIND_SHIFT, PREFIX
-from lipisearch.indexer.store import unpacking
+from lipisearch.indexer.analysis.terms import FIELD, KIND_SHIFT, PREFIX
+from lipisearch.indexer.store import manifest, unpacking
 from lipisearch.indexer.store.arrayfile import ArrayFile, Content, write_arrays
 from lipisearch.indexer.store.inverted import InvertedIndex
-from lipisearch.indexer.store.postings import DOC_BITS, blocks_of, invert, look_up
+from lipisearch.indexer.store.postings import DOC_BITS, blocks_of, invert, keys_between, look_up
 from lipisearch.indexer.store.probing import probe
 
 
@@ -24,7 +24,8 @@ def occurrences(rng, docs):
     pool = pool[pool >> KIND_SHIFT != PREFIX]
     count = rng.choice([0, 1, 300, 30_000]) if len(pool) else 0
     terms = pool[rng.zipf(1.3, count) % max(len(pool), 1)]
-    return np.column_stack([terms, rng.integers(0, docs, count) // rng.choice([1, 1, 50])])
+    rows = np.column_stack([terms, rng.integers(0, docs, count) // rng.choice([1, 1, 50])])
+    return np.vstack([rows, rows[:3].repeat(rng.choice([0, 5, 100]), 0)])
 
 
 def unpacked(lists, docs):
@@ -76,3 +77,20 @@ def test_a_probe_finds_each_frequency(seed):
         spare, out = np.empty((2, len(asked)), np.int64), np.empty(len(asked), np.uint16)
         probe(postings, tuple(int(found[x]) for x in ("at", "df", "cf")), asked, spare, out)
         assert out.tolist() == counts[asked].tolist()
+
+
+def test_the_longest_entries_come_back_whole():
+    """A huge gap among tiny ones, before a term that has every document and many repeats."""
+    docs, terms = 1 << DOC_BITS, np.array([*range(15), (12 << KIND_SHIFT) - 1])
+    last = terms[-1] << DOC_BITS | np.arange(docs).repeat(9)
+    keys = np.append(terms[:-1] << DOC_BITS, last).astype(np.uint64)
+    postings = invert(keys, np.zeros(docs, np.int32))
+    assert np.array_equal(keys_between(postings, 0, 1 << 48, np.arange(docs, dtype=np.int32)), keys)
+
+
+def test_the_postings_of_a_frozen_index_are_read_as_they_were_written():
+    folder = Path(__file__).parents[1] / "frozen" / f"format-{manifest.FORMAT}"
+    for segment in manifest.Manifest.read(folder).open(folder):
+        postings, docs = segment.all_postings(), np.arange(segment.doc_count, dtype=np.int32)
+        keys = keys_between(postings, 0, FIELD << KIND_SHIFT, docs)
+        assert np.bincount(keys.astype(np.uint16)).tolist() == postings.lengths.tolist()
