@@ -79,9 +79,15 @@ class PendingPhrases:
     def check(self, found: Array | None = None) -> bool:
         """Check these candidates, or else all documents. Returns whether they all pass."""
         all_pass = True
+        if found is not None:
+            filled = found["doc"] >= 0
+            owners, ranked = found["segment"][filled], found["doc"][filled]
         for number, unchecked in enumerate(self._unchecked if self._count else ()):
-            docs = np.flatnonzero(unchecked) if found is None else _docs_in(number, found)
-            docs = docs[unchecked[docs]]
+            wanted = np.full(len(unchecked), found is None)
+            if found is not None:
+                wanted[ranked[owners == number]] = True
+            if not len(docs := np.flatnonzero(wanted & unchecked)):
+                continue
             unchecked[docs], self._count = False, self._count - len(docs)
             for matcher, is_required, possible in self._phrases:
                 segment, scanned = self._segments[number], docs[possible[number][docs]]
@@ -89,8 +95,3 @@ class PendingPhrases:
                 self._allowed[number][failed := docs[having != is_required]] = False
                 docs, all_pass = docs[having == is_required], all_pass and not len(failed)
         return all_pass
-
-
-def _docs_in(segment: int, found: Array) -> Array:
-    docs = found["doc"][(found["segment"] == segment) & (found["doc"] >= 0)]
-    return np.unique(docs).astype(np.int64)

@@ -113,7 +113,12 @@ def letter_terms(letters: Array, out: Array) -> int:
 @inner
 def last_grams(letters: Array, out: Array) -> int:
     """Write padded grams for a text's last letters, so that prefixes match there; count them."""
-    count = grams(letters[-_LAST_LETTERS:], GRAM_FOLD, PREFIX_SIZE, GRAM, out)
+    tail = _LAST_LETTERS
+    while True:  # a long row of emoji or digits has no grams
+        count = grams(letters[-tail:], GRAM_FOLD, PREFIX_SIZE, GRAM, out)
+        if count >= GRAM_SIZE - PREFIX_SIZE or tail >= len(letters):
+            break
+        tail *= 2
     size = min(count, GRAM_SIZE - PREFIX_SIZE)
     for i in range(size):
         out[i] = out[count - size + i] << _PAST_PREFIX

@@ -5,6 +5,7 @@ the stored text must also agree, spelling variants aside: `"दिन"` finds `d
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
 from itertools import chain, filterfalse, islice, pairwise
@@ -19,7 +20,12 @@ from lipisearch.errors import LipisearchError
 from lipisearch.indexer.analysis.analyzer import read_in
 from lipisearch.indexer.analysis.detection import LABELS
 from lipisearch.indexer.analysis.readings import is_likely
-from lipisearch.indexer.analysis.terms import SKELETON_FOLD, SKELETON_SIZE, written_terms
+from lipisearch.indexer.analysis.terms import (
+    SKELETON_FOLD,
+    SKELETON_SIZE,
+    SOUND_FOLD,
+    written_terms,
+)
 from lipisearch.indexer.analysis.tokenized import tokenize
 from lipisearch.indexer.document import searchable
 from lipisearch.indexer.store.segment import Letters, Segment
@@ -29,9 +35,9 @@ from lipisearch.kernels.compiler import Array
 from lipisearch.kernels.ragged import Ragged, starts_of
 from lipisearch.limits import MAX_PHRASE
 from lipisearch.queries.syntax import Phrase
+from lipisearch.retrieval.filter.implied_terms import MAX_CLAUSES, gram_clauses, skeleton_clauses
 from lipisearch.retrieval.filter.phrase_regions import Regions, in_rounds, regions_of
 from lipisearch.retrieval.filter.phrase_scan import Options, scan
-from lipisearch.retrieval.filter.skeletons import skeleton_clauses
 from lipisearch.text.languages import ENGLISH, LANGUAGES
 from lipisearch.text.normalization import alternations, plain_roman, plain_word, variant_keys
 from lipisearch.text.scripts import needs_models, script_of
@@ -50,6 +56,35 @@ class _Option(NamedTuple):
     sound: int  # the sound term of these letters
 
 
+class _Form(NamedTuple):
+    """The options of one word that have the same sounds, and so are scanned for as one."""
+
+    sounds: bytes
+    spellings: Array
+    by_sound: bool
+    in_english: bool  # whether it counts by sound in English documents too
+
+    def counts_in(self, segment: Segment, docs: Array, not_english: Array) -> Array:
+        """A flag for each of `docs`."""
+        flags: Array = (not_english | self.in_english) & self.by_sound
+        return flags if flags.all() else flags | segment.having(self.spellings)[docs]
+
+
+def _forms_of(word: list[_Option]) -> list[_Form]:
+    alike = defaultdict(list)
+    for option in word:
+        alike[option.letters.translate(SOUND_FOLD.data)].append(option)
+    return [
+        _Form(
+            sounds,
+            np.array(list({x.spelling for x in options}), np.int64),
+            any(x.by_sound for x in options),
+            any(x.by_sound and not x.is_roman for x in options),
+        )
+        for sounds, options in alike.items()
+    ]
+
+
 class PhraseMatcher:
     """Finds one phrase. Its words are read in a language when that is first needed."""
 
@@ -60,6 +95,7 @@ class PhraseMatcher:
             raise LipisearchError(f"a phrase has at most {MAX_PHRASE} words, not {size:,}")
         self._in_title, self.typed = phrase.in_title, typed
         self._words = cache(partial(_read, typed))
+        self._forms = cache(lambda lang: list(map(_forms_of, self._words(lang))))
         self._has_emoji = any(map(EMOJI.match, typed))
         self._needs_text = self._has_emoji or any(map(script_of, typed))
         self.clauses = cache(self._clauses)
@@ -88,8 +124,12 @@ class PhraseMatcher:
         return found
 
     def _clauses(self, lang: int) -> list[Array]:
-        """Sets of skeleton terms. A document in this language needs one from each to match."""
-        return skeleton_clauses([[x.letters for x in word] for word in self._words(lang)])
+        """Sets of terms. A document in this language needs one from each to match."""
+        clauses = skeleton_clauses(letters := self._letters(lang))
+        return clauses + gram_clauses(letters)[:2] if len(clauses) < MAX_CLAUSES else clauses
+
+    def _letters(self, lang: int) -> list[list[bytes]]:
+        return [[x.letters for x in word] for word in self._words(lang)]
 
     def reach(self, lang: int) -> int:
         """The most consonants that a match can span, since a text may write each of them twice."""
@@ -111,7 +151,7 @@ class PhraseMatcher:
             if segment.passages and len(long := chosen[segment.passages.is_long[chosen]]):
                 found[self._in_documents(segment, long, lang, True)] = True
                 if not self._in_title and len(long := np.sort(long[~found[long]])):
-                    clauses = self.clauses(lang) if has_skeletons else []
+                    clauses = skeleton_clauses(self._letters(lang)) if has_skeletons else []
                     regions = regions_of(segment.passages, long, self.reach(lang), clauses)
                     for some in in_rounds(regions, found):
                         found[self._in_regions(segment, some, lang)] = True
@@ -151,12 +191,10 @@ class PhraseMatcher:
         in_title: bool,
     ) -> Array:
         """The matches in these `rows` of `letters`, which belong to `docs`."""
-        words = self._words(lang)
-        options = [option for word in words for option in word]
-        allowed = cache(partial(_allowed, segment, docs))
-        by_option = np.array([allowed(x.spelling, x.by_sound, x.is_roman) for x in options])
-        forms = Ragged.of_bytes([option.letters for option in options])
-        scanned = Options(forms, starts_of(words), by_option)
+        words, not_english = self._forms(lang), _not_english(segment, docs)
+        forms = [form for word in words for form in word]
+        allowed = np.array([form.counts_in(segment, docs, not_english) for form in forms])
+        scanned = Options(Ragged.of_bytes([x.sounds for x in forms]), starts_of(words), allowed)
         return scan(letters, rows, in_title, scanned, self._needs_text)
 
     def _by_spelling(
@@ -241,15 +279,9 @@ def _options(lang: int, words: list[str]) -> list[list[_Option]]:
     ]
 
 
-def _not_english(segment: Segment) -> Array:
-    flags: Array = segment.detected.labels != LABELS.index(ENGLISH)
+def _not_english(segment: Segment, docs: Array | slice = slice(None)) -> Array:
+    flags: Array = segment.detected.labels[docs] != LABELS.index(ENGLISH)
     return flags
-
-
-def _allowed(segment: Segment, docs: Array, spelling: int, by_sound: bool, is_roman: bool) -> Array:
-    allowed: Array = _not_english(segment)[docs] | (not is_roman)
-    allowed &= by_sound
-    return allowed if allowed.all() else allowed | segment.having(np.array([spelling]))[docs]
 
 
 def _is_spelled_alike(typed: Sequence[str], written: Sequence[str]) -> bool:

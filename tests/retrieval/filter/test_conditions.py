@@ -156,6 +156,7 @@ def test_every_run_of_a_documents_words_is_a_phrase_of_it(sample_index, sample_r
 def test_reading_only_some_documents_for_a_phrase_changes_nothing(index_of, seed, monkeypatch):
     """The syllables are few and alike, so that consonants double within and across words."""
     rng, syllables = random.Random(seed), ["क", "ख", "कं", "क्", "का", "त", "थि", "न", "ह", "म", "७"]
+    syllables += ["ई", "को", "में"] * (seed % 2)
     words = ["".join(rng.choices(syllables, k=rng.randint(1, 3))) for _ in range(40)]
     texts = [" ".join(rng.choices(words, k=12)) for _ in range(400)]
     index = index_of(*texts[:300])
@@ -171,13 +172,25 @@ def test_reading_only_some_documents_for_a_phrase_changes_nothing(index_of, seed
 
     lazy = search()
     monkeypatch.setattr(first_stage, "_DEEPER", 10**6)
-    monkeypatch.setattr(phrases, "skeleton_clauses", lambda _: [])
+    monkeypatch.setattr(phrases.PhraseMatcher, "_clauses", lambda *_: [])
     assert sum(map(bool, lazy)) > 90 and lazy == search()
 
 
 def test_skeletons_rule_documents_out_unread(sample_index):
     scope = LocalScope(sample_index._snapshot, Query("", (Phrase("chand ki raat hai"),)))
     assert 0 < scope.pending.count < 10
+
+
+@pytest.mark.parametrize("phrase", ["dil hai", "दिल है"])
+def test_grams_rule_documents_out_where_a_phrase_has_few_consonants(sample_index, phrase):
+    scope = LocalScope(sample_index._snapshot, Query("", (Phrase(phrase),)))
+    assert scope.pending.count < len(sample_index) / 4
+
+
+@pytest.mark.parametrize("end", ["", " 😭" * 30, " 0123456789" * 9])
+def test_a_phrase_too_short_for_a_gram_is_found_at_the_end_of_a_text(index_of, end):
+    index = index_of(f"को मे{end}", f"आज रात को मे{end}", "मे को", lang="hi")
+    assert sorted(hit.id for hit in index.search('"को मे"')) == ["0", "1"]
 
 
 STRAYS = {
