@@ -7,18 +7,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lipisearch.backends.opensearch.held_arrays import HeldArrays
 from lipisearch.backends.opensearch.packing import TERM_BYTES, PackedDocument, term_bytes, terms_of
-from lipisearch.indexer.analysis.passages import BOUNDS, MOST_FIELD_TERMS, Passages
+from lipisearch.indexer.analysis.passages import BOUNDS, MOST_FIELD_TERMS
 from lipisearch.indexer.analysis.terms import FIELD, KIND_SHIFT
-from lipisearch.indexer.batches import Batch
+from lipisearch.indexer.document import NO_FILE
 from lipisearch.indexer.fields.analysis import analyze_fields
-from lipisearch.indexer.fields.columns import Columns
+from lipisearch.indexer.fields.columns import Columns, ColumnsBuilder
 from lipisearch.indexer.schema import fields_of
-from lipisearch.indexer.store.builder import SegmentBuilder
-from lipisearch.indexer.store.segment import Segment, parsed
-from lipisearch.kernels.compiler import Array
+from lipisearch.indexer.store.postings import DOC_BITS, Postings, invert
+from lipisearch.indexer.store.records import with_header
+from lipisearch.indexer.store.segment import Detected, Letters, Segment, Store, encoded, parsed
+from lipisearch.indexer.store.stored_passages import passage_arrays
+from lipisearch.indexer.store.unpacking import ENTRY, Lists
+from lipisearch.kernels.compiler import Array, bisect, kernel
 from lipisearch.kernels.ragged import Ragged
 
+_NO_POSTINGS = Postings(*(np.zeros(0, x) for x in (np.int64, np.uint32, np.uint64, np.int32)))
 _GAP = rb"\n"
 """Stands for the passages that were not fetched, in a text as JSON has it."""
 
@@ -36,24 +41,36 @@ class Joined(NamedTuple):
 
 
 class FetchedSegment(Segment):
-    """Its postings have only the terms of words and of the metadata.
+    """Its postings have only the terms of words and of the metadata, and are never packed.
 
     A long document has only some of its passages here. Its record is that much of it, unless there
     is a way to `fetch` the whole.
     """
 
     def __init__(self, documents: list[PackedDocument], fetch: WholeRecord | None = None) -> None:
-        documents = sorted(documents, key=attrgetter("id"))  # as a segment numbers them
-        built = _built(_batch(documents))
-        super().__init__(built.file.path, built.digest, built.file.source)  # type: ignore[arg-type]
-        self._documents, self._fetch = documents, fetch
+        self._documents = sorted(documents, key=attrgetter("id"))  # as a segment numbers them
+        self._fetch = fetch
+        self.file, self.doc_count = HeldArrays(_arrays(self._documents)), len(documents)
+
+    def array(self, name: str) -> Array:
+        return self.file.whole(name)
+
+    @cached_property
+    def _keys(self) -> tuple[Array, Array]:
+        """The sorted keys of all terms, and a posting for each. Copies are compared without."""
+        words = [x.words + b"".join([y.words for y in x.passages]) for x in self._documents]
+        keys = _sorted_keys(words)
+        return keys, keys.astype(np.uint16) + np.uint32(1 << DOC_BITS)
+
+    def lists(self, terms: Array, rows: bool = True) -> Lists:
+        return Lists(_entries(*self._keys, terms), self._keys)
 
     @cached_property
     def fields(self) -> Columns:
-        """Few searches need the values, and analyzing them takes as long as all the rest."""
+        """Few searches need the values, and analyzing them takes longer than all the rest."""
         entries = [list(fields_of(parsed(x.record.decode()))) for x in self._documents]
-        bare = [x._replace(words=b"", passages=()) for x in self._documents]
-        return _built(_batch(bare)._replace(fields=analyze_fields(entries))).fields
+        (builder := ColumnsBuilder()).add(analyze_fields(entries), np.arange(len(entries)))
+        return Columns(HeldArrays(builder.arrays()))
 
     def record(self, doc: int) -> dict[str, Any]:
         if not (document := self._documents[doc]).passages:
@@ -65,25 +82,28 @@ class FetchedSegment(Segment):
         return np.maximum(super().text_lengths(docs), of_long)
 
 
-def _batch(documents: list[PackedDocument]) -> Batch:
-    whole = [joined(x) if x.passages else x for x in documents]
-    terms = _terms([x.words + b"".join(y.words for y in x.passages) for x in documents])
-    codes = zip(*(x.codes for x in documents), strict=True)
-    columns = np.array([np.diff(terms.starts), [x.title_length for x in documents], *codes])
-    # A short document's record stays compressed until `FetchedSegment.record` is asked for it.
-    ids, records = (
-        [x.id for x in documents],
-        [x.record if isinstance(x, Joined) else b"" for x in whole],
+def _arrays(documents: list[PackedDocument]) -> dict[str, Array]:
+    """A short document's record stays compressed until `FetchedSegment.record` is asked for it."""
+    ids, title_lengths, codes, _, letters, *_ = map(list, zip(*documents, strict=True))
+    records, long = [b""] * len(ids), {i: joined(x) for i, x in enumerate(documents) if x.passages}
+    for doc, whole in long.items():
+        letters[doc], records[doc] = whole.letters, with_header(whole.record, "", NO_FILE)
+    langs, scripts, labels = np.array(list(zip(*codes, strict=True)), np.uint8)
+    parts = (
+        _NO_POSTINGS._replace(lengths=np.zeros(len(ids), np.int32)),
+        Letters(*Ragged.of_bytes(letters), np.array(title_lengths, np.uint32), langs),
+        Detected(scripts, labels),
+        Store(encoded(ids), *Ragged.of_bytes(records)),
     )
-    letters, fields = Ragged.of_bytes([x.letters for x in whole]), analyze_fields([()] * len(ids))
-    batch = Batch(ids, records, letters, terms, fields, columns.astype(np.int64))
-    if not (long := [x for x in documents if x.passages]):
-        return batch
-    docs = np.repeat(range(len(documents)), [len(x.passages) for x in documents])
-    bounds = np.concatenate([x.bounds for x in whole if isinstance(x, Joined)])
-    words = _terms([passage.words for x in long for passage in x.passages])
-    names = _terms([own for x in long for own in [_field_terms(x)] * len(x.passages)])
-    return batch._replace(passages=Passages(docs, bounds, words, names))
+    arrays = {name: array for part in parts for name, array in zip(part._fields, part, strict=True)}
+    if long:
+        docs = np.repeat(range(len(ids)), [len(x.passages) for x in documents])
+        bounds = np.concatenate([x.bounds for x in long.values()])
+        names = {doc: _field_terms(documents[doc]) for doc in long}
+        words = [x.words + names[doc] for doc in long for x in documents[doc].passages]
+        postings = invert(_sorted_keys(words), np.zeros(len(words), np.int32))
+        arrays |= passage_arrays(docs, bounds, postings)
+    return arrays
 
 
 def _field_terms(document: PackedDocument) -> bytes:
@@ -91,9 +111,35 @@ def _field_terms(document: PackedDocument) -> bytes:
     return term_bytes(terms[terms >> KIND_SHIFT == FIELD][:MOST_FIELD_TERMS])
 
 
-def _built(batch: Batch) -> Segment:
-    (builder := SegmentBuilder()).add(batch)
-    return builder.in_memory()
+def _sorted_keys(rows: list[bytes]) -> Array:
+    """A `term << DOC_BITS | row` for each of the rows' `term_bytes`."""
+    keys = _keys_of(*Ragged.of_bytes(rows))
+    keys.sort()
+    return keys
+
+
+@kernel
+def _keys_of(words: Array, starts: Array) -> Array:
+    keys = np.empty(len(words) // TERM_BYTES, np.uint64)
+    for row in range(len(starts) - 1):
+        for i in range(starts[row] // TERM_BYTES, starts[row + 1] // TERM_BYTES):
+            term = 0
+            for j in range(TERM_BYTES):
+                term |= np.int64(words[TERM_BYTES * i + j]) << 8 * j
+            keys[i] = term << DOC_BITS | row
+    return keys
+
+
+@kernel
+def _entries(keys: Array, postings: Array, terms: Array) -> Array:
+    """Each term's `ENTRY`, whose list is the `postings` of its `keys`."""
+    entries = np.zeros(len(terms), ENTRY)
+    for i, entry in enumerate(entries):
+        start = bisect(keys, 0, len(keys), np.uint64(terms[i] << DOC_BITS))
+        end = bisect(keys, start, len(keys), np.uint64(terms[i] + 1 << DOC_BITS))
+        entry.at = np.int64(postings.ctypes.data) + 4 * start
+        entry.df = entry.cf = end - start
+    return entries
 
 
 def joined(document: PackedDocument) -> Joined:
@@ -118,8 +164,3 @@ def joined(document: PackedDocument) -> Joined:
 
 def ids_in(segment: Segment) -> list[str]:
     return [id.decode() for id in segment.store.ids.tolist()]
-
-
-def _terms(rows: list[bytes]) -> Ragged:
-    values, starts = Ragged.of_bytes(rows)
-    return Ragged(terms_of(values), starts // TERM_BYTES)
