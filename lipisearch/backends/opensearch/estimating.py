@@ -42,6 +42,15 @@ class EstimatingStage(RemoteStage):
             keys[others, : exact.shape[1]] = exact
         return keys, is_settled
 
+    def _document_frequencies(self, wanted: Array) -> Array:
+        """A settled query's spellings count by their weights alone, which spares it a request.
+
+        Their frequencies would matter only to a candidate that has most of them, but not all.
+        """
+        if self._first:
+            wanted = wanted & ~self._first[1].repeat(np.diff(self._terms.starts))
+        return super()._document_frequencies(wanted)
+
     def _estimated(self, k: int, is_brief: bool) -> Array:
         queries = list(range(len(self._terms.starts) - 1))
         shortcuts = Shortcuts(is_local=True, is_brief=is_brief, min_fraction=self.min_fraction)
