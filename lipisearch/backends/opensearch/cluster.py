@@ -1,6 +1,5 @@
 """Requests about one index. Each gives a complete answer or an error, never a partial one."""
 
-import json
 import re
 from bisect import bisect_right
 from collections import deque
@@ -8,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import accumulate, islice
 from typing import NamedTuple, TypeVar
+
+import orjson
 
 from lipisearch.backends.opensearch import transport
 from lipisearch.backends.opensearch.transport import (
@@ -268,7 +269,7 @@ def unchanged_since(hit: Json) -> Json:
 
 
 def _line(value: object) -> bytes:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+    return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY)
 
 
 def _too_large(size: int) -> Json:

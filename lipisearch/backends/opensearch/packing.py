@@ -16,13 +16,13 @@ no record, so that is compressed on its own, and inflated only for a hit that is
 
 import struct
 import zlib
-from binascii import a2b_base64, b2a_base64
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from pybase64 import b64decode, b64encode_as_string
 from xxhash import xxh3_64_digest
 
 from lipisearch.indexer.analysis.detection import CODES
@@ -97,12 +97,13 @@ class PackedDocument(NamedTuple):
         if self.passages:
             parts.append(deflate(b"".join(map(_passage_bytes, self.passages))))
         content = b"".join([header, *parts])
-        return b2a_base64(xxh3_64_digest(content) + content, newline=False).decode()
+        return b64encode_as_string(xxh3_64_digest(content) + content)
 
     @classmethod
     def unpack(cls, packed: object) -> "PackedDocument":
         """Raises `ValueError` unless `pack` made this. Kernels trust the lengths in it."""
-        data = a2b_base64(f"{packed}==")  # some versions of OpenSearch leave out the padding
+        text = str(packed)  # some versions of OpenSearch leave out the padding
+        data = b64decode(text + "=" * (-len(text) % 4), validate=True)
         if xxh3_64_digest(data[_CHECKSUM_BYTES:]) != data[:_CHECKSUM_BYTES]:
             raise ValueError("the checksum does not match")
         try:

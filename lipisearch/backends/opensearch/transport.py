@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import opensearchpy
+import orjson
 from opensearchpy import exceptions
 
 from lipisearch.backends.opensearch.url import CA_FILE, PASSWORD, USER, IndexUrl
@@ -98,6 +99,14 @@ def attempts() -> Iterator[None]:
         yield
 
 
+class _Serializer(opensearchpy.JSONSerializer):
+    def loads(self, s: str) -> Any:
+        try:
+            return orjson.loads(s)
+        except ValueError:  # another program's document may have a lone surrogate, for example
+            return super().loads(s)
+
+
 class Transport:
     """Sends every request to one node, chosen at random, until that one fails."""
 
@@ -176,6 +185,7 @@ class Transport:
                 headers=self._headers,
                 pool_maxsize=_CONNECTIONS,
                 max_retries=0,
+                serializer=_Serializer(),
             )
         return self._clients[key]
 
