@@ -7,7 +7,7 @@ from threading import RLock
 from typing import Any, Literal, Unpack, cast
 
 from lipisearch.backends.locations import location_of
-from lipisearch.backends.protocol import Backend
+from lipisearch.backends.protocol import Backend, LiveBackend
 from lipisearch.errors import LipisearchError, NotErased, many, refuse
 from lipisearch.formats.textfile import StrPath
 from lipisearch.indexer.analysis.presets import DEFAULT
@@ -228,9 +228,14 @@ class Index:
         Here a blank query finds nothing, unless `list_all` is true: it may be an empty topic.
         """
         check_options(k, options, SearchOptions)
-        plan, parsed = self._planned(many(queries), options)
-        size = options.get("facet_size") or FACET_SIZE
-        return pages_of(plan, parsed, options.get("offset") or 0, k, size)
+        texts = many(queries)
+        if self._location.has_snapshots:
+            return _pages(self._snapshot, texts, k, options)
+        # A cluster has seldom changed, so that is checked along with the search. If it has, the
+        # search starts again, and needs its options again.
+        kept = {name: list(x) if isinstance(x, Iterator) else x for name, x in options.items()}
+        found = cast(LiveBackend, self._snapshot).if_latest(lambda x: _pages(x, texts, k, kept))
+        return _pages(self._backend(), texts, k, kept) if found is None else found
 
     def suggest(
         self,
@@ -243,7 +248,8 @@ class Index:
     ) -> list[FacetValue]:
         """The commonest values of a field that start as `typed`, among the matches of `query`."""
         check_options(k, options, MatchingOptions)
-        plan, (parsed,) = self._planned([query], {"list_all": True, "facets": [field], **options})
+        given = {"list_all": True, "facets": [field], **options}
+        plan, (parsed,) = _planned(self._backend(), [query], given)
         return suggested(Listing(plan, parsed).found, plan.facets[0], typed, k)
 
     def similar(
@@ -251,7 +257,7 @@ class Index:
     ) -> Results:
         """Other documents like this one. Its copies are first or, without `copies`, left out."""
         check_options(k, {}, SearchOptions)
-        plan, _ = self._planned([], {"filters": filters})
+        plan, _ = _planned(self._backend(), [], {"filters": filters})
         if not (found := cast(Backend, plan.retriever.index).find(str(id))):
             raise LipisearchError(f"no document has the id {str(id)[:60]!r}")
         return similar_to(plan.retriever, plan.filters, *found, k, copies)
@@ -259,12 +265,20 @@ class Index:
     def explain(self, query: str, **options: Unpack[ReadingOptions]) -> Explanation:
         """How `search` reads the query. Each hit's `query_parts` and `parts` explain the rest."""
         check_options(1, options, ReadingOptions)
-        plan, (parsed,) = self._planned([query], options)
+        plan, (parsed,) = _planned(self._backend(), [query], options)
         retriever = plan.retriever
         return explain(retriever.index, parsed, retriever.settings, retriever.synonyms)
 
-    def _planned(self, texts: list[str], given: Mapping[str, Any]) -> tuple[Plan, list[Query]]:
-        backend, options = self._backend(), cast(SearchOptions, given)
-        backend.check(scorer := options.get("scorer") or backend.scorer)
-        plain, prefix = options.get("plain", False), options.get("prefix", False)
-        return Plan.of(backend, scorer, options), read_queries(backend, texts, (), plain, prefix)
+
+def _pages(backend: Backend, texts: list[str], k: int, options: Mapping[str, Any]) -> list[Results]:
+    size = options.get("facet_size") or FACET_SIZE
+    return pages_of(*_planned(backend, texts, options), options.get("offset") or 0, k, size)
+
+
+def _planned(
+    backend: Backend, texts: list[str], given: Mapping[str, Any]
+) -> tuple[Plan, list[Query]]:
+    options = cast(SearchOptions, given)
+    backend.check(scorer := options.get("scorer") or backend.scorer)
+    plain, prefix = options.get("plain", False), options.get("prefix", False)
+    return Plan.of(backend, scorer, options), read_queries(backend, texts, (), plain, prefix)

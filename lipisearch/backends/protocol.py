@@ -1,7 +1,7 @@
 """What `Index` needs from a back end, whether that is a folder or a cluster."""
 
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Callable, Iterator
+from typing import Protocol, TypeVar
 
 from lipisearch.indexer.document import Document
 from lipisearch.indexer.fields.catalog import FieldCatalog
@@ -9,6 +9,8 @@ from lipisearch.indexer.inspection import Summary
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.retrieval.lexical.scorers import Scorer
 from lipisearch.retrieval.searchable import Searchable
+
+_T = TypeVar("_T")
 
 
 class Backend(Searchable, Protocol):
@@ -33,3 +35,10 @@ class Backend(Searchable, Protocol):
     def find(self, id: str) -> tuple[Segment, int] | None: ...
 
     def documents(self) -> Iterator[Document]: ...
+
+
+class LiveBackend(Backend, Protocol):
+    """The back end of a location without snapshots, for which `latest` takes a request."""
+
+    def if_latest(self, work: Callable[[Backend], _T]) -> _T | None:
+        """What `work` returns, or None unless its requests show that nothing has changed."""

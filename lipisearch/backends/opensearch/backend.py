@@ -3,9 +3,10 @@
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from lipisearch.backends.local.backend import LocalBackend
 from lipisearch.backends.opensearch import migration
@@ -29,6 +30,8 @@ from lipisearch.indexer.inspection import Summary
 from lipisearch.indexer.store.segment import Segment
 from lipisearch.queries.syntax import Query
 from lipisearch.retrieval.lexical.scorers import BM25, Scorer
+
+_T = TypeVar("_T")
 
 
 def open_index(cluster: Cluster, lists: ValueLists) -> Backend:
@@ -58,6 +61,9 @@ class OpenSearch(RemoteIndex):
         if counts.stale == self.counts.stale and Mapping.read(self.cluster) == self.mapping:
             return OpenSearch(self.cluster, self.mapping, counts, self.lists)
         return open_index(self.cluster, self.lists)
+
+    def if_latest(self, work: Callable[[Backend], _T]) -> _T | None:
+        return self.counts.still_true().result_of(lambda: work(self))
 
     def check(self, scorer: Scorer) -> None:
         if scorer not in (scorers := self.mapping.scorers):
@@ -95,6 +101,10 @@ class LocalCopy(LocalBackend):
         with migration.leaving_out() as on_bad:
             writer.add(folder, stored_documents(cluster, on_bad))
         super().__init__(folder)
+
+    def if_latest(self, work: Callable[[Backend], _T]) -> _T | None:
+        """The work would send no request that could tell."""
+        return None
 
     def latest(self) -> Backend:  # type: ignore[override]
         """A change makes a new copy, unless it is only another client's migration under way."""

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 import orjson
 
 from lipisearch.backends.opensearch import transport
+from lipisearch.backends.opensearch.preconditions import unconfirmed
 from lipisearch.backends.opensearch.transport import (
     Busy,
     Json,
@@ -90,22 +91,29 @@ class Cluster:
         """The answer to each search, of the whole index or of one `shard`.
 
         A scored search first gathers term statistics from all shards, unless it `is_local`. The
-        others skip that step, which lets the cluster cache their answers.
+        others skip that step, which lets the cluster cache their answers. A `Precondition` that is
+        still to be confirmed goes in the same request.
         """
 
         def lines(items: list[bytes]) -> bytes:
+            """An item starts inside its header, after the preference."""
             copies = self._transport.preference if shard is None else f"_shards:{shard}|_local"
-            header = _line({"preference": copies})
-            return b"".join(header + item for item in items)
+            return b"".join(b'{"preference":"%b"%b' % (copies.encode(), item) for item in items)
+
+        def item(body: Json) -> bytes:
+            is_global = not is_local and {"_score": "desc"} in body.get("sort", ())
+            return b',"search_type":"dfs_query_then_fetch"' * is_global + b"}\n" + _line(body)
 
         def send(items: list[bytes]) -> list[Json]:
             timeout = transport.READ_TIMEOUT
-            reply = self._transport.send("POST", lambda: path, lambda: lines(items), timeout)
+            reply = self._transport.send("POST", lambda: "/_msearch", lambda: lines(items), timeout)
             return list(reply["responses"])
 
-        is_global = not is_local and any({"_score": "desc"} in x.get("sort", ()) for x in bodies)
-        path = "/_msearch?search_type=dfs_query_then_fetch" if is_global else "/_msearch"
-        return self._whole(self._each(send, list(map(_line, bodies))))
+        if not (bodies and shard is None and (precondition := unconfirmed())):
+            return self._whole(self._each(send, list(map(item, bodies))))
+        check, *replies = self._each(send, list(map(item, [precondition.body, *bodies])))
+        precondition.confirm(*self._whole([check]))  # a change may be why the others have failed
+        return self._whole(replies)
 
     def pages(
         self, bodies: list[Json], size: int, shard: int | None = None, is_local: bool = False

@@ -6,10 +6,15 @@ from typing import NamedTuple
 from lipisearch.backends.opensearch import layout
 from lipisearch.backends.opensearch.clauses import Clause
 from lipisearch.backends.opensearch.cluster import Cluster
+from lipisearch.backends.opensearch.preconditions import Precondition
 from lipisearch.backends.opensearch.transport import Json
 from lipisearch.text.languages import LANGUAGES
 
 _MOST_VALUES = 10_000
+_SUMMED = "_seq_no", layout.CHECKSUM
+_TELLING: Json = {path: {"sum": {"field": path}} for path in _SUMMED}
+_TELLING["dfr"] = {"filter": {"exists": {"field": f"{layout.TERMS}.dfr"}}}
+"""The aggregations that tell one state of an index from another."""
 
 
 class Counts(NamedTuple):
@@ -40,12 +45,10 @@ class Counts(NamedTuple):
         stamped = Clause({"term": {layout.STAMP: layout.stamp_of(preset)}})
         tallies = {path: Counter[str]() for path in (layout.LABEL, layout.SCRIPT)}
         current = {"filter": stamped.query, "aggs": {path: _by_value(path) for path in tallies}}
-        summed = "_seq_no", layout.CHECKSUM, layout.BALANCE
-        aggregations: Json = {path: {"sum": {"field": path}} for path in summed}
+        aggregations = _TELLING | {"balance": {"sum": {"field": layout.BALANCE}}}
         aggregations["parts"] = _by_value(layout.PART)
         aggregations["models"] = _by_value(layout.MODELS) | {"aggs": {"current": current}}
-        aggregations["dfr"] = {"filter": {"exists": {"field": f"{layout.TERMS}.dfr"}}}
-        (reply,) = cluster.search([{"size": 0, "track_total_hits": True, "aggs": aggregations}])
+        (reply,) = cluster.search([_counting(aggregations)])
 
         found, langs, outdated = reply["aggregations"], Counter[str](), {}
         for bucket in found["models"]["buckets"]:
@@ -61,10 +64,32 @@ class Counts(NamedTuple):
         stale = reply["hits"]["total"]["value"] - langs.total() - parts.total()
         if outdated:
             stamped &= ~Clause({"terms": {layout.MODELS: list(outdated)}})
-        writes, checksums, balance = (found[path]["value"] for path in summed)
-        about = found["dfr"]["doc_count"] > 0, reply["_shards"]["total"]
-        held = langs, labels, scripts, stale, parts, balance
-        return cls(*held, outdated, stamped, (writes, checksums), *about)
+        held = langs, labels, scripts, stale, parts, found["balance"]["value"]
+        return cls(*held, outdated, stamped, *_state(reply))
+
+    def still_true(self) -> Precondition:
+        """It costs the cluster half as much as taking the counts again."""
+
+        def holds(reply: Json) -> bool:
+            searched = reply["aggregations"]["searched"]["doc_count"]
+            others = reply["hits"]["total"]["value"] - searched
+            is_same = (searched, others) == (self.langs.total(), self.stale + self.parts.total())
+            return is_same and _state(reply) == (self.sums, self.has_similarities, self.shards)
+
+        return Precondition(
+            _counting(_TELLING | {"searched": {"filter": self.searched.query}}), holds
+        )
+
+
+def _counting(aggregations: Json) -> Json:
+    return {"size": 0, "track_total_hits": True, "aggs": aggregations}
+
+
+def _state(reply: Json) -> tuple[tuple[float, float], bool, int]:
+    """The last three fields of `Counts`."""
+    found = reply["aggregations"]
+    writes, checksums = (found[path]["value"] for path in _SUMMED)
+    return (writes, checksums), found["dfr"]["doc_count"] > 0, reply["_shards"]["total"]
 
 
 def _by_value(path: str) -> Json:
