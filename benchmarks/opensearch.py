@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import books
-from benchmarks.opensearch_speed import SHARDS, measure
+from benchmarks.opensearch_speed import SHARDS, Effort, measure
 from benchmarks.query_sets import MEASURE, K, QuerySet, Topics, documents_path, load
 from benchmarks.report import print_table
 from benchmarks.speed.timing import rounded, timed
@@ -86,13 +86,15 @@ def main() -> None:
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--scorer", choices=("bm25", "dfr-g"), default="bm25")
     parser.add_argument("--before", type=Path, help="another checkout, to time beside this one")
-    parser.add_argument("--rounds", type=int, default=5, help="of timing (default: 5)")
+    parser.add_argument("--rounds", type=int, default=5, help="0 only loads (default: 5)")
     parser.add_argument("--queries", type=int, default=200, help="a round's (default: 200)")
+    parser.add_argument("--warm-up", type=float, default=60, help="a side's seconds (default: 60)")
     args = parser.parse_args()
     if names := [name for name in args.only if name not in SCALES]:
         compare_rankings(args.data, args.url, names, args.split, args.scorer)
+    effort = Effort(args.rounds, args.queries, args.warm_up)
     for scale in filter(None, map(SCALES.get, args.only)):
-        measure(args.data, args.url, args.before, scale, args.rounds, args.queries)
+        measure(args.data, args.url, args.before, scale, effort)
 
 
 if __name__ == "__main__":

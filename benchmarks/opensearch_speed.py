@@ -1,7 +1,9 @@
 """Queries a second on a cluster, singly and in a batch, beside those of another checkout.
 
 Each checkout loads an index of its own, and searches it in a new process. They take turns, and each
-round has other topics. CPU time is that of the client and of all the nodes together.
+round has other topics. A node compiles its Java code during its first thousands of searches, so
+each checkout first searches the dev topics for the same time. CPU time is that of the client and of
+all the nodes together.
 """
 
 import json
@@ -9,6 +11,7 @@ import random
 import tempfile
 import urllib.request
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -24,17 +27,27 @@ from lipisearch.eval.trec import Run
 
 COLLECTION, SHARDS, TARGET = "hi-songs", 3, 5
 WAYS = ("singly", "in a batch")
-_WARM_UP = 10
+_FIRST_QUERIES = 50
 """Queries with which a new process loads its models and kernels."""
 LOAD = f"""
 import sys
 from lipisearch import index_files
 index_files([sys.argv[1]], input(), shards={SHARDS}, replicas=0)
 """
+WARM_UP = """
+import itertools, json, sys, time
+from lipisearch import Index
+url, queries, seconds = json.load(sys.stdin)
+index, queries = Index.open(url), itertools.cycle(queries)
+index.search_many([next(queries)], plain=True)
+end = time.monotonic() + seconds
+while time.monotonic() < end:
+    index.search_many([next(queries)], plain=True)
+"""
 SEARCH = """
 import json, sys, time, urllib.request
 from lipisearch import Index
-url, warm_up, singly, batch = json.load(sys.stdin)
+url, first, singly, batch = json.load(sys.stdin)
 index = Index.open(url)
 
 def clocks():
@@ -51,8 +64,8 @@ def timed(batches):
     time.sleep(1.1)
     return seconds, clocks()[1] - before[1], [{x.id: x.score for x in hits} for hits in found]
 
-index.search_many(warm_up, plain=True)
-for query in warm_up:
+index.search_many(first, plain=True)
+for query in first:
     index.search_many([query], plain=True)
 print(json.dumps([timed([[query] for query in singly]), timed([batch])]))
 """
@@ -62,6 +75,12 @@ class Side(NamedTuple):
     name: str
     checkout: Path
     url: str
+
+
+class Effort(NamedTuple):
+    rounds: int
+    queries: int  # in a round, for each way
+    warm_up: float  # seconds for each checkout
 
 
 class Timing(NamedTuple):
@@ -89,7 +108,7 @@ def count_of(url: str, kind: str) -> int:
 
 
 def load_missing(sides: list[Side], data: Path, scale: int) -> None:
-    """An index whose load was interrupted is loaded again."""
+    """The sides load at the same time. An index whose load was interrupted is loaded again."""
     documents = scale * len(read_documents(data, COLLECTION))
     if not (missing := [side for side in sides if count_of(side.url, "docs") < documents]):
         return
@@ -98,32 +117,35 @@ def load_missing(sides: list[Side], data: Path, scale: int) -> None:
         if scale > 1:
             source = Path(scratch) / "docs.jsonl"
             write_collection(real, source, documents)
-        for side in missing:
-            run(side.checkout, LOAD, source, input=side.url)
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda side: run(side.checkout, LOAD, source, input=side.url), missing))
 
 
-def timed(side: Side, warm_up: list[str], queries: list[list[str]]) -> list[Timing]:
+def timed(side: Side, first: list[str], queries: list[list[str]]) -> list[Timing]:
     """There is a list of queries for each of the `WAYS`."""
-    _, output = run(side.checkout, SEARCH, input=json.dumps([side.url, warm_up, *queries]))
+    _, output = run(side.checkout, SEARCH, input=json.dumps([side.url, first, *queries]))
     return [Timing(*timing) for timing in json.loads(output)]
 
 
-def measure(data: Path, url: str, before: Path | None, scale: int, rounds: int, count: int) -> None:
-    """A round has `count` queries for each way. A larger `scale` is synthetic, and has no nDCG."""
+def measure(data: Path, url: str, before: Path | None, scale: int, effort: Effort) -> None:
+    """A larger `scale` is synthetic, and has no nDCG. Without rounds, this only loads."""
+    rounds, count, seconds = effort
     name = f"{url}-{COLLECTION}" + f"-{scale}x" * (scale > 1)
     sides = [Side("now", Path(__file__).parents[1], name)]
     sides += [Side("before", before.resolve(), f"{name}-before")] if before else []
     load_missing(sides, data, scale)
+    if not rounds:
+        return
     topics, dev = topics_of(data, "test"), list(topics_of(data, "dev").queries.values())
-    for side in sides:  # a node compiles its code during its first searches
-        timed(side, dev[:_WARM_UP], [dev[: 2 * count], dev[-2 * count :]])
+    for side in sides:
+        run(side.checkout, WARM_UP, input=json.dumps([side.url, dev, seconds]))
     qids, found = cycle(topics.queries), defaultdict[str, Run](dict)
     rates, cpu = (defaultdict[tuple[str, str], list[float]](list) for _ in range(2))
     for _ in range(rounds):
         chosen = [list(islice(qids, count)) for _ in WAYS]
         queries = [[topics.queries[qid] for qid in some] for some in chosen]
         for side in sides:
-            timings = timed(side, dev[:_WARM_UP], queries)
+            timings = timed(side, dev[:_FIRST_QUERIES], queries)
             for way, some, timing in zip(WAYS, chosen, timings, strict=True):
                 rates[side.name, way].append(count / timing.seconds)
                 cpu[side.name, way].append(1000 * timing.cpu_seconds / count)

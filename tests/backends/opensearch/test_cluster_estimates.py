@@ -36,10 +36,10 @@ def scored(hits):
 def test_only_an_unsettled_query_fetches_all_its_candidates(watched):
     index, sizes = watched
     assert index.search(LINE, 2)[0].id in ("hi-verse-01", "hi-verse-11")
-    assert sizes == [[24], [10]]  # the second is for copies
+    assert sizes == [[0, 24], [10]]  # the check for changes, the candidates, and their copies
     sizes.clear()
     assert all(index.search_many([LINE, "dil", "chhat par akele baithe hain"], 2))
-    assert sizes == [[24] * 3, [200], [10] * 3]
+    assert sizes == [[0, 24, 24, 24], [200], [10] * 3]
     sizes.clear()
     assert index.search(LINE, 2, **EXACT) and sizes == [[200], [10]]
 
@@ -74,7 +74,7 @@ def test_a_query_gets_the_same_hits_alone_and_in_a_batch(remote, sample_queries)
 )
 def test_the_baselines_and_feedback_stay_exact(watched, options):
     index, sizes = watched
-    assert index.search(LINE, 30, **options) and [24] not in sizes
+    assert index.search(LINE, 30, **options) and not any(24 in x for x in sizes)
 
 
 def test_a_low_result_window_changes_no_hit(remote, url, ask, copy, sample_queries):
@@ -102,3 +102,11 @@ def test_a_fault_in_any_round_is_retried_or_raised(proxy, remote, size):
     faults.append({"timed_out": True})
     with pytest.raises(Unavailable, match="timed out"):
         index.search_many(queries)
+
+
+def test_a_settled_query_takes_two_requests(proxy, remote):
+    requests = []
+    index = Index.open(proxy(lambda _, x, ask: requests.append(x) or ask(x), index=remote.path))
+    index.search("dil")  # this reads the fields' values
+    requests.clear()
+    assert index.search(LINE, 2) and len(requests) == 2

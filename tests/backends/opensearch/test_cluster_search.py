@@ -70,6 +70,45 @@ def test_counts_follow_another_clients_changes(url):
     assert reader.explain("kal") == Index.open(url).explain("kal")
 
 
+@pytest.mark.parametrize(
+    "search",
+    [
+        lambda index: [index.search("neeli patang")],
+        lambda index: [index.search("patang", filters=iter(["year:1960.."]))],
+        lambda index: [index.search("year:1961"), index.search("", sort="-year")],
+        lambda index: [index.search("patang", facets=(x for x in ["year"]))],
+        lambda index: index.search_many(["patang", "ghuri", ""] * 30),
+    ],
+)
+def test_the_first_search_after_another_clients_change_equals_a_new_clients(url, search):
+    def outcome(index):
+        try:
+            return [([(x.id, x.score) for x in r], r.total, r.facets) for r in search(index)]
+        except LipisearchError as error:
+            return str(error)
+
+    reader, writer, outcomes = Index.create(url, shards=2, replicas=0), Index.open(url), []
+    for change in (
+        lambda: writer.add([{"id": "0", "text": "नीली पतंग"}]),
+        lambda: writer.add({"id": n, "text": "লাল ঘুড়ি patang", "year": 1960 + n} for n in (1, 2)),
+        lambda: writer.add([{"id": "3", "text": "neeli patang", "year": 1950}]),
+        lambda: writer.add([{"id": "1", "text": "neeli patang", "year": 1970}]),
+        lambda: writer.delete(["2"]),
+    ):
+        change()
+        outcomes.append(outcome(reader))
+        assert outcomes[-1] == outcome(Index.open(url)) == outcome(reader)
+    assert outcomes[0] != outcomes[2] != outcomes[4]
+
+
+def test_a_record_with_a_lone_surrogate_does_not_spoil_an_answer(url, ask):
+    index = Index.create(url, shards=1, replicas=0)
+    index.add([{"id": "1", "text": "neeli patang"}])
+    ask(f"{url}/_doc/foreign?refresh", "PUT", {"note": "\ud800"})
+    found = index._snapshot.cluster.get(["foreign"], ["note"])
+    assert [x["_source"] for x in found] == [{"note": "\ud800"}]
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_forked_process_has_connections_of_its_own(remote):
     transport = remote._snapshot.cluster._transport
