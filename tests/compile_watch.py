@@ -10,14 +10,14 @@ from urllib.parse import urlencode
 
 WATCHED = """
 import sys
-from numba.core.dispatcher import Dispatcher
 from lipisearch.cli.app import main
+from lipisearch.kernels.dispatch import Kernel
 
-def watched(kernel, signature, compile=Dispatcher.compile, log=open(sys.argv.pop(1), "a")):
+def watched(kernel, signature, compile=Kernel.compile, log=open(sys.argv.pop(1), "a")):
     print(kernel.py_func.__module__, kernel.__name__, signature, file=log, flush=True)
     return compile(kernel, signature)
 
-Dispatcher.compile = watched
+Kernel.compile = watched
 main()
 """
 

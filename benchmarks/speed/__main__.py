@@ -1,15 +1,15 @@
-"""Time lipisearch beside other engines, through each interface, and at scale."""
+"""Time lipisearch beside other engines, through each interface, at scale, and on first use."""
 
 import argparse
 import tempfile
 from pathlib import Path
 
 from benchmarks.report import Figure, print_figures
-from benchmarks.speed import comparison, interfaces, scale
+from benchmarks.speed import comparison, first_use, interfaces, scale
 from benchmarks.speed.peers import PEERS
 from benchmarks.speed.plot import write_plot
 
-PARTS = ("default", "peers", "interfaces", "scale")
+PARTS = ("default", "peers", "interfaces", "scale", "first-use")
 
 
 def main() -> None:
@@ -22,6 +22,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1, help="for every engine (default: 1)")
     parser.add_argument("--documents", type=int, help="at scale, only so many short documents")
     parser.add_argument("--plot", type=Path, default="speed.svg", help="default: speed.svg")
+    parser.add_argument("--before", type=Path, help="another checkout, for first-use")
     args = parser.parse_args()
     figures: list[Figure] = []
     with tempfile.TemporaryDirectory() as scratch:
@@ -34,6 +35,8 @@ def main() -> None:
             figures += interfaces.measure(args.data, work.folder, args.threads)
         if "scale" in args.only:
             figures += scale.measure(args.data, work, args.threads, args.documents)
+    if "first-use" in args.only:
+        figures += first_use.measure(args.before)
     print_figures("Ratio", figures, 2)
     write_plot(figures, args.plot)
 

@@ -5,10 +5,11 @@ import multiprocessing
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -37,6 +38,10 @@ COLUMNS = ("build, s", "peak, MB", "size, MB", "queries/s", "singly", "p50, ms",
 
 def rounded(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 3 else f"{value:.2f}"
+
+
+def with_range(values: Sequence[float]) -> str:
+    return f"{rounded(median(values))} ({rounded(min(values))} to {rounded(max(values))})"
 
 
 def cells(*figures: Built | Searched) -> list[str]:

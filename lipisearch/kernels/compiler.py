@@ -1,61 +1,23 @@
 """How kernels are compiled, and the array type that they take."""
 
-import gc
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
-from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from lipisearch.kernels.disk_cache import KernelCache
+from lipisearch.kernels.dispatch import Kernel
 
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-class _Callee(CPUDispatcher):  # type: ignore[misc]
-    """A kernel as other kernels call it. No code to convert Python's objects is compiled."""
-
-    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        """Numba would compile it anew for each constant argument, even a count that starts at 0."""
-        return super().get_call_template(tuple(map(numba.types.unliteral, arguments)), keywords)
-
-
-class _Kernel(CPUDispatcher):  # type: ignore[misc]
-    """A kernel as Python calls it."""
-
-    @cached_property
-    def _callee(self) -> _Callee:
-        callee = _Callee(self.py_func, {}, self.targetoptions | {"no_cpython_wrapper": True})
-        callee._cache = KernelCache(callee, ".callee")
-        return callee
-
-    @property
-    def _numba_type_(self) -> Any:
-        return numba.types.Dispatcher(self._callee)
-
-    def compile(self, signature: Any) -> Any:
-        """The compiler makes so many objects that collecting them as it goes takes a tenth more."""
-        was_collecting = gc.isenabled()
-        gc.disable()
-        try:
-            return super().compile(signature)
-        finally:
-            if was_collecting:
-                gc.enable()
-
-
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    compiled = _Kernel(function, {}, options | {"nopython": True, "boundscheck": None})
-    compiled._cache = KernelCache(compiled)
-    return compiled
+    return Kernel(function, {}, options | {"nopython": True, "error_model": "numpy"})
 
 
 def kernel(function: _Function) -> _Function:

@@ -18,37 +18,32 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
-from numba.core.caching import CompileResultCacheImpl, NullCache
-from numba.core.runtime import rtsys
+from numba.core.caching import CompileResultCacheImpl
 from numba.core.serialize import dumps
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
-
-from lipisearch.kernels.progress import CompilerProgress
 
 _LIBRARIES = ("llvmlite", "math", "numba", "numpy")
 """The digest has the versions of these libraries, instead of their code."""
 _VERSIONS = sys.version, llvmlite.__version__, numba.__version__, np.__version__
+_COMPILER = "dispatch", "linking", "pipeline", "substitutes", "wrapper"
+"""The modules of this package that shape the code of every kernel."""
 _CHECKSUM_BYTES = 8
 
 
-class KernelCache(NullCache):  # type: ignore[misc]
+class KernelCache:
     """One file for each signature of a kernel, so that processes need no lock.
 
     A file that cannot be read or written, as when Windows has it in use, only costs a compilation.
-    Loading imports neither Numba's compiler nor SciPy.
     """
 
-    _progress = CompilerProgress()
-
-    def __init__(self, kernel: Any, role: str = "") -> None:
-        """`role` keeps the files of two compilations of one function apart."""
-        self._kernel, self._role = kernel, role
+    def __init__(self, kernel: Any) -> None:
+        self._kernel = kernel
 
     @cached_property
-    def _numba(self) -> Any:
-        """Numba's serializer, which also picks the folder; None if no folder is writable."""
+    def folder(self) -> Path | None:
+        """The one that Numba would pick, or None if none is writable."""
         try:
-            return CompileResultCacheImpl(self._kernel.py_func)
+            return Path(CompileResultCacheImpl(self._kernel.py_func).locator.get_cache_path())
         except RuntimeError:
             return None
 
@@ -56,45 +51,48 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def _name(self) -> str:
         function = self._kernel.py_func
         module = Path(function.__code__.co_filename).stem
-        return f"{module}.{function.__name__}{self._role}.{sys.implementation.cache_tag}"
+        return f"{module}.{function.__name__}.{sys.implementation.cache_tag}"
 
     @cached_property
     def _version(self) -> str:
-        return _digest([_VERSIONS, _described(self._kernel), _with_callees(self._kernel.py_func)])
+        return _digest([_compiler(), _described(self._kernel), _with_callees(self._kernel.py_func)])
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
-        variant = _digest([codegen.magic_tuple(), list(map(_described_type, signature))])
-        folder = Path(self._numba.locator.get_cache_path())
-        return folder / f"{self._name}.{self._version}.{variant}.nbc"
+    def key(self, arguments: Any) -> str:
+        """A name for the code that takes these types of arguments, on this processor."""
+        processor = self._kernel.targetctx.codegen().magic_tuple()
+        variant = _digest([processor, list(map(_described_type, arguments))])
+        return f"{self._name}.{self._version}.{variant}"
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        if self._numba:
+    def load(self, key: str) -> Any:
+        """What was saved under the key, or None."""
+        if self.folder:
             with suppress(OSError):
-                stored = self._path(signature, context.codegen()).read_bytes()
+                stored = (self.folder / f"{key}.nbc").read_bytes()
                 checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
                 if checksum == xxh3_64_digest(content):
-                    rtsys.initialize(context)
-                    return self._numba.rebuild(context, pickle.loads(content))
-        self._progress.starting(is_kept=bool(self._numba))
+                    return pickle.loads(content)
         return None
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        if not (self._numba and self._numba.check_cachable(compiled)):
+    def save(self, key: str, value: object) -> None:
+        if not self.folder:
             return
-        # Loading an environment imports its module, so those that hold nothing are left out.
-        *parts, environments = self._numba.reduce(compiled)
-        content = dumps((*parts, tuple(each for each in environments if each.consts)))
-        path = self._path(signature, compiled.codegen)
-        pending = path.with_suffix(f".{uuid.uuid4().hex[:8]}")
+        content, pending = dumps(value), self.folder / f"{key}.{uuid.uuid4().hex[:8]}"
         with suppress(OSError):
             try:
                 pending.write_bytes(xxh3_64_digest(content) + content)
-                pending.replace(path)
+                pending.replace(self.folder / f"{key}.nbc")
             finally:
                 pending.unlink(missing_ok=True)
-            for other in path.parent.glob(f"{glob.escape(self._name)}.*"):
+            for other in self.folder.glob(f"{glob.escape(self._name)}.*"):
                 if self._version not in other.name:
                     other.unlink()
+
+
+@cache
+def _compiler() -> str:
+    """A digest of the way in which kernels are compiled."""
+    sources = [Path(__file__).with_name(f"{x}.py").read_bytes() for x in _COMPILER]
+    return _digest([_VERSIONS, list(map(xxh3_64_hexdigest, sources))])
 
 
 def _digest(description: object) -> str:

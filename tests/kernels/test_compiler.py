@@ -11,8 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numba.core import caching
 
-from lipisearch.kernels import compiler
-from lipisearch.kernels.disk_cache import KernelCache
+from lipisearch.kernels import compiler, dispatch
 from lipisearch.kernels.progress import CompilerProgress
 
 SOURCE = """
@@ -31,7 +30,7 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path, monkeypatch, caplog
 
     # Permission bits do not stop root.
     monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", refuse)
-    monkeypatch.setattr(KernelCache, "_progress", CompilerProgress())
+    monkeypatch.setattr(dispatch, "progress", CompilerProgress())
     (tmp_path / "module.py").write_text(SOURCE)
     with caplog.at_level(logging.INFO):
         assert runpy.run_path(str(tmp_path / "module.py"))["twice"](4) == 8
@@ -94,7 +93,7 @@ def run_caller(tmp_path, monkeypatch):
         (tmp_path / "callee.py").write_text(callee)
         try:
             caller = __import__("caller")
-            return caller.result, bool(caller.total.stats.cache_hits)
+            return caller.result, not caller.total._callee.overloads
         finally:
             del sys.modules["caller"], sys.modules["callee"]
 
@@ -113,7 +112,8 @@ def run_caller(tmp_path, monkeypatch):
 def test_a_change_in_another_file_compiles_the_kernel_anew(run_caller, tmp_path, old, new, result):
     assert [run_caller(), run_caller()] == [(1111, False), (1111, True)]
     assert run_caller(CALLEE.replace(old, new)) == (result, False)
-    assert len(list(tmp_path.glob("__pycache__/callee.part.*"))) == 1
+    versions = {path.name.split(".")[3] for path in tmp_path.glob("__pycache__/caller.total.*.nbc")}
+    assert len(versions) == 1
 
 
 def test_a_damaged_cache_file_is_replaced(run_caller, tmp_path):
@@ -142,7 +142,7 @@ def test_constant_arguments_share_one_compilation(tmp_path, monkeypatch):
     more = "@kernel\ndef caller(x):\n    return twice(1) + twice(2) + twice(x)\n"
     (tmp_path / "module.py").write_text(SOURCE + more)
     module = runpy.run_path(str(tmp_path / "module.py"))
-    assert module["caller"](3) == 12 and len(list(tmp_path.glob("__pycache__/*twice*"))) == 1
+    assert module["caller"](3) == 12 and len(module["twice"]._callee.overloads) == 1
     assert module["twice"](4) == 8
 
 

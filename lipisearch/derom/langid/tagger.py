@@ -66,8 +66,11 @@ class Tagger:
 @kernel
 def pool_lines(ids: Array, vectors: Array) -> tuple[Array, Array]:
     """Per line, its words' mean vector, shrunk if they are few; and each token's line."""
-    lines = (ids == 0).cumsum()
-    pools, counts = np.zeros((lines[-1] + 1, vectors.shape[1]), np.float32), np.bincount(lines)
+    lines, counts, line = np.empty(len(ids), np.int64), np.zeros(len(ids) + 1, np.int64), 0
+    for t, word in enumerate(ids):
+        lines[t] = line = line + (word == 0)
+        counts[line] += 1
+    pools = np.zeros((line + 1, vectors.shape[1]), np.float32)
     for t, word in enumerate(ids):
         for i in range(vectors.shape[1]):
             pools[lines[t], i] += vectors[word, i] / (counts[lines[t]] + 1)

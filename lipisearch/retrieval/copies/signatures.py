@@ -108,7 +108,7 @@ def are_copies(signatures: Signatures, ours: Array, theirs: Array) -> Array:
 @kernel
 def _unvoiced(consonants: Array, shingles: Array) -> tuple[Array, Array]:
     """A text's consonants and shingles, with voiced and voiceless consonants taken for one."""
-    folded, bits = _WITHOUT_VOICING[consonants], np.zeros_like(shingles)
+    folded, bits = _WITHOUT_VOICING[consonants], np.zeros(len(shingles), np.uint64)
     _mark_shingles(folded, bits)
     return folded, bits
 
@@ -139,7 +139,7 @@ def groups_of(segments: list[Segment], found: Array, most: int) -> list[list[int
 
 @kernel
 def _sample(texts: Ragged) -> tuple[Array, Array]:
-    starts, terms = np.zeros_like(texts.starts), np.empty(MAX_COMPARED_LETTERS, np.int64)
+    starts, terms = np.zeros(len(texts.starts), np.int64), np.empty(MAX_COMPARED_LETTERS, np.int64)
     samples = np.zeros((len(starts) - 1) * SAMPLED_GRAMS, np.int64)
     for row in range(len(starts) - 1):
         text = texts.values[texts.starts[row] : texts.starts[row + 1]]

@@ -56,7 +56,7 @@ def member_boosts(blends: Blends, df: Array, doc_count: int, scorer: Scorer) -> 
 def _indices(terms: Ragged, blends: Blends) -> Array:
     """The index of each member among the terms of its query."""
     members, values = blends.members, terms.values
-    indices = np.empty_like(members.values)
+    indices = np.empty(len(members.values), np.int64)
     for query in range(len(terms.starts) - 1):
         first, end = members.starts[blends.starts[query]], members.starts[blends.starts[query + 1]]
         if first == end:

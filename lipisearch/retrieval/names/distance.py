@@ -9,6 +9,7 @@ from lipisearch.kernels.bits import count_ones
 from lipisearch.kernels.compiler import Array, inner
 
 SPACE = ord(" ")
+_A, _H, _N, _DOT = b"ahn."
 MAX_SOUNDS = 96
 """Longer names are matched by their parts."""
 
@@ -119,16 +120,16 @@ def _least_cost(lacking: int) -> float:
 def _emphasis(sounds: Array, i: int) -> float:
     if i and sounds[i] != SPACE and GAPS[sounds[i - 1]] == _EXACT:
         return _EXACT  # the letter of 8a
-    starts_word = i == 0 or sounds[i - 1] == SPACE or sounds[i - 1] == ord(".")
-    ends_name = i == len(sounds) - 2 and sounds[i] != ord("h")
+    starts_word = i == 0 or sounds[i - 1] == SPACE or sounds[i - 1] == _DOT
+    ends_name = i == len(sounds) - 2 and sounds[i] != _H
     return _EDGE if starts_word or ends_name else 1.0
 
 
 @inner
 def _gap(sounds: Array, i: int) -> float:
-    if i and sounds[i] == ord("n") and sounds[i + 1] == SPACE and GAPS[sounds[i - 1]] < 1:
+    if i and sounds[i] == _N and sounds[i + 1] == SPACE and GAPS[sounds[i - 1]] < 1:
         return _FINAL_NASAL
-    if i > 1 and sounds[i] == ord("a") and sounds[i + 1] == SPACE:
+    if i > 1 and sounds[i] == _A and sounds[i + 1] == SPACE:
         return _FINAL_A
     if i > 1 and sounds[i - 1] == SPACE and sounds[i] == sounds[i - 2]:
         return 0.2  # a doubled letter is written once, where two words are joined
