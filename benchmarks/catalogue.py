@@ -1,13 +1,11 @@
 """What names, facets and sorting cost beside a plain query, on hi-catalogue and at scale.
 
-Times are processor times, and the best of a few rounds. The first round, which builds what a
-snapshot keeps, is reported apart.
+Times are processor times, and the best of a few rounds. The first query of each kind, which
+builds what a snapshot keeps, is reported apart.
 """
 
-import argparse
 import json
 import random
-import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -16,14 +14,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.query_sets import QuerySet, documents_path, load
-from benchmarks.report import print_table
+from benchmarks.report import Figure, print_table
+from benchmarks.speed import timing
 from benchmarks.speed.synthetic import write_collection
 from lipisearch import Index, index_files
 from lipisearch.indexer.readers import read_documents
 
 CATALOGUE = "hi-catalogue"
 FACETS = ("singer", "composer", "film", "year")
-NAMES_TARGET, FACETS_TARGET = 1.5, 2.0
+NAMES_LIMIT, FACETS_LIMIT = 1.5, 2.0
+DOCUMENTS, NAMES, QUERIES, ROUNDS = 1_000_000, 100_000, 100, 3
 NAME_SHARES = {"film": 0.5, "singer": 0.15, "composer": 0.1, "lyricist": 0.1, "cast": 0.15}
 """How the distinct names of the synthetic catalogue are divided among its fields."""
 _LIST_SIZES = {"singer": (1, 1, 2), "cast": (2, 3, 4)}
@@ -34,8 +34,7 @@ class Workload(NamedTuple):
     name: str
     queries: list[str]
     options: dict[str, Any]
-    baseline: str | None = None  # the name of the workload that it is compared with
-    target: float | None = None
+    limit: tuple[float, str] | None = None  # it should cost at most so many times that workload
 
 
 def _workloads(lines: list[str], named: list[str], names: list[str], number: str) -> list[Workload]:
@@ -43,20 +42,15 @@ def _workloads(lines: list[str], named: list[str], names: list[str], number: str
     filtered: dict[str, Any] = {"filters": ["year:1960..1969"]}
     return [
         Workload("a line", lines, {}),
-        Workload("a line and a name", named, {}, "a line", NAMES_TARGET),
-        Workload("names", names, {}, "a line", NAMES_TARGET),
-        Workload("a line, with facets", lines, facets, "a line", FACETS_TARGET),
-        Workload(
-            "a line and a name, with facets", named, facets, "a line and a name", FACETS_TARGET
-        ),
-        Workload("names, with facets", names, facets, "names", FACETS_TARGET),
-        Workload("a line, filtered", lines, filtered, "a line"),
-        Workload("a line, filtered, with facets", lines, filtered | facets, "a line, filtered"),
-        Workload("a line, sorted", lines, {"sort": "-year"}, "a line"),
-        Workload("names, sorted", names, {"sort": "-year"}, "names"),
-        Workload("a line, boosted", lines, {"boost": number}, "a line"),
-        Workload("names, boosted", names, {"boost": number}, "names"),
-        Workload("everything, sorted, with facets", [""] * 20, facets | {"sort": number}, "a line"),
+        Workload("a line and a name", named, {}, (NAMES_LIMIT, "a line")),
+        Workload("names", names, {}, (NAMES_LIMIT, "a line")),
+        Workload("a line, with facets", lines, facets, (FACETS_LIMIT, "a line")),
+        Workload("names, with facets", names, facets, (FACETS_LIMIT, "names")),
+        Workload("a line, filtered", lines, filtered),
+        Workload("a line, filtered, with facets", lines, filtered | facets),
+        Workload("a line, sorted", lines, {"sort": "-year"}),
+        Workload("a line, boosted", lines, {"boost": number}),
+        Workload("everything, sorted, with facets", [""] * 20, facets | {"sort": number}),
     ]
 
 
@@ -77,27 +71,34 @@ def _seconds(function: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def measure(title: str, path: Path, works: list[Workload], rounds: int) -> bool:
-    """Prints a table, and returns whether single queries meet the targets."""
+def _timed(title: str, path: Path, works: list[Workload]) -> list[Figure]:
+    """Prints a table. A figure is the most that a query may cost, over what it does cost."""
     index, firsts = Index.open(path), {}
     for work in works:
         firsts[work.name] = _seconds(partial(index.search, work.queries[0], **work.options))
-    best = {(x.name, how): float("inf") for x in works for how in (_singly, _batched)}
-    for _ in range(rounds + 1):
+    ways = {_singly: "singly", _batched: "in a batch"}
+    best = {(x.name, how): float("inf") for x in works for how in ways}
+    for _ in range(ROUNDS):
         for work in works:
-            for how in (_singly, _batched):
+            for how in ways:
                 each = _seconds(partial(how, index, work)) / len(work.queries)
                 best[work.name, how] = min(best[work.name, how], each)
-    rows, is_met = [], True
-    for name, _, _, baseline, target in works:
-        times = best[name, _singly], best[name, _batched]
-        ratios = [best[name, x] / best[baseline or name, x] for x in (_singly, _batched)]
-        is_met &= not target or ratios[0] <= target
-        cells = [*(f"{1000 * x:.2f}" for x in times), *(baseline and f"{x:.2f}" for x in ratios)]
-        rows.append((name, *cells[:2], baseline, *cells[2:], target, f"{firsts[name]:.2f}"))
-    columns = "singly, ms", "in a batch, ms", "over", "singly", "in a batch", "target", "first, s"
+    rows = (
+        (
+            x.name,
+            *(timing.rounded(1000 * best[x.name, how]) for how in ways),
+            f"{firsts[x.name]:.2f}",
+        )
+        for x in works
+    )
+    columns = "singly, ms", "in a batch, ms", "the first, s"
     print_table((f"{title}, {len(index):,} documents", *columns), rows)
-    return is_met
+    return [
+        Figure(f"{x.name}, {way}: its limit over its cost", limit / best[x.name, how], None, 1)
+        for x in works
+        for how, way in ways.items()
+        if x.limit and (limit := x.limit[0] * best[x.limit[1], how])
+    ]
 
 
 def _invented(data: Path, count: int, rng: random.Random) -> dict[str, list[str]]:
@@ -124,7 +125,7 @@ def _draws(names: list[str], rng: random.Random) -> Iterator[str]:
         yield from rng.choices(names, cum_weights=weights, k=10_000)
 
 
-def build_synthetic(data: Path, path: Path, documents: int, names: int) -> None:
+def _build_synthetic(data: Path, path: Path, documents: int, names: int) -> None:
     rng, texts, records = random.Random(names), *(path.with_suffix(x) for x in (".txt", ".jsonl"))
     write_collection(documents_path(data, "hi-songs"), texts, documents, _LINES)
     draws = {field: _draws(some, rng) for field, some in _invented(data, names, rng).items()}
@@ -136,8 +137,7 @@ def build_synthetic(data: Path, path: Path, documents: int, names: int) -> None:
                 record[field] = ", ".join(next(drawn) for _ in range(size))
             file.write(json.dumps(record, ensure_ascii=False) + "\n")
     texts.unlink()
-    index_files([records], draft := path.with_suffix(".draft"))
-    draft.rename(path)  # an interrupted build must not be reused
+    index_files([records], path)
     records.unlink()
 
 
@@ -152,33 +152,18 @@ def _with_names(path: Path, lines: list[str]) -> tuple[list[str], list[str]]:
     return named, names
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.catalogue", description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder")
-    parser.add_argument("indexes", type=Path, help="where indexes are built, and kept for reuse")
-    parser.add_argument("--documents", type=int, default=1_000_000, help="0 for hi-catalogue alone")
-    parser.add_argument("--names", type=int, default=100_000)
-    parser.add_argument("--queries", type=int, default=300, help="of each kind")
-    parser.add_argument("--rounds", type=int, default=3)
-    args = parser.parse_args()
+def measure(data: Path, scratch: Path, documents: int | None) -> list[Figure]:
+    """The ratios that have targets, on hi-catalogue. The synthetic one has so many `documents`."""
 
     def queries(collection: str, name: str) -> list[str]:
-        topics = load(args.data, QuerySet(collection, name), "dev")
-        return list(topics.queries.values())[: args.queries]
+        return list(load(data, QuerySet(collection, name), "test").queries.values())[:QUERIES]
 
-    args.indexes.mkdir(parents=True, exist_ok=True)
-    if not (path := args.indexes / CATALOGUE).exists():
-        index_files([documents_path(args.data, CATALOGUE)], path)
+    index_files([documents_path(data, CATALOGUE)], path := scratch / CATALOGUE)
     lines = queries("hi-songs", "roman-to-native")
     named, names = (queries(CATALOGUE, name) for name in ("line-and-name", "names"))
-    is_met = measure(CATALOGUE, path, _workloads(lines, named, names, "year"), args.rounds)
-    if args.documents:
-        if not (path := args.indexes / f"synthetic-{args.documents}-{args.names}").exists():
-            build_synthetic(args.data, path, args.documents, args.names)
-        works = _workloads(lines, *_with_names(path, lines), "plays")
-        measure(f"{args.names:,} names", path, works, args.rounds)
-    return not is_met
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    with timing.cores(1):
+        figures = _timed(CATALOGUE, path, _workloads(lines, named, names, "year"))
+    _build_synthetic(data, path := scratch / "synthetic-catalogue", documents or DOCUMENTS, NAMES)
+    with timing.cores(1):
+        _timed(f"{NAMES:,} names", path, _workloads(lines, *_with_names(path, lines), "plays"))
+    return figures

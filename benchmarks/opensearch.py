@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import books
-from benchmarks.opensearch_speed import SHARDS, Effort, measure
+from benchmarks.opensearch_speed import SHARDS, measure
 from benchmarks.query_sets import MEASURE, K, QuerySet, Topics, documents_path, load
 from benchmarks.report import print_table
 from benchmarks.speed.timing import rounded, timed
@@ -20,8 +20,7 @@ from lipisearch.indexer.readers import read_documents
 from lipisearch.indexer.store.segment import parsed
 from lipisearch.retrieval.lexical.scorers import SCORERS
 
-BOOK = "book"
-SCALES = {"speed": 1, "speed-10x": 10}
+BOOK, SPEED = "book", "speed"
 SETS = {
     "hi-songs": ("roman-to-native", "native-to-roman", "mixed-titles"),
     "hi-catalogue": ("line-and-name", "line-and-wish", "names"),
@@ -81,20 +80,15 @@ def main() -> None:
     parser.add_argument(
         "url", help="each index is URL-NAME; it is loaded if it is not there, and left"
     )
-    parts = [*SETS, BOOK, *SCALES]
+    parts = [*SETS, BOOK, SPEED]
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--scorer", choices=("bm25", "dfr-g"), default="bm25")
-    parser.add_argument("--before", type=Path, help="another checkout, to time beside this one")
-    parser.add_argument("--rounds", type=int, default=5, help="0 only loads (default: 5)")
-    parser.add_argument("--queries", type=int, default=200, help="a round's (default: 200)")
-    parser.add_argument("--warm-up", type=float, default=60, help="a side's seconds (default: 60)")
     args = parser.parse_args()
-    if names := [name for name in args.only if name not in SCALES]:
+    if names := [name for name in args.only if name != SPEED]:
         compare_rankings(args.data, args.url, names, args.split, args.scorer)
-    effort = Effort(args.rounds, args.queries, args.warm_up)
-    for scale in filter(None, map(SCALES.get, args.only)):
-        measure(args.data, args.url, args.before, scale, effort)
+    if SPEED in args.only:
+        measure(args.data, args.url, None, 1)
 
 
 if __name__ == "__main__":

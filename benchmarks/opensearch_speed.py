@@ -7,25 +7,24 @@ all the nodes together.
 """
 
 import json
-import random
 import tempfile
 import urllib.request
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 from urllib.error import HTTPError
 
-from benchmarks.query_sets import MEASURE, QUERY_SETS, Topics, documents_path, load, read_documents
-from benchmarks.report import print_figures, print_table, ratio_of
+from benchmarks.query_sets import MEASURE, documents_path, read_documents, shuffled
+from benchmarks.report import Figure, print_table, ratio_of
 from benchmarks.slowdown import run
 from benchmarks.speed.synthetic import write_collection
-from benchmarks.speed.timing import rounded
+from benchmarks.speed.timing import with_range
 from lipisearch.eval.trec import Run
 
 COLLECTION, SHARDS, TARGET = "hi-songs", 3, 5
+ROUNDS, QUERIES, WARM_UP_SECONDS = 3, 150, 45
 WAYS = ("singly", "in a batch")
 _FIRST_QUERIES = 50
 """Queries with which a new process loads its models and kernels."""
@@ -77,25 +76,10 @@ class Side(NamedTuple):
     url: str
 
 
-class Effort(NamedTuple):
-    rounds: int
-    queries: int  # in a round, for each way
-    warm_up: float  # seconds for each checkout
-
-
 class Timing(NamedTuple):
     seconds: float
     cpu_seconds: float
     hits: list[dict[str, float]]
-
-
-def topics_of(data: Path, split: str) -> Topics:
-    """All the collection's sets as one, in a random order."""
-    sets = [load(data, x, split) for x in QUERY_SETS if x.collection == COLLECTION]
-    queries = [(f"{x.name} {qid}", query) for x in sets for qid, query in x.queries.items()]
-    random.Random(split).shuffle(queries)
-    qrels = {f"{x.name} {qid}": judged for x in sets for qid, judged in x.qrels.items()}
-    return Topics(COLLECTION, split, dict(queries), qrels)
 
 
 def count_of(url: str, kind: str) -> int:
@@ -127,43 +111,40 @@ def timed(side: Side, first: list[str], queries: list[list[str]]) -> list[Timing
     return [Timing(*timing) for timing in json.loads(output)]
 
 
-def measure(data: Path, url: str, before: Path | None, scale: int, effort: Effort) -> None:
-    """A larger `scale` is synthetic, and has no nDCG. Without rounds, this only loads."""
-    rounds, count, seconds = effort
+def measure(data: Path, url: str, before: Path | None, scale: int) -> list[Figure]:
+    """A larger `scale` is synthetic, and has no nDCG."""
     name = f"{url}-{COLLECTION}" + f"-{scale}x" * (scale > 1)
     sides = [Side("now", Path(__file__).parents[1], name)]
     sides += [Side("before", before.resolve(), f"{name}-before")] if before else []
     load_missing(sides, data, scale)
-    if not rounds:
-        return
-    topics, dev = topics_of(data, "test"), list(topics_of(data, "dev").queries.values())
+    topics = shuffled(data, COLLECTION, "test")
+    dev = list(shuffled(data, COLLECTION, "dev").queries.values())
     for side in sides:
-        run(side.checkout, WARM_UP, input=json.dumps([side.url, dev, seconds]))
+        run(side.checkout, WARM_UP, input=json.dumps([side.url, dev, WARM_UP_SECONDS]))
     qids, found = cycle(topics.queries), defaultdict[str, Run](dict)
     rates, cpu = (defaultdict[tuple[str, str], list[float]](list) for _ in range(2))
-    for _ in range(rounds):
-        chosen = [list(islice(qids, count)) for _ in WAYS]
+    for _ in range(ROUNDS):
+        chosen = [list(islice(qids, QUERIES)) for _ in WAYS]
         queries = [[topics.queries[qid] for qid in some] for some in chosen]
         for side in sides:
             timings = timed(side, dev[:_FIRST_QUERIES], queries)
             for way, some, timing in zip(WAYS, chosen, timings, strict=True):
-                rates[side.name, way].append(count / timing.seconds)
-                cpu[side.name, way].append(1000 * timing.cpu_seconds / count)
+                rates[side.name, way].append(QUERIES / timing.seconds)
+                cpu[side.name, way].append(1000 * timing.cpu_seconds / QUERIES)
                 found[side.name].update(zip(some, timing.hits, strict=True))
 
     def row(side: Side) -> list[object]:
         judged = topics._replace(qrels={qid: topics.qrels[qid] for qid in found[side.name]})
         score = f"{judged.evaluate(found[side.name]).means[MEASURE]:.4f}" if scale == 1 else None
-        cells = (_with_range(x[side.name, way]) for x in (rates, cpu) for way in WAYS)
+        cells = (with_range(x[side.name, way]) for x in (rates, cpu) for way in WAYS)
         return [side.name, count_of(side.url, "segments"), *cells, score]
 
     columns = (f"{what} {way}" for what in ("queries/s", "CPU ms") for way in WAYS)
     print_table((f"{scale}× {COLLECTION}", "segments", *columns, MEASURE), map(row, sides))
-    if before:
-        figures = [ratio_of(x, rates["now", x], rates["before", x], TARGET) for x in WAYS]
-        figures += (ratio_of(f"{x}, by CPU time", cpu["before", x], cpu["now", x]) for x in WAYS)
-        print_figures("Speed over the other checkout's", figures, 2)
-
-
-def _with_range(values: list[float]) -> str:
-    return f"{rounded(median(values))} ({rounded(min(values))} to {rounded(max(values))})"
+    return [
+        ratio_of(
+            f"OpenSearch over the other checkout, {scale}× {COLLECTION}: {way}",
+            *(rates["now", way], rates["before", way], TARGET),
+        )
+        for way in (WAYS if before else ())
+    ]

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -112,3 +113,12 @@ def build(
         if not path.exists():
             index_files([documents_path(data, name)], path, preset=preset)
     return {name: Index(path) for name, path in paths.items()}
+
+
+def shuffled(data: Path, collection: str, split: str) -> Topics:
+    """All of a collection's sets as one, in a random order."""
+    sets = [load(data, x, split) for x in QUERY_SETS if x.collection == collection]
+    queries = [(f"{x.name} {qid}", query) for x in sets for qid, query in x.queries.items()]
+    random.Random(split).shuffle(queries)
+    qrels = {f"{x.name} {qid}": judged for x in sets for qid, judged in x.qrels.items()}
+    return Topics(collection, split, dict(queries), qrels)

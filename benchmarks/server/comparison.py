@@ -13,15 +13,19 @@ from statistics import mean, median, quantiles
 from typing import NamedTuple, Protocol
 from urllib.parse import urlencode
 
-from benchmarks.report import print_table
+from benchmarks.query_sets import documents_path, shuffled
+from benchmarks.report import Figure, print_table, ratio_of
 from benchmarks.server.clients import Load, requested
-from benchmarks.server.meilisearch import get
+from benchmarks.server.meilisearch import Meilisearch, get
 from benchmarks.server.processes import serving
-from benchmarks.speed.timing import rounded
-from lipisearch import Index
+from benchmarks.speed.comparison import COLLECTION
+from benchmarks.speed.timing import rounded, with_range
+from lipisearch import Index, index_files
+from lipisearch.indexer.store.segment import parsed
+from lipisearch.kernels.threads import threads
 from lipisearch.web.server import serve
 
-CLIENTS = 32
+CLIENTS, ROUNDS = 32, 3
 _TYPED_FRACTION = 20
 """One in so many queries is typed, which makes about as many requests as there are queries."""
 _COUNTED_REPLIES = 100
@@ -88,14 +92,13 @@ def _measured(
         return load, mean(len(get(port, path)["hits"]) for path in counted)
 
 
-def _spread(values: list[float]) -> str:
-    return f"{rounded(median(values))} ({rounded(min(values))} to {rounded(max(values))})"
-
-
-def compare(
-    folder: Path, peer: Server, warm_up: list[str], queries: list[str], rounds: int, workers: int
-) -> None:
+def beside_meilisearch(data: Path, program: Path, scratch: Path) -> list[Figure]:
     """Print the median of the rounds, with the least and the most."""
+    topics, figures = (shuffled(data, COLLECTION, split) for split in ("dev", "test")), []
+    warm_up, queries = (list(x.queries.values()) for x in topics)
+    index_files([documents_path(data, COLLECTION)], folder := scratch / "served")
+    records = [parsed(x.stored.decode()) for x in Index.open(folder).documents()]
+    peer = Meilisearch(program, scratch / "meilisearch", records)
     print(
         f"Each server has the same documents and all cores, and warms up on {len(warm_up):,} other "
         f"queries before these {len(queries):,}. No reply is cached. Both return ten hits with "
@@ -104,21 +107,20 @@ def compare(
         "and cannot match across scripts.\n"
     )
     for work in WORKLOADS:
-        counts = sorted({1, min(workers, work.clients)})
-        servers = [*(Ours(folder, count) for count in counts), peer]
+        counts = sorted({1, min(threads(), work.clients)})
+        servers: list[Server] = [*(Ours(folder, count) for count in counts), peer]
         results: dict[Server, list[tuple[Load, float]]] = {server: [] for server in servers}
-        for _, server in product(range(rounds), servers):
+        for _, server in product(range(ROUNDS), servers):
             results[server].append(_measured(server, work, warm_up, queries))
-        theirs = [load.rate for load, _ in results[peer]]
-        target = f" (target {work.target})" if work.target else ""
-        columns = "queries/s", f"over {peer.name}{target}", "p50, ms", "p99, ms", "hits", "bytes"
-        print_table((work.name, *columns), (_row(x.name, results[x], theirs) for x in servers))
+        columns = "queries/s", "p50, ms", "p99, ms", "hits", "bytes"
+        print_table((work.name, *columns), (_row(x.name, results[x]) for x in servers))
+        ours, theirs = ([load.rate for load, _ in results[x]] for x in servers[-2:])
+        figures.append(ratio_of(f"server over Meilisearch: {work.name}", ours, theirs, work.target))
+    return figures
 
 
-def _row(name: str, results: list[tuple[Load, float]], theirs: list[float]) -> list[str]:
+def _row(name: str, results: list[tuple[Load, float]]) -> list[str]:
     (first, hits), rates = results[0], [load.rate for load, _ in results]
-    ratios = [rate / other for rate, other in zip(rates, theirs, strict=True)]
     cuts = [quantiles(load.latencies, n=100) for load, _ in results]
-    latencies = ([1000 * x[cut] for x in cuts] for cut in (49, 98))
-    spreads = map(_spread, (rates, ratios, *latencies))
-    return [name, *spreads, f"{hits:.1f}", rounded(mean(first.sizes))]
+    latencies = (rounded(median(1000 * x[cut] for x in cuts)) for cut in (49, 98))
+    return [name, with_range(rates), *latencies, f"{hits:.1f}", rounded(mean(first.sizes))]

@@ -64,6 +64,7 @@ SINGLY: dict[str, Callable[[Index, str], object]] = {
     "its first word alone": lambda index, query: index.search(query.split()[0]),
     "with ten highlighted hits": _shown,
     "as a phrase": lambda index, query: index.search(f'"{query}"'),
+    "two words as a phrase": lambda index, x: index.search(f'"{" ".join(x.split()[:2])}"'),
     "with a word excluded": lambda index, query: index.search(f"{query} -{query.split()[-1]}"),
     "with a filter": lambda index, query: index.search(f"{query} -script:roman"),
     "with copies grouped": lambda index, query: index.search(query, collapse=True),
@@ -82,6 +83,11 @@ def _opened(folder: Path) -> Index:
 def _each(name: str, folder: Path, queries: list[str]) -> float:
     index = _opened(folder)
     return 1000 * median(timing.timed(SINGLY[name], index, query)[0] for query in queries)
+
+
+def single_searches(folder: Path, queries: list[str]) -> dict[str, float]:
+    """The median ms of each way to search, in a process of its own."""
+    return {name: timing.apart(_each, name, folder, queries) for name in SINGLY}
 
 
 def _batched(folder: Path, queries: list[str]) -> float:
@@ -138,7 +144,7 @@ def _column(data: Path, lang: str, scratch: Path) -> tuple[dict[str, float], flo
     texts = (document.text.split() for document in read_documents(source))
     long = [" ".join(words[:PARAGRAPH_WORDS]) for words in texts if len(words) >= PARAGRAPH_WORDS]
     long = long[:: len(long) // SAMPLE]
-    times = {name: timing.apart(_each, name, folder, some) for name in SINGLY}
+    times = single_searches(folder, some)
     times[f"one of {PARAGRAPH_WORDS} words"] = timing.apart(_each, "one query", folder, long)
     times["a query of a batch"] = timing.apart(_batched, folder, queries)
 
@@ -149,6 +155,9 @@ def _column(data: Path, lang: str, scratch: Path) -> tuple[dict[str, float], flo
     sentences = read_lines(data / "translit" / "dakshina" / f"{lang}.sentences.test.tsv")
     sides = zip(*(line.split("\t")[:2] for _, line in sentences), strict=True)
     for command, lines in zip(("derom", "romanize"), sides, strict=True):
+        text.write_text(f"{lines[0]}\n", "utf-8")
+        seconds = median(_command(command, text, "--lang", lang) for _ in range(3))
+        times[f"one sentence of `{command}`"] = 1000 * seconds
         text.write_text("".join(f"{line}\n" for line in lines) * REPEATS, "utf-8")
         words = REPEATS * sum(len(line.split()) for line in lines)
         times[f"1,000 words of `{command}`"] = 1e6 * _command(command, text, "--lang", lang) / words

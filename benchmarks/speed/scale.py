@@ -9,6 +9,7 @@ from benchmarks.report import Figure, print_table, ratio_of
 from benchmarks.speed import timing
 from benchmarks.speed.comparison import COLLECTION, median_of
 from benchmarks.speed.engines import Default
+from benchmarks.speed.interfaces import single_searches
 from benchmarks.speed.peers import Tantivy
 from benchmarks.speed.synthetic import judgments, write_collection
 from benchmarks.speed.workload import Workload
@@ -16,7 +17,7 @@ from lipisearch import Index, Settings
 from lipisearch.indexer.analysis.presets import DEFAULT
 
 MAX_MB = 2000
-QUERIES, ROUNDS = 1000, 3
+QUERIES, ROUNDS, SAMPLE = 1000, 3, 100
 
 
 class Size(NamedTuple):
@@ -77,12 +78,15 @@ def _measure(data: Path, real: Workload, threads: int, size: Size) -> list[Figur
         ours, theirs = built = [timing.build(engine) for engine in engines]
         rounds = [[timing.search(x, QUERIES)[0] for x in engines] for _ in range(ROUNDS)]
         opening, read = timing.apart(_opening, engines[0].folder)
+        queries = [query.text for query in work.queries("test")]
+        ways = single_searches(engines[0].folder, queries[:: len(queries) // SAMPLE])
     searched = [list(own) for own in zip(*rounds, strict=True)]
     sides = zip(engines, built, searched, strict=True)
     rows = ((x.name, *timing.cells(build, median_of(own))) for x, build, own in sides)
     print_table((name, *timing.COLUMNS), rows)
     print(f"There are {words:,} words. Opening takes {opening:.0f} ms and reads {read:.1f} MB.")
     print(f"The index's size over tantivy's is {ours.size / theirs.size:.3f}.\n")
+    print_table((name, "ms"), ((way, timing.rounded(ms)) for way, ms in ways.items()))
     accuracy = timing.apart(_accuracy, data, size, engines[0].folder)
     print_table((MEASURE, "default", "exact first stage"), accuracy)
     batched = [[x.batched for x in own] for own in searched]

@@ -22,7 +22,7 @@ class Library(CPUCodeLibrary):  # type: ignore[misc]
 
     def _get_module_for_linking(self) -> Any:
         """A new module with the function and all that it calls."""
-        ours, numbas = [self], []
+        ours, numbas = [self], list[Any]()
         for caller in ours:
             for callee in caller._linking_libraries:
                 if callee not in (found := ours if isinstance(callee, Library) else numbas):

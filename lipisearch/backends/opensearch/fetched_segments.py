@@ -123,7 +123,7 @@ def _keys_of(words: Array, starts: Array) -> Array:
     keys = np.empty(len(words) // TERM_BYTES, np.uint64)
     for row in range(len(starts) - 1):
         for i in range(starts[row] // TERM_BYTES, starts[row + 1] // TERM_BYTES):
-            term = 0
+            term = np.int64(0)
             for j in range(TERM_BYTES):
                 term |= np.int64(words[TERM_BYTES * i + j]) << 8 * j
             keys[i] = term << DOC_BITS | row
@@ -133,7 +133,7 @@ def _keys_of(words: Array, starts: Array) -> Array:
 @kernel
 def _entries(keys: Array, postings: Array, terms: Array) -> Array:
     """Each term's `ENTRY`, whose list is the `postings` of its `keys`."""
-    entries = np.zeros(len(terms), ENTRY)
+    entries: Array = np.zeros(len(terms), ENTRY)
     for i, entry in enumerate(entries):
         start = bisect(keys, 0, len(keys), np.uint64(terms[i] << DOC_BITS))
         end = bisect(keys, start, len(keys), np.uint64(terms[i] + 1 << DOC_BITS))
