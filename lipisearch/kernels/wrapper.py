@@ -59,8 +59,12 @@ class Wrapper:
             return context.make_tuple(builder, kind, self._unboxed_items(kind, value))
         if isinstance(kind, _PLAIN):
             return self._python.to_native_value(kind, value).value
+        if isinstance(kind, types.Record):
+            record = self._python.to_native_value(kind, value)
+            record.cleanup()  # gives up the reference, so that the record is borrowed too
+            return record.value
         if not isinstance(kind, types.Array):
-            raise TypeError(f"a kernel takes numbers, arrays and tuples of them, not {kind}")
+            raise TypeError(f"a kernel takes numbers, records, arrays and tuples of them, not {kind}")
         fields = cgutils.pointer_add(builder, value, object.__basicsize__)
         fields = builder.load(builder.bitcast(fields, _ARRAY_FIELDS.as_pointer()))
         data, _, *sizes = cgutils.unpack_tuple(builder, fields, 4)

@@ -46,6 +46,12 @@ def mixed(pair, fails=False):
     return Pair(made, made[1:]), pair.first, pair.second[1:], TABLE
 
 
+@kernel
+def with_key(record, key):
+    record.key = key
+    return record.weights[1]
+
+
 @inner
 def wait(flags):
     """Its reads are kept in the loop by a write that may be to the same place."""
@@ -75,11 +81,20 @@ def test_numbers_and_tuples_come_back(value):
     assert same(value) == value
 
 
+def test_a_record_is_read_in_place_and_not_held():
+    records = np.array([(1, (2, 3)), (4, (5, 6))], RECORD)
+    record = records[1]
+    assert with_key(record, 7) == 6 and records["key"].tolist() == [1, 7]
+    before = sys.getrefcount(record)
+    with_key(record, 8)
+    assert sys.getrefcount(record) == before
+
+
 def test_what_cannot_be_converted_is_refused():
     same(1)
     with pytest.raises(OverflowError):
         same(1 << 70)
-    with pytest.raises(TypeError, match="takes numbers, arrays and tuples"):
+    with pytest.raises(TypeError, match="takes numbers, records, arrays and tuples"):
         same("text")
 
 
