@@ -23,7 +23,8 @@ def watched(proxy, remote):
 
     def handle(request, body, forward):
         if b'"_score"' in (body or b""):
-            sizes.append([json.loads(line)["size"] for line in body.splitlines()[1::2]])
+            searches = map(json.loads, body.splitlines()[1::2])
+            sizes.append([search["size"] for search in searches if "sort" in search])
         return forward(body)
 
     return Index.open(proxy(handle, index=remote.path)), sizes
@@ -36,10 +37,10 @@ def scored(hits):
 def test_only_an_unsettled_query_fetches_all_its_candidates(watched):
     index, sizes = watched
     assert index.search(LINE, 2)[0].id in ("hi-verse-01", "hi-verse-11")
-    assert sizes == [[0, 24], [10]]  # the check for changes, the candidates, and their copies
+    assert sizes == [[24], [10]]  # the candidates, and their copies
     sizes.clear()
     assert all(index.search_many([LINE, "dil", "chhat par akele baithe hain"], 2))
-    assert sizes == [[0, 24, 24, 24], [200], [10] * 3]
+    assert sizes == [[24, 24, 24], [200], [10] * 3]
     sizes.clear()
     assert index.search(LINE, 2, **EXACT) and sizes == [[200], [10]]
 
@@ -107,6 +108,6 @@ def test_a_fault_in_any_round_is_retried_or_raised(proxy, remote, size):
 def test_a_settled_query_takes_two_requests(proxy, remote):
     requests = []
     index = Index.open(proxy(lambda _, x, ask: requests.append(x) or ask(x), index=remote.path))
-    index.search("dil")  # this reads the fields' values
+    index.search(LINE, 2)  # this reads the fields' values, and the frequencies of its words
     requests.clear()
     assert index.search(LINE, 2) and len(requests) == 2
