@@ -50,7 +50,8 @@ def machine_code(wrapper: Any, entry: str, kernel: Library) -> tuple[bytes, bool
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration:
             value.linkage = llvm.Linkage.external if value.name == entry else llvm.Linkage.internal
-    has_address = any(x.name.startswith("numba.dynamic.globals") for x in module.global_variables)
     passes, builder = codegen._module_pass_manager()
     passes.run(module, builder)
+    # Only after the passes, which drop the unused address that Numba notes for each callee.
+    has_address = any(x.name.startswith("numba.dynamic.globals") for x in module.global_variables)
     return bytes(codegen._tm.emit_object(module)), not has_address

@@ -64,7 +64,9 @@ class Wrapper:
             record.cleanup()  # gives up the reference, so that the record is borrowed too
             return record.value
         if not isinstance(kind, types.Array):
-            raise TypeError(f"a kernel takes numbers, records, arrays and tuples of them, not {kind}")
+            raise TypeError(
+                f"a kernel takes numbers, records, arrays and tuples of them, not {kind}"
+            )
         fields = cgutils.pointer_add(builder, value, object.__basicsize__)
         fields = builder.load(builder.bitcast(fields, _ARRAY_FIELDS.as_pointer()))
         data, _, *sizes = cgutils.unpack_tuple(builder, fields, 4)

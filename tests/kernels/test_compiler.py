@@ -116,6 +116,18 @@ def test_a_change_in_another_file_compiles_the_kernel_anew(run_caller, tmp_path,
     assert len(versions) == 1
 
 
+def test_a_kernel_that_passes_arrays_to_another_is_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    (tmp_path / "module.py").write_text(
+        "from lipisearch.kernels.compiler import argmax, kernel\n"
+        "@kernel\ndef largest(values):\n    return values[argmax(values)]\n"
+    )
+    for is_compiled in (True, False):
+        largest = runpy.run_path(str(tmp_path / "module.py"))["largest"]
+        assert largest(np.array([3, 9, 4])) == 9
+        assert bool(largest._callee.overloads) == is_compiled
+
+
 def test_a_damaged_cache_file_is_replaced(run_caller, tmp_path):
     run_caller()
     for path in tmp_path.glob("__pycache__/*.nbc"):
