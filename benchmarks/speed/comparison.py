@@ -22,7 +22,7 @@ from lipisearch.indexer.analysis.presets import DEFAULT
 
 COLLECTION = "hi-songs"
 ROUNDS = 5
-REBUILT_BELOW = 30
+REBUILT_BELOW = 60
 """A build that takes fewer seconds than this is repeated in the first three rounds."""
 
 _Figures = TypeVar("_Figures", Built, Searched)
