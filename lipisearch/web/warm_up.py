@@ -15,6 +15,7 @@ from lipisearch.derom.deromanizer import AUTO, deromanize
 from lipisearch.errors import LipisearchError
 from lipisearch.formats.messages import log
 from lipisearch.index import Index
+from lipisearch.indexer.address import is_url
 from lipisearch.indexer.analysis.detection import LABELS
 from lipisearch.settings import Settings
 from lipisearch.text.tokens import WORD
@@ -60,6 +61,10 @@ def warm_up(index: Index, defaults: Defaults = NO_DEFAULTS) -> None:
             _rehearse(lambda folder: Index.open(copytree(index.path, folder, dirs_exist_ok=True)))
     except (OSError, LipisearchError) as error:
         log.warning("The first requests may be slow, since no scratch index was made: %s", error)
+    if is_url(index.path):
+        from lipisearch.backends.opensearch.rehearsal import rehearse_fetching
+
+        rehearse_fetching()
     hits = [hit for lang in LABELS for hit in index.search(f"lang:{lang}", 1)]
     if not hits:
         return

@@ -9,6 +9,7 @@
 | `backend`, `scope`, `clauses`, `phrase_checks` | the documents that pass a query's conditions |
 | `ranking`, `estimating`, `scored_queries`, `passage_search` | the first stage |
 | `fetched`, `fetched_segments` | its candidates, in segments for the later stages |
+| `rehearsal` | compiling their kernels before a server answers |
 | `matches`, `aggregations`, `ordering` | totals, facets and sorting |
 | `writer`, `bulk_loading`, `merging`, `stored_documents` | changing the index |
 | `migration`, `mending`, `erasure` | removing what earlier versions and documents have left |

@@ -54,7 +54,9 @@ class RemoteStage(FirstStage):
         rows = fetched.index.cluster.within_clause_limit(
             lambda _: self._paged(k, queries, shortcuts, required), fetched.clause.size
         )
-        return _keys([[(x, *fetched.addresses[key]) for key, x in row.items()] for row in rows])
+        return keys_of_matches(
+            [[(x, *fetched.addresses[key]) for key, x in row.items()] for row in rows]
+        )
 
     def _paged(
         self, k: int, queries: list[int], shortcuts: Shortcuts, required: Array
@@ -101,7 +103,7 @@ class RemoteStage(FirstStage):
         for hit in (hit for row in found for hit in row if hit["doc"] >= 0):
             key = layout.order_of(ids[hit["segment"]][hit["doc"]])
             hit["segment"], hit["doc"] = fetched.addresses[key]
-        return _keys([list(map(self._match_of, row)) for row in rows])
+        return keys_of_matches([list(map(self._match_of, row)) for row in rows])
 
     def _match_of(self, found: Scored) -> _Match:
         document = self._fetched.long[found.version]
@@ -121,7 +123,7 @@ def _near_best(page: Page, fraction: float) -> Page:
     return Page(hits, page.is_last or len(hits) < len(page.hits))
 
 
-def _keys(rows: list[list[_Match]]) -> Array:
+def keys_of_matches(rows: list[list[_Match]]) -> Array:
     matches = np.array(list(chain.from_iterable(rows)), np.float64).reshape(-1, 3)
     return _rows_of_keys(matches, np.array(list(map(len, rows))), max(1, *map(len, rows)))
 

@@ -3,9 +3,8 @@ from compile_watch import watching
 from lipisearch import Index
 
 
-def test_nothing_is_compiled_during_a_request_to_a_cluster(url, sample_records, tmp_path):
+def test_nothing_is_compiled_for_a_cluster_that_starts_empty(url, sample_records, tmp_path):
     index = Index.create(url, shards=1, replicas=0)
-    index.add([{"id": "first", "text": "neeli patang"}])
     long = "\n".join(record["text"] for record in sample_records)
     with watching(index, tmp_path / "log") as get:
         index.add([{"id": "long", "text": long}, *(x | {"year": 2000} for x in sample_records)])
