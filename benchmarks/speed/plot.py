@@ -7,14 +7,14 @@ from pathlib import Path
 from benchmarks.report import Figure
 
 _WIDTH, _LABELS, _ROW, _TOP = 900, 470, 24, 44
-_LOWEST, _HIGHEST = -2, 3
+_LOWEST, _HIGHEST = -3, 3
 """Powers of 2."""
 _MET, _SHORT, _PLAIN = "#2a7d4f", "#c0392b", "#7f8c9a"
 
 
 def _x(ratio: float) -> float:
     share = (min(max(math.log2(ratio), _LOWEST), _HIGHEST) - _LOWEST) / (_HIGHEST - _LOWEST)
-    return round(_LABELS + share * (_WIDTH - _LABELS - 20), 1)
+    return round(_LABELS + share * (_WIDTH - _LABELS - 40), 1)
 
 
 def _text(x: float, y: float, text: str, anchor: str) -> str:
